@@ -1,0 +1,98 @@
+"""Reads a label column as +1 (normal), -1 (outlier) and NaN (unlabelled)."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .cells import (
+    BLANK_WORDS,
+    FALSE_WORDS,
+    TRUE_WORDS,
+    Cells,
+    Floats,
+    as_list,
+    counted,
+    key_of,
+    listed,
+    printable,
+    quoted,
+    text_of,
+)
+
+
+class Labels(NamedTuple):
+    """A label column: its name, its cells as given, and what they were taken to mean."""
+
+    name: str
+    given: list[str]
+    y: Floats
+
+    def describe(self) -> str:
+        parts = []
+        for sign, meaning in [(-1, "outlier"), (1, "normal")]:
+            rows = np.flatnonzero(self.y == sign)
+            spellings = sorted({self.given[row] for row in rows})
+            if len(rows):
+                parts.append(f"{listed(spellings, 4)} = {meaning} ({counted(len(rows), 'row')})")
+        parts.append(f"{counted(int(np.isnan(self.y).sum()), 'row')} unlabelled")
+        return f"Label {quoted(self.name)}: {'; '.join(parts)}."
+
+
+def read_labels(
+    name: str,
+    cells: Cells,
+    outlier: Collection[object] = (),
+    normal: Collection[object] = (),
+    missing: Sequence[str] = (),
+) -> Labels:
+    """Without `outlier` or `normal`, the column must be 0/1, true/false or yes/no.
+
+    With one of them, every other filled value means the opposite. With both, other values are
+    unlabelled.
+    """
+    shared: dict[str, str] = {}  # one string per distinct value, however many rows
+    given = [shared.setdefault(text, text) for text in map(text_of, as_list(cells))]
+    outliers, normals = set(map(key_of, outlier)), set(map(key_of, normal))
+    blanks = (BLANK_WORDS | {"na"} | set(map(key_of, missing))) - outliers - normals
+    keys = {text: key_of(text) for text in shared}
+    present = set(keys.values()) - blanks
+
+    if both := outliers & normals:
+        raise ValueError(f"{listed(sorted(both))} cannot mean both outlier and normal.")
+    if not outliers and not normals:
+        if not present <= TRUE_WORDS | FALSE_WORDS:
+            raise ValueError(
+                f"Cannot tell which values of {quoted(name)} mark an outlier. It holds "
+                f"{_values(given)}. Pass --outlier VALUE or --normal VALUE (outlier= or normal= "
+                "in Python)."
+            )
+        outliers = set(TRUE_WORDS)
+    elif absent := (outliers | normals) - set(keys.values()):
+        raise ValueError(
+            f"Column {quoted(name)} has no value {listed(sorted(absent))}. "
+            f"It holds {_values(given)}."
+        )
+    else:
+        outliers, normals = _with_synonyms(outliers, present), _with_synonyms(normals, present)
+    outliers, normals = outliers or present - normals, normals or present - outliers
+    signs = dict.fromkeys(outliers - blanks, -1.0) | dict.fromkeys(normals - blanks, 1.0)
+    by_text = {text: signs.get(key, np.nan) for text, key in keys.items()}
+    return Labels(name, given, np.fromiter(map(by_text.__getitem__, given), float, len(given)))
+
+
+def _with_synonyms(chosen: set[str], present: set[str]) -> set[str]:
+    """In a column of yes and no, "no" includes "N" and "false"."""
+    if len(chosen) == 1 and present <= TRUE_WORDS | FALSE_WORDS:
+        return next((set(words) for words in (TRUE_WORDS, FALSE_WORDS) if chosen <= words), chosen)
+    return chosen
+
+
+def _values(given: list[str]) -> str:
+    counts = Counter(text for text in given if text)
+    shown = ", ".join(f'"{printable(text)}" ({count:,})' for text, count in counts.most_common(25))
+    more = f" and {len(counts) - 25:,} more values" if len(counts) > 25 else ""
+    return shown + more or "only blanks"

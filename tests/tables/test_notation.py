@@ -1,0 +1,108 @@
+"""Numbers and dates in the ways that people write them."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from outskirts.tables import encode_frame
+from outskirts.tables.columns import DateColumn, NumberColumn, TimeColumn
+
+
+def first_column(cells, **others):
+    return encode_frame({"x": cells, **others}).rows[:, 0].tolist()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1234.5", "-17.25", "250000"],
+        ["1,234.5", "-17.25", "250,000"],
+        ["1234,5", "-17,25", "250000"],
+        ["1.234,5", "-17,25", "250.000"],
+        ["1\u202f234,5", "\u221217,25", "250\xa0000"],
+        ["1'234.5", "17.25-", "250'000"],
+        ["$1,234.50", "($17.25)", "$250,000"],
+        ["1.234,50 €", "-17,25 €", "250.000 €"],
+        ["1234.5 kg", "-17.25kg", "2.5e5 kg"],
+        ["1,234.5", "-17.25", "2,50,000"],
+    ],
+)
+def test_spellings_of_the_same_numbers(cells):
+    assert first_column(cells) == [1234.5, -17.25, 250000]
+
+
+def test_other_columns_settle_a_doubtful_mark():
+    assert first_column(["1.250", "3.500"], other=["0,5", "1,5"]) == [1250, 3500]
+    assert first_column(["1.250", "3.500"], other=["0.5", "1.5"]) == [1.25, 3.5]
+    with pytest.warns(UserWarning, match='"1,250" was taken as a thousands separator'):
+        assert first_column(["1,250", "900"]) == [1250, 900]
+
+
+def test_a_word_for_a_blank_keeps_a_column_numeric():
+    np.testing.assert_equal(first_column(["1.5", "n/a", "?", "NA", "2"]), [1.5, *[np.nan] * 3, 2])
+
+
+@pytest.mark.parametrize("stray", ["about 3", "500 g", "inf", "#DIV/0!", "1_0"])
+def test_an_unreadable_cell_is_blank_and_is_reported(stray):
+    with pytest.warns(UserWarning, match="took 1 cell as blank"):
+        values = first_column(["1.5 kg", stray, "2 kg", "4 kg"])
+    np.testing.assert_equal(values, [1.5, np.nan, 2, 4])
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "%Y-%m-%d",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d.%m.%y",
+        "%Y/%m/%d",
+        "%d %b %Y",
+        "%B %d, %Y",
+        "%d-%b-%y",
+    ],
+)
+def test_spellings_of_the_same_dates(pattern):
+    days = [datetime(2024, 1, 31, tzinfo=UTC), datetime(2024, 2, 3, tzinfo=UTC)]
+    assert first_column([day.strftime(pattern) for day in days]) == [d.timestamp() for d in days]
+
+
+def test_dates_with_no_clue_to_their_order_are_refused():
+    with pytest.raises(ValueError, match=r"01/02/2024.*--dates dmy"):
+        first_column(["01/02/2024", "03/04/2024"])
+
+
+def test_a_time_zone_names_the_same_instant():
+    read = DateColumn("x", [], "dmy").one
+    texts = ["2024-03-01T12:00:00Z", "2024-03-01 17:30+05:30", "1/3/2024 7:00 am -0500"]
+    assert {read(text) for text in texts} == {datetime(2024, 3, 1, 12, tzinfo=UTC).timestamp()}
+
+
+def test_times_of_day():
+    read = TimeColumn("x", []).one
+    assert [read(text) for text in ["18:30", "6:30 PM", "18.30.00", "12:00 am"]] == [66600] * 3 + [
+        0
+    ]
+
+
+NUMBER_LIKE = st.text("0123456789.,-+e_ ()$naif\0\uff11", max_size=7)
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(
+    st.lists(NUMBER_LIKE | st.none() | st.floats() | st.integers() | st.booleans(), max_size=3),
+    st.sampled_from(".,"),
+)
+def test_a_column_reads_as_its_cells_do_one_by_one(cells, decimal):
+    column = NumberColumn("x", ["-1", "-"], decimal, "")
+    np.testing.assert_equal(column.many(cells), [column.one(cell) for cell in cells])
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text("0123456789-/.: janpmtz+,", max_size=22))
+def test_any_text_reads_as_a_date_or_is_marked_unreadable(text):
+    value = DateColumn("x", [], "mdy").one(text)
+    assert not np.isfinite(value) or -6.3e10 < value < 2.6e11
