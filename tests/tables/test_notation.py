@@ -70,6 +70,14 @@ def test_spellings_of_the_same_dates(pattern):
     assert first_column([day.strftime(pattern) for day in days]) == [d.timestamp() for d in days]
 
 
+@pytest.mark.parametrize(
+    "cells", [[45322, 45325], ["20240131", "20240203"], [1706659200, 1706918400000]]
+)
+def test_numbers_are_dates_where_the_name_says_so(cells):
+    assert encode_frame({"due_date": cells}).rows[:, 0].tolist() == [1706659200, 1706918400]
+    assert encode_frame({"paid_to_date": cells}).schema.roles == {"paid_to_date": "number"}
+
+
 def test_dates_with_no_clue_to_their_order_are_refused():
     with pytest.raises(ValueError, match=r"01/02/2024.*--dates dmy"):
         first_column(["01/02/2024", "03/04/2024"])

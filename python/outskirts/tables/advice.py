@@ -10,12 +10,18 @@ from .numbers import format_number
 from .schema import EncodedTable
 
 _MIN_FLAGS = 10
+_ENOUGH_ROWS = 200_000
+
+
+def _thinned(n_rows: int) -> NDArray[np.bool_]:
+    return np.random.default_rng(0).random(n_rows) * n_rows < _ENOUGH_ROWS
 
 
 def leak_notes(table: EncodedTable, y: Floats) -> list[str]:
     """Columns that give the label away, as those filled in after the outcome was known do."""
     # Where only outliers are marked, the unlabelled rows stand in for the normal ones.
     known = ~np.isnan(y) if (y == 1).sum() >= _MIN_FLAGS else np.ones(len(y), bool)
+    known &= _thinned(len(y))
     flagged = y[known] == -1
     if min(flagged.sum(), (~flagged).sum()) < _MIN_FLAGS:
         return []
@@ -71,9 +77,10 @@ def _gives_away(sizes: NDArray[np.intp], hits: NDArray[np.generic]) -> bool:
 def placeholder_notes(table: EncodedTable) -> list[str]:
     """Numbers such as -200 or 999 that are common, and far from all others in their column."""
     found: dict[float, list[str]] = {}
+    kept = _thinned(len(table.rows))
     for position, feature in enumerate(table.schema.features):
         if table.schema.roles[feature.sources[0]] == "number":
-            values = table.rows[:, position]
+            values = table.rows[kept, position]
             if (code := _placeholder(values[~np.isnan(values)])) is not None:
                 found.setdefault(code, []).append(feature.name)
     return [

@@ -36,8 +36,10 @@ def text_of(cell: object) -> str:
 
 
 def key_of(cell: object) -> str:
-    """A spelling shared by cells that mean the same: "Car ", "CAR"; 7, 7.0, "07"."""
+    """A spelling shared by cells that mean the same: "Car ", "CAR."; 7, 7.0, "07"."""
     text = " ".join(unicodedata.normalize("NFKC", text_of(cell)).casefold().split())
+    if text[-1:] == "." and text[-3:-1].isalpha():
+        text = text[:-1]
     whole = _WHOLE.fullmatch(text)
     return str(int(whole[1])) if whole else text
 

@@ -24,7 +24,7 @@ from .cells import (
     key_of,
     text_of,
 )
-from .dates import format_date, format_time, parse_date, parse_time, seconds_of
+from .dates import format_date, format_time, parse_date, parse_date_number, parse_time, seconds_of
 from .numbers import format_number, parse_number, units_agree
 
 # What `one` and `many` return for a cell that is filled but cannot be read. No readable cell has
@@ -60,6 +60,10 @@ class Column:
 
     def display(self, value: float) -> str:
         raise NotImplementedError
+
+    def is_other(self, value: float) -> bool:
+        """Whether `value` stands for a cell that the column has no code of its own for."""
+        return False
 
     def settings(self) -> dict[str, Any]:
         """The constructor's arguments after `name` and `missing`, as a saved model stores them."""
@@ -143,8 +147,11 @@ class DateColumn(Column):
             value = seconds_of(cell)
         elif dated := parse_date(text_of(cell)):
             value = dated.value(self.order)
+        elif key_of(cell) in self._blanks:
+            return math.nan
         else:
-            return math.nan if key_of(cell) in self._blanks else UNREADABLE
+            seconds = parse_date_number(text_of(cell))
+            value = UNREADABLE if seconds is None else seconds
         return math.nan if value in self._codes else value
 
     def many(self, cells: Cells) -> Floats:
@@ -207,10 +214,12 @@ class CategoryColumn(Column):
         return self._by_key.get(key_of(cell), self._other) if code is None else code
 
     def display(self, value: float) -> str:
-        code = round(value)
-        if 0 <= code < len(self.values):
-            return self.values[code]
-        return "a rare value" if self.pooled else "a new value"
+        if self.is_other(value):
+            return "a rare value" if self.pooled else "a new value"
+        return self.values[int(value)]
+
+    def is_other(self, value: float) -> bool:
+        return not 0 <= value < len(self.values)
 
     def settings(self) -> dict[str, Any]:
         return {"values": self.values, "pooled": self.pooled}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 DAY = 86_400.0
 _EPOCH = datetime(1970, 1, 1)
+_SPREADSHEET_1970 = 25_569
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _CLOCK = re.compile(
     r"(\d\d?)(?::(\d\d)(?::(\d\d(?:\.\d+)?))?|\.(\d\d)\.(\d\d)) ?(?:([ap])\.?m\.?)?"
@@ -94,6 +95,21 @@ def _seconds(year: str, month: str, day: str, since_midnight: float) -> float | 
         return seconds_of(date(century + int(year), number, int(day))) + since_midnight
     except ValueError:
         return None
+
+
+def parse_date_number(text: str) -> float | None:
+    """Read a spreadsheet's day number, 20240131, or Unix time in seconds or milliseconds."""
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    if 1e4 <= number < 8e4:
+        return float(round((number - _SPREADSHEET_1970) * DAY))
+    if 19e6 < number < 22e6 and len(text) == 8 and text.isdigit():
+        return _seconds(text[:4], text[4:6], text[6:], 0.0)
+    if 3e8 <= number < 5e9:
+        return number
+    return number / 1000 if 3e11 <= number < 5e12 else None
 
 
 def format_date(seconds: float) -> str:

@@ -56,9 +56,9 @@ def read_labels(
     """
     shared: dict[str, str] = {}  # one string per distinct value, however many rows
     given = [shared.setdefault(text, text) for text in map(text_of, as_list(cells))]
-    outliers, normals = set(map(key_of, outlier)), set(map(key_of, normal))
-    blanks = (BLANK_WORDS | {"na"} | set(map(key_of, missing))) - outliers - normals
     keys = {text: key_of(text) for text in shared}
+    outliers, normals = _chosen(outlier, keys.values()), _chosen(normal, keys.values())
+    blanks = (BLANK_WORDS | {"na"} | set(map(key_of, missing))) - outliers - normals
     present = set(keys.values()) - blanks
 
     if both := outliers & normals:
@@ -82,6 +82,12 @@ def read_labels(
     signs = dict.fromkeys(outliers - blanks, -1.0) | dict.fromkeys(normals - blanks, 1.0)
     by_text = {text: signs.get(key, np.nan) for text, key in keys.items()}
     return Labels(name, given, np.fromiter(map(by_text.__getitem__, given), float, len(given)))
+
+
+def _chosen(values: Collection[object], present: Collection[str]) -> set[str]:
+    """The keys of `values`, in which "a,b" is two values unless the column has it as one."""
+    keys = set(map(key_of, values))
+    return {key_of(part) for key in keys for part in ([key] if key in present else key.split(","))}
 
 
 def _with_synonyms(chosen: set[str], present: set[str]) -> set[str]:

@@ -19,7 +19,7 @@ Line: TypeAlias = tuple[int, list[Any]]
 HEAD_ROWS = 100
 _MAX_PREAMBLE = 50
 _TOTALS = {"total", "totals", "grand total", "sum"}
-_BATCH_CELLS = 200_000
+_BATCH_CELLS = 30_000  # small enough to stay in the cache while rows are turned into columns
 
 
 class _Irregular:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import lzma
 import os
+import sys
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from typing import IO
@@ -17,7 +19,7 @@ from .extras import needs_extra
 from .frames import from_frame
 from .json_lines import json_batches
 from .layout import Line, batch_size, grid_batches
-from .sources import open_bytes, text_lines
+from .sources import text_lines, unpacked
 from .table import Table, concatenate
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -58,12 +60,25 @@ class Reader:
 
     def __iter__(self) -> Iterator[Table]:
         try:
-            with open_bytes(self.path) as (stream, suffix):
+            with (
+                nullcontext(sys.stdin.buffer)
+                if self.path == "-"
+                else open(self.path, "rb") as file,
+                unpacked(file, self.path) as (stream, suffix),
+            ):
+                self._file = file
                 yield from self._batches(stream, suffix)
         except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
             if getattr(error, "errno", None) is not None:
                 raise  # from the operating system, and not about the content
             raise _damaged(self.path, error) from error
+
+    def fraction_read(self) -> float:
+        """How far the reading has come; 0 for a pipe, whose length is unknown."""
+        try:
+            return min(self._file.tell() / os.fstat(self._file.fileno()).st_size, 1.0)
+        except (OSError, ValueError, ZeroDivisionError):
+            return 0.0
 
     def _batches(self, stream: IO[bytes], suffix: str) -> Iterator[Table]:
         options, notes = self._options, self._notes
@@ -103,7 +118,7 @@ def _parquet_batches(stream: IO[bytes], path: str) -> Iterator[Table]:
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         if not file.metadata.num_rows:
             yield from_frame(file.schema_arrow.empty_table())
-        for batch in file.iter_batches(batch_size(len(file.schema_arrow))):
+        for batch in file.iter_batches(10 * batch_size(len(file.schema_arrow))):
             yield from_frame(pyarrow.Table.from_batches([batch]))
     except pyarrow.ArrowException as error:
         raise _damaged(path, error) from error
@@ -123,7 +138,7 @@ def _sheet_rows(
             raise ValueError(
                 f"There is no sheet {quoted(sheet)}. The sheets are {listed(book.sheet_names)}."
             )
-        sheets = [book.get_sheet_by_name(name) for name in names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except calamine.CalamineError as error:
         raise _damaged(path, error) from error
     chosen = max(sheets, key=lambda candidate: candidate.height * candidate.width)

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .cells import BLANK_WORDS, Cells, Floats, as_list, key_of, listed, quoted, text_of
+from .cells import BLANK_WORDS, Cells, Floats, as_list, key_of, listed, name_key, quoted, text_of
 from .columns import UNREADABLE, CategoryColumn, Column, DateColumn, NumberColumn, TimeColumn
+from .dates import parse_date_number
 from .features import choose_features
 from .notation import Evidence, doubtful_date, doubtful_number, settle
 from .sample import Sample
@@ -77,7 +78,9 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema
         sample = Sample(cells, missing)
         stated = role is not None or name in table.categorical
         role = role or ("category" if stated else _written_as(sample))
-        if role == "number" and not stated:
+        if role == "number" and not stated and _counts_time(name, sample):
+            role = "date"
+        elif role == "number" and not stated:
             column = NumberColumn(name, missing, ".", sample.unit)
             role = _role_of_numbers(column, cells, sample, is_first=not roles)
         elif role == "number" and sample.size and not sample.numbers:
@@ -150,18 +153,33 @@ def _last_word(name: str) -> str:
     return words[-1].lower() if words else ""
 
 
+def _counts_time(name: str, sample: Sample) -> bool:
+    """Whether a column's name and numbers together say that the numbers are dates."""
+    word = _last_word(name)
+    is_date = word in ("date", "datetime", "timestamp", "dob") and "to date" not in name_key(name)
+    if not (is_date or name_key(name).startswith("date ") or word in ("at", "time", "ts")):
+        return False
+    # A "time" of 45,000 is more likely a duration than a spreadsheet's day number.
+    shortest = 9 if word in ("at", "time", "ts") else 5
+    dated = [text for text in sample.numbers if parse_date_number(text) is not None]
+    return sample.share([text for text in dated if len(text.split(".")[0]) >= shortest]) > 0.95
+
+
 def _all_equal(cells: Cells) -> bool:
     return len(set(map(text_of, as_list(cells)))) == 1
 
 
 def _role_of_numbers(column: NumberColumn, cells: Cells, sample: Sample, is_first: bool) -> str:
     """Numbers are quantities, unless they never vary or serve as names."""
+    digits = [text.removesuffix(".0") for text in sample.numbers]
+    whole = all(text.isdigit() for text in digits)
+    if not whole and len({written[:2] for written in sample.numbers.values()}) > 1:
+        return "number"  # the commonest case, settled without reading the whole column
     values = column.many(cells)
     filled = values[np.isfinite(values)]
     if len(filled) == len(values) and filled.min() == filled.max():
         return "constant"
-    digits = [text.removesuffix(".0") for text in sample.numbers]
-    if not len(filled) or not all(text.isdigit() for text in digits):
+    if not len(filled) or not whole:
         return "number"
 
     widths = set(map(len, digits))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,19 +22,15 @@ class Sample:
 
     def __init__(self, cells: Cells, missing: Collection[str] = ()) -> None:
         blanks = NO_VALUE_WORDS | set(map(key_of, missing))
-        if isinstance(cells, np.ndarray):
-            filled: Cells = cells[cells == cells]
-        else:
-            filled = [
-                cell for cell in cells if (cell if isinstance(cell, str) else cell is not None)
-            ]
-        # The golden ratio's multiples spread evenly, and follow no period of the data.
-        if len(filled) > SAMPLE_SIZE:
-            rows = np.unique((np.arange(SAMPLE_SIZE) * 0.6180339887 % 1 * len(filled)).astype(int))
-            filled = [filled[row] for row in rows] if isinstance(filled, list) else filled[rows]
-        picked = as_list(filled)
-        self._texts = {text_of(cell) for cell in picked if isinstance(cell, str)}
+        picked = _spread(cells)
         counts = Counter(map(text_of, picked))
+        if sum(n for text, n in counts.items() if key_of(text) in blanks) > len(picked) / 2:
+            # A thinly filled column needs a closer look.
+            cells = as_list(cells)
+            is_blank = {text: key_of(text) in blanks for text in set(map(text_of, cells))}
+            picked = _spread([cell for cell in cells if not is_blank[text_of(cell)]])
+            counts = Counter(map(text_of, picked))
+        self._texts = {text_of(cell) for cell in picked if isinstance(cell, str)}
         self.counts = {text: count for text, count in counts.items() if key_of(text) not in blanks}
         self.size = sum(self.counts.values())
 
@@ -70,3 +67,11 @@ class Sample:
 
     def order_evidence(self) -> Evidence:
         return weigh(self.dates.items(), ("dmy", "mdy"))
+
+
+def _spread(cells: Cells) -> list[Any]:
+    if len(cells) <= SAMPLE_SIZE:
+        return as_list(cells)
+    # The golden ratio's multiples spread evenly, and follow no period of the data.
+    rows = np.unique((np.arange(SAMPLE_SIZE) * 0.6180339887 % 1 * len(cells)).astype(int))
+    return [cells[row] for row in rows] if isinstance(cells, list) else as_list(cells[rows])

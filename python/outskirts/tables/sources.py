@@ -1,4 +1,4 @@
-"""Opens a file or standard input, and turns its bytes into lines of text."""
+"""Decompresses a stream, and turns its bytes into lines of text."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import bz2
 import gzip
 import io
 import lzma
-import sys
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -24,11 +23,10 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 
 
 @contextmanager
-def open_bytes(path: str) -> Iterator[tuple[IO[bytes], str]]:
-    """The decompressed stream, and the suffix that its content has. "-" is standard input."""
+def unpacked(stream: IO[bytes], path: str) -> Iterator[tuple[IO[bytes], str]]:
+    """The decompressed stream, and the suffix that its content has."""
     with ExitStack() as stack:
         name = Path(path.lower())
-        stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
         if name.suffix in COMPRESSIONS:
             stream = stack.enter_context(COMPRESSIONS[name.suffix](stream))
             name = Path(name.stem)
