@@ -1,0 +1,85 @@
+#include "bindings/convert.hpp"
+#include "outskirts/cluster/kernel_kmeans.hpp"
+#include "outskirts/detectors/cbod.hpp"
+#include "outskirts/likelihood/cluster_shares.hpp"
+
+namespace outskirts::bindings {
+namespace {
+
+using cluster::KernelKMeans;
+using cluster::KernelKMeansOptions;
+using cluster::OnePass;
+using detectors::Cbod;
+
+void bind_kernel_kmeans(py::module_& module) {
+  py::class_<KernelKMeansOptions>(module, "KernelKMeansOptions")
+      .def(py::init<std::size_t, pairwise::Kernel, std::size_t, std::size_t, std::size_t,
+                    std::uint64_t>());
+  bind_model<KernelKMeans>(module, "KernelKMeans")
+      .def(py::init([](const Array& X, const KernelKMeansOptions& options, const Run& run) {
+        const RowsView rows = rows_of(X);
+        return released(run,
+                        [&](Context& context) { return KernelKMeans(rows, options, context); });
+      }))
+      .def_property_readonly("iterations", &KernelKMeans::iterations)
+      .def("assign", [](const KernelKMeans& self, const Array& X, const Run& run) {
+        const RowsView rows = rows_of(X);
+        const auto found =
+            released(run, [&](Context& context) { return self.assign(rows, context); });
+        return py::make_tuple(to_array(found.labels), found.inertia);
+      });
+  module.def("kmeans_likelihoods", [](const Array& X, const IndexArray& flagged,
+                                      const KernelKMeansOptions& options, const Run& run) {
+    const RowsView rows = rows_of(X);
+    const Indices flags = indices_of(flagged);
+    return to_array(released(run, [&](Context& context) {
+      return likelihood::from_kernel_kmeans(rows, flags, options, context);
+    }));
+  });
+}
+
+void bind_one_pass(py::module_& module) {
+  module.def("default_radius", [](const Array& X, const Indices& categorical, std::uint64_t seed) {
+    return cluster::default_radius(rows_of(X), categorical, seed);
+  });
+  bind_model<OnePass>(module, "OnePass")
+      .def(py::init(
+          [](const Array& X, double radius, std::size_t max_clusters, Indices categorical) {
+            return OnePass(unchecked_rows_of(X).columns,
+                           {radius, max_clusters, std::move(categorical)});
+          }))
+      .def_property_readonly("radius", &OnePass::radius)
+      .def_property_readonly("sizes", [](const OnePass& self) { return to_array(self.sizes()); })
+      .def_property_readonly("centroids",
+                             [](const OnePass& self) { return to_array(self.centroids()); })
+      .def("extended",
+           [](const OnePass& self, const Array& X, const Run& run) {
+             const RowsView rows = rows_of(X);
+             OnePass next = self;
+             const Indices labels =
+                 released(run, [&](Context& context) { return next.add(rows, context); });
+             return py::make_tuple(std::move(next), to_array(labels));
+           })
+      .def("nearest", [](const OnePass& self, const Array& X, const Run& run) {
+        const RowsView rows = rows_of(X);
+        return to_array(
+            released(run, [&](Context& context) { return self.nearest(rows, context); }));
+      });
+  bind_model<Cbod, Scorer>(module, "Cbod")
+      .def(py::init([](const OnePass& clustering, const Run& run) {
+        return released(run, [&](Context& context) { return Cbod(clustering, context); });
+      }))
+      .def_property_readonly("clustering", &Cbod::clustering)
+      .def_property_readonly("factors", [](const Cbod& self) { return to_array(self.factors()); })
+      .def("threshold", [](const Cbod& self, double share, const Array& scores) {
+        return self.threshold(share, values_of(scores));
+      });
+}
+
+const Area area("cluster", [](py::module_& module) {
+  bind_kernel_kmeans(module);
+  bind_one_pass(module);
+});
+
+}  // namespace
+}  // namespace outskirts::bindings

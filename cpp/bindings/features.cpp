@@ -1,0 +1,82 @@
+#include "bindings/convert.hpp"
+#include "outskirts/features/explanation.hpp"
+#include "outskirts/features/preparation.hpp"
+
+namespace outskirts::bindings {
+namespace {
+
+using features::Preparation;
+
+void bind_preparation(py::module_& module) {
+  bind_model<Preparation>(module, "Preparation")
+      .def(py::init([](const Array& X, const Array& weights, bool standardise, bool clips,
+                       bool encode, const Indices& categorical, const Run& run) {
+        const RowsView rows = unchecked_rows_of(X);
+        const ValueSpan factors = values_of(weights);
+        return released(run, [&](Context& context) {
+          return Preparation(rows, factors, {standardise, clips, encode, categorical}, context);
+        });
+      }))
+      .def_property_readonly("columns", &Preparation::columns)
+      .def_property_readonly("changes_rows", &Preparation::changes_rows)
+      .def_property_readonly("sources",
+                             [](const Preparation& self) { return to_array(self.sources()); })
+      .def_property_readonly(
+          "centres", [](const Preparation& self) { return to_array(self.scaler().centres()); })
+      .def_property_readonly(
+          "scales", [](const Preparation& self) { return to_array(self.scaler().scales()); })
+      .def("transform",
+           [](const Preparation& self, const Array& X, const Run& run) {
+             const RowsView rows = unchecked_rows_of(X);
+             return to_array(released(run, [&](Context&) {
+               self.check(rows);
+               return self.transform(rows);
+             }));
+           })
+      .def("clip",
+           [](const Preparation& self, const Array& prepared, const Run& run) {
+             const RowsView rows = rows_of(prepared);
+             auto [clipped, changed] = released(run, [&](Context&) {
+               Matrix copy(rows);
+               Indices moved = self.scaler().clip(copy);
+               return std::pair(std::move(copy), std::move(moved));
+             });
+             return py::make_tuple(to_array(std::move(clipped)), to_array(changed));
+           })
+      .def("score",
+           [](const Preparation& self, const Scorer& model, const Array& X, const Run& run) {
+             const RowsView rows = unchecked_rows_of(X);
+             return to_array(
+                 released(run, [&](Context& context) { return self.score(model, rows, context); }));
+           });
+}
+
+void bind_explanation(py::module_& module) {
+  module.def("usual_values", [](const Array& X, const IndexArray& usual, const Indices& categorical,
+                                const Run& run) {
+    const RowsView rows = unchecked_rows_of(X);
+    const Indices picks = indices_of(usual);
+    return to_array(released(run, [&](Context& context) {
+      return features::usual_values(rows, picks, categorical, context);
+    }));
+  });
+  module.def("column_effects", [](const Preparation& preparation, const Scorer& model,
+                                  const Array& X, const Array& typical, const Run& run) {
+    const RowsView rows = unchecked_rows_of(X);
+    const ValueSpan baseline = values_of(typical);
+    return to_array(released(run, [&](Context& context) {
+      const auto score = [&](RowsView variants) {
+        return preparation.score(model, variants, context);
+      };
+      return features::column_effects(score, rows, baseline, context);
+    }));
+  });
+}
+
+const Area area("features", [](py::module_& module) {
+  bind_preparation(module);
+  bind_explanation(module);
+});
+
+}  // namespace
+}  // namespace outskirts::bindings

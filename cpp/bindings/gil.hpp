@@ -1,0 +1,42 @@
+// Running core work without the GIL, with Ctrl-C and a progress callback.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+#include "outskirts/base/context.hpp"
+
+namespace outskirts::bindings {
+
+// From Python: (thread count or 0, progress callback or None).
+using Run = pybind11::tuple;
+
+// Releases the GIL for its lifetime. CPython ends a daemon thread that asks for the GIL after
+// finalisation by unwinding its stack, which aborts the process when it meets a destructor; this
+// guard parks such a thread instead.
+class ReleasedGil {
+ public:
+  ReleasedGil();
+  ReleasedGil(const ReleasedGil&) = delete;
+  ~ReleasedGil();
+
+  // `progress` must outlive the hooks.
+  Hooks hooks(PyObject* progress);
+
+ private:
+  template <class Work>
+  void with_gil(Work work);
+
+  PyThreadState* state_;
+};
+
+// Calls `work(context)`, which must not touch Python objects.
+template <class Work>
+auto released(const Run& run, Work work) {
+  const auto threads = run[0].cast<std::size_t>();
+  const pybind11::object progress = run[1];
+  ReleasedGil gil;
+  Context context(threads, gil.hooks(progress.ptr()));
+  return work(context);
+}
+
+}  // namespace outskirts::bindings

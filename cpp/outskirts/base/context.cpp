@@ -1,0 +1,54 @@
+#include "outskirts/base/context.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/thread_count.hpp"
+
+namespace outskirts {
+
+Context::Context(std::size_t threads, Hooks hooks) : threads_(threads), hooks_(std::move(hooks)) {}
+
+std::size_t Context::threads() {
+  if (threads_ == 0) threads_ = available_threads();
+  return threads_;
+}
+
+void Context::poll() {
+  if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
+  if (std::this_thread::get_id() != caller_) return;
+  if (Clock::now() - last_poll_ < std::chrono::milliseconds(100)) return;
+  if (hooks_.check_interrupt) hooks_.check_interrupt();
+  report(std::min(1.0, static_cast<double>(stage_done_) / static_cast<double>(stage_total_)));
+  last_poll_ = Clock::now();
+}
+
+void Context::report(double fraction) const {
+  if (hooks_.report_progress) hooks_.report_progress(stage_ ? stage_ : "working", fraction);
+}
+
+Progress::Progress(Context& context, const char* stage, std::size_t total)
+    : context_(context),
+      outermost_(!context.in_parallel_ && context.stage_ == nullptr),
+      pending_exceptions_(std::uncaught_exceptions()) {
+  if (!outermost_) return;
+  context.stage_ = stage;
+  context.stage_total_ = std::max<std::size_t>(total, 1);
+  context.report(0);
+}
+
+Progress::~Progress() noexcept(false) {
+  if (!outermost_) return;
+  if (std::uncaught_exceptions() == pending_exceptions_) context_.report(1);
+  context_.stage_ = nullptr;
+  context_.stage_done_ = 0;
+}
+
+void Progress::advance(std::size_t steps) {
+  if (outermost_) context_.stage_done_ += steps;
+  context_.poll();
+}
+
+}  // namespace outskirts

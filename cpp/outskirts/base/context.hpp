@@ -1,0 +1,62 @@
+// What one call into the core may use and whom it reports to.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <thread>
+
+namespace outskirts {
+
+// Both hooks run on the calling thread only, and cancel the call by throwing.
+struct Hooks {
+  std::function<void()> check_interrupt;
+  std::function<void(const char* stage, double fraction)> report_progress;
+};
+
+class Context {
+ public:
+  // With 0 threads, the count comes from available_threads().
+  explicit Context(std::size_t threads = 0, Hooks hooks = {});
+
+  std::size_t threads();
+  // Long loops call this from any thread. It runs the hooks about every 100 ms, and throws once
+  // the call has been cancelled.
+  void poll();
+
+ private:
+  friend class Progress;
+  friend class ParallelLoop;
+  using Clock = std::chrono::steady_clock;
+
+  void report(double fraction) const;
+
+  std::size_t threads_;
+  Hooks hooks_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  Clock::time_point last_poll_ = Clock::now();
+  std::atomic<bool> cancelled_ = false;
+  bool in_parallel_ = false;
+  const char* stage_ = nullptr;
+  std::size_t stage_total_ = 1;
+  std::atomic<std::size_t> stage_done_ = 0;
+};
+
+// A named stage of `total` steps. A stage opened inside another one stays silent.
+class Progress {
+ public:
+  Progress(Context& context, const char* stage, std::size_t total);
+  Progress(const Progress&) = delete;
+  ~Progress() noexcept(false);
+
+  // Safe from any thread; also polls.
+  void advance(std::size_t steps = 1);
+
+ private:
+  Context& context_;
+  bool outermost_;
+  int pending_exceptions_;
+};
+
+}  // namespace outskirts

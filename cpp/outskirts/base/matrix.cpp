@@ -1,0 +1,92 @@
+#include "outskirts/base/matrix.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <string>
+
+#include "outskirts/base/errors.hpp"
+
+namespace outskirts {
+
+void Matrix::restore() const {
+  require(rows <= kMaxRows && columns <= kMaxRows && rows * columns == cells.size(),
+          "A matrix's shape does not match its cells.");
+}
+
+void require_finite(RowsView rows, Missing missing) {
+  for (std::size_t i = 0; i < rows.rows * rows.columns; ++i) {
+    const double cell = rows.data[i];
+    if (std::abs(cell) <= kMaxMagnitude) continue;
+    if (std::isnan(cell) && missing == Missing::kAllow) continue;
+    const std::string where = " at row " + std::to_string(i / rows.columns) + ", column " +
+                              std::to_string(i % rows.columns) + " (counting from 0). ";
+    if (std::isnan(cell)) {
+      throw InvalidInput("X holds NaN" + where +
+                         "Fill or drop missing cells, or use Detector, which takes them.");
+    }
+    const std::string what = std::isinf(cell) ? "infinity" : "a value beyond 1e150";
+    throw InvalidInput("X holds " + what + where + "Replace it or drop the row.");
+  }
+}
+
+void require_finite(ValueSpan values, const char* name) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::isfinite(values[i])) continue;
+    throw InvalidInput(std::string(name) + " holds NaN or infinity at position " +
+                       std::to_string(i) + ". Give finite numbers.");
+  }
+}
+
+void require_columns(RowsView rows, std::size_t expected) {
+  if (rows.columns == expected) return;
+  throw InvalidInput("X has " + std::to_string(rows.columns) + " columns, but the model takes " +
+                     std::to_string(expected) + ". Give the columns that it was fitted on.");
+}
+
+void require_rows(RowsView rows, std::size_t fewest) {
+  require(rows.columns > 0, "X has no columns. Give at least one.");
+  require(rows.rows <= kMaxRows, "X has over two billion rows. Fit on a sample.");
+  if (rows.rows >= fewest) return;
+  throw InvalidInput("X has " + std::to_string(rows.rows) + " sample(s), but this needs at least " +
+                     std::to_string(fewest) + " rows.");
+}
+
+void require_rows_exist(IndexSpan picks, std::size_t rows) {
+  for (Index pick : picks) require(pick < rows, "A row position is past the end of X.");
+}
+
+void require_columns_exist(IndexSpan picks, std::size_t columns) { column_mask(picks, columns); }
+
+std::vector<bool> column_mask(IndexSpan picks, std::size_t columns) {
+  std::vector<bool> mask(columns);
+  for (Index pick : picks) {
+    require(pick < columns && !mask[pick], "A column position is repeated or past the end of X.");
+    mask[pick] = true;
+  }
+  return mask;
+}
+
+Indices all_indices(std::size_t count) {
+  Indices indices(count);
+  std::iota(indices.begin(), indices.end(), Index{0});
+  return indices;
+}
+
+Indices spread_indices(std::size_t count, std::size_t most) {
+  Indices indices(std::min(count, most));
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    indices[i] = static_cast<Index>(i * count / indices.size());
+  }
+  return indices;
+}
+
+Matrix gather(RowsView rows, IndexSpan picks) {
+  Matrix picked(picks.size(), rows.columns);
+  for (std::size_t i = 0; i < picks.size(); ++i) {
+    std::copy_n(rows[picks[i]], rows.columns, picked[i]);
+  }
+  return picked;
+}
+
+}  // namespace outskirts

@@ -1,0 +1,24 @@
+// Summaries of one list of numbers.
+#pragma once
+
+#include "outskirts/base/matrix.hpp"
+
+namespace outskirts {
+
+double sum(ValueSpan values);
+// These three give 0 for an empty list.
+double mean(ValueSpan values);
+double deviation(ValueSpan values);
+// Interpolated between order statistics, as NumPy's default.
+double quantile(Values values, double share);
+
+// Positions by ascending value; equal values keep their order, and NaN comes last.
+Indices ascending_order(ValueSpan values);
+// Each value's mid-rank divided by the count: in (0, 1], and equal for equal values.
+Values rank_shares(ValueSpan values);
+
+Values column_values(RowsView rows, std::size_t column, IndexSpan picks);
+// A centre that wild cells cannot move, from an evenly spread sample of the rows.
+Values rough_medians(RowsView rows);
+
+}  // namespace outskirts

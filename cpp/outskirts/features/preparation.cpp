@@ -1,0 +1,58 @@
+#include "outskirts/features/preparation.hpp"
+
+#include <algorithm>
+
+#include "outskirts/base/errors.hpp"
+
+namespace outskirts::features {
+
+Preparation::Preparation(RowsView rows, ValueSpan weights, const PreparationOptions& options,
+                         Context& context)
+    : columns_(rows.columns), standardises_(options.standardise) {
+  require_rows(rows, 1);
+  require_finite(rows, options.encode ? Missing::kAllow : Missing::kRefuse);
+  if (options.encode) encoder_ = ColumnEncoder(rows, options.categorical, context);
+  if (!options.standardise && !options.clips) return;
+  if (encodes()) {
+    scaler_ = ColumnScaler(encoder_.transform(rows), weights, {standardises_, encoder_.derived()},
+                           context);
+  } else {
+    scaler_ = ColumnScaler(rows, weights, {standardises_, options.categorical}, context);
+  }
+}
+
+void Preparation::restore() const {
+  require(columns_ > 0 && columns_ <= kMaxRows && (!encodes() || encoder_.columns() == columns_),
+          "The preparation's sizes disagree.");
+}
+
+void Preparation::check(RowsView rows) const {
+  require_columns(rows, columns_);
+  require_finite(rows, encodes() ? Missing::kAllow : Missing::kRefuse);
+}
+
+Matrix Preparation::transform(RowsView rows) const {
+  Matrix prepared = encodes() ? encoder_.transform(rows) : Matrix(rows);
+  if (standardises_) scaler_.transform(prepared);
+  return prepared;
+}
+
+Values Preparation::score(const Scorer& model, RowsView rows, Context& context) const {
+  check(rows);
+  if (!changes_rows()) return model.score(rows, context);
+  const std::size_t chunk =
+      std::max<std::size_t>((1 << 21) / std::max<std::size_t>(model.columns(), 1), 1024);
+  if (rows.rows <= chunk) return model.score(transform(rows), context);
+  Values scores;
+  scores.reserve(rows.rows);
+  Progress progress(context, "scoring", rows.rows);
+  for (std::size_t begin = 0; begin < rows.rows; begin += chunk) {
+    const Values part =
+        model.score(transform(rows.slice(begin, std::min(begin + chunk, rows.rows))), context);
+    scores.insert(scores.end(), part.begin(), part.end());
+    progress.advance(part.size());
+  }
+  return scores;
+}
+
+}  // namespace outskirts::features

@@ -1,0 +1,68 @@
+// Kernel functions, and rows prepared so that a tile can evaluate them.
+#pragma once
+
+#include "outskirts/base/context.hpp"
+#include "outskirts/base/matrix.hpp"
+
+namespace outskirts::pairwise {
+
+enum class KernelKind { kRbf, kLinear, kPolynomial };
+
+// exp(−gamma |x − y|²), x·y, or (gamma x·y + coef0)^degree.
+struct Kernel {
+  KernelKind kind = KernelKind::kRbf;
+  double gamma = 1;
+  int degree = 3;
+  double coef0 = 1;
+
+  void validate() const;
+  // The feature-space distance between rows that are `distance` apart. Not for polynomials.
+  double feature_distance(double distance) const;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive("kind", kind)("gamma", gamma)("degree", degree)("coef0", coef0);
+  }
+};
+
+// 1 / the summed column variances, which is 1/d for standardised columns. Empty weights mean 1.
+double default_gamma(RowsView rows, ValueSpan weights = {});
+
+// Rows centred and stretched, so that a kernel value is a function of one dot product.
+struct Embedded {
+  Matrix coordinates;
+  Values terms;     // the row's own part of the tile's formula
+  Values diagonal;  // K(x, x)
+
+  std::size_t size() const { return coordinates.rows; }
+};
+
+// Refuses rows whose kernel values are too large to compute with.
+void require_no_overflow(const Embedded& rows);
+
+// A kernel with its origin. RBF and linear kernels put it among the rows, which keeps dot
+// products precise and moves no distance; a polynomial kernel keeps the origin it is given.
+class KernelSpace {
+ public:
+  KernelSpace() = default;
+  KernelSpace(const Kernel& kernel, RowsView typical_rows);
+  // Keeps the linear kernel's origin too, for callers that need its values and not just distances.
+  static KernelSpace exact(const Kernel& kernel, RowsView typical_rows);
+
+  const Kernel& kernel() const { return kernel_; }
+  std::size_t columns() const { return origin_.size(); }
+  ValueSpan origin() const { return origin_; }
+  Embedded embed(RowsView rows) const;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive("kernel", kernel_)("origin", origin_);
+  }
+  void restore() const;
+
+ private:
+  Kernel kernel_;
+  Values origin_;
+};
+
+}  // namespace outskirts::pairwise

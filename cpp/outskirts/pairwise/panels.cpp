@@ -1,0 +1,92 @@
+#include "outskirts/pairwise/panels.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "outskirts/base/parallel.hpp"
+
+namespace outskirts::pairwise {
+namespace {
+
+using simd::kMaxTileQueries;
+using simd::kPanelRows;
+
+// Calls `use(first query, tile)` for each tile-sized batch of queries.
+template <class Use>
+void for_each_tile(const Panels& panels, RowsView queries, Use use) {
+  const double* pointers[kMaxTileQueries];
+  for (std::size_t begin = 0; begin < queries.rows; begin += kMaxTileQueries) {
+    const std::size_t count = std::min(kMaxTileQueries, queries.rows - begin);
+    for (std::size_t i = 0; i < count; ++i) pointers[i] = queries[begin + i];
+    use(begin, panels.tile(pointers, nullptr, count));
+  }
+}
+
+}  // namespace
+
+void Panels::reserve(std::size_t rows) {
+  terms_.reserve(round_up(rows, kPanelRows));
+  cells_.reserve(round_up(rows, kPanelRows) * columns_);
+}
+
+void Panels::append(const double* row, double term) {
+  if (rows_ == padded_rows()) {
+    cells_.resize(cells_.size() + kPanelRows * columns_, 0.0);
+    terms_.resize(terms_.size() + kPanelRows, padding_term_);
+  }
+  for (std::size_t column = 0; column < columns_; ++column) cell(rows_, column) = row[column];
+  terms_[rows_++] = term;
+}
+
+simd::Tile Panels::tile(const double* const* queries, const double* query_terms, std::size_t count,
+                        int degree) const {
+  return {queries,  query_terms, count, cells_.data(), terms_.data(), padded_rows() / kPanelRows,
+          columns_, degree};
+}
+
+std::size_t Panels::query_block() const {
+  const double nanoseconds = static_cast<double>(padded_rows() * (columns_ + 18)) / 40 + 20;
+  return round_up(block_for(nanoseconds), nanoseconds > 1e5 ? 16 : kMaxTileQueries);
+}
+
+DistancePanels::DistancePanels(std::size_t columns)
+    : Panels(columns, std::numeric_limits<double>::infinity()) {}
+
+DistancePanels::DistancePanels(RowsView rows) : DistancePanels(rows.columns) {
+  reserve(rows.rows);
+  for (std::size_t row = 0; row < rows.rows; ++row) append(rows[row], 0);
+}
+
+void DistancePanels::squared_distances(RowsView queries, double* out) const {
+  for_each_tile(*this, queries, [&](std::size_t first, const simd::Tile& batch) {
+    double* out_rows[kMaxTileQueries];
+    for (std::size_t i = 0; i < batch.query_count; ++i) {
+      out_rows[i] = out + (first + i) * padded_rows();
+    }
+    simd::kernels().store[simd::kSquaredDistance](batch, out_rows);
+  });
+}
+
+Nearest DistancePanels::nearest(const double* query) const {
+  Nearest found;
+  simd::kernels().nearest(tile(&query, nullptr, 1), &found.row, &found.squared_distance);
+  return found;
+}
+
+std::vector<Nearest> DistancePanels::nearest(RowsView queries, Context& context) const {
+  std::vector<Nearest> found(queries.rows);
+  parallel_for(queries.rows, query_block(), context, [&](std::size_t begin, std::size_t end) {
+    for_each_tile(*this, queries.slice(begin, end),
+                  [&](std::size_t first, const simd::Tile& batch) {
+                    Index nearest_rows[kMaxTileQueries];
+                    double distances[kMaxTileQueries];
+                    simd::kernels().nearest(batch, nearest_rows, distances);
+                    for (std::size_t i = 0; i < batch.query_count; ++i) {
+                      found[begin + first + i] = {nearest_rows[i], distances[i]};
+                    }
+                  });
+  });
+  return found;
+}
+
+}  // namespace outskirts::pairwise

@@ -1,0 +1,57 @@
+// Rows laid out for the tiles, and the Euclidean work that is done on them.
+#pragma once
+
+#include "outskirts/base/aligned.hpp"
+#include "outskirts/base/context.hpp"
+#include "outskirts/base/matrix.hpp"
+#include "outskirts/simd/kernels.hpp"
+
+namespace outskirts::pairwise {
+
+class Panels {
+ public:
+  // Unused places in the last panel hold zeros, with `padding_term` as their term.
+  explicit Panels(std::size_t columns = 0, double padding_term = 0)
+      : columns_(columns), padding_term_(padding_term) {}
+
+  void reserve(std::size_t rows);
+  void append(const double* row, double term);
+  double& cell(std::size_t row, std::size_t column) {
+    const std::size_t lane = row % simd::kPanelRows;
+    return cells_[(row - lane) * columns_ + column * simd::kPanelRows + lane];
+  }
+
+  std::size_t rows() const { return rows_; }
+  std::size_t padded_rows() const { return terms_.size(); }
+  std::size_t columns() const { return columns_; }
+  simd::Tile tile(const double* const* queries, const double* query_terms, std::size_t count,
+                  int degree = 1) const;
+  // Queries per parallel block: whole register tiles, and enough work to be worth a thread.
+  std::size_t query_block() const;
+
+ private:
+  std::size_t columns_;
+  double padding_term_;
+  std::size_t rows_ = 0;
+  AlignedVector<double> cells_, terms_;
+};
+
+struct Nearest {
+  Index row;
+  double squared_distance;
+};
+
+// Distances come from differences, so a large offset in the data costs no precision.
+class DistancePanels : public Panels {
+ public:
+  explicit DistancePanels(std::size_t columns = 0);
+  explicit DistancePanels(RowsView rows);
+
+  // Fills queries.rows by padded_rows() values; the padding is infinite.
+  void squared_distances(RowsView queries, double* out) const;
+  // The first of the nearest rows; there must be one.
+  Nearest nearest(const double* query) const;
+  std::vector<Nearest> nearest(RowsView queries, Context& context) const;
+};
+
+}  // namespace outskirts::pairwise

@@ -1,0 +1,55 @@
+#include <array>
+#include <cstdlib>
+#include <string>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/simd/kernels.hpp"
+
+namespace outskirts::simd {
+
+extern const Kernels baseline, avx2, avx512;
+
+namespace {
+
+std::array<const Kernels*, 4> detect() {
+  std::array<const Kernels*, 4> tables{&baseline};
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return tables;
+  tables[1] = &avx2;
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
+    tables[2] = &avx512;
+  }
+#endif
+  return tables;
+}
+
+const Kernels& choose() {
+  const char* variable = std::getenv("OUTSKIRTS_SIMD");
+  const std::string asked = variable ? variable : "";
+  const Kernels* widest = nullptr;
+  std::string names;
+  for (const Kernels* const* table = supported_kernels(); *table; ++table) {
+    if (asked == (*table)->name) return **table;
+    names += std::string(widest ? ", " : "") + (*table)->name;
+    widest = *table;
+  }
+  if (asked.empty()) return *widest;
+  throw InvalidInput("OUTSKIRTS_SIMD is '" + asked + "', but this CPU supports " + names +
+                     ". Choose one of those, or unset it.");
+}
+
+}  // namespace
+
+const Kernels* const* supported_kernels() {
+  static const auto tables = detect();
+  return tables.data();
+}
+
+const Kernels& kernels() {
+  static const Kernels& chosen = choose();
+  return chosen;
+}
+
+}  // namespace outskirts::simd

@@ -1,0 +1,32 @@
+// Compiled once per instruction set; the table named by OUTSKIRTS_KERNELS is its only export.
+#include "outskirts/simd/kernels.hpp"
+
+#include "outskirts/simd/node_scans.hpp"
+#include "outskirts/simd/packet_search.hpp"
+#include "outskirts/simd/smo_scans.hpp"
+#include "outskirts/simd/tiles.hpp"
+
+#define OUTSKIRTS_QUOTE(name) #name
+#define OUTSKIRTS_NAME(name) OUTSKIRTS_QUOTE(name)
+
+namespace outskirts::simd {
+
+extern const Kernels OUTSKIRTS_KERNELS;
+constexpr Kernels OUTSKIRTS_KERNELS = {
+    .name = OUTSKIRTS_NAME(OUTSKIRTS_KERNELS),
+    .store = {store_tile<kPower>, store_tile<kSquaredDistance>, store_tile<kGaussianByDot>,
+              store_tile<kGaussianByDistance>},
+    .weighted_sum = {sum_tile<kPower>, sum_tile<kSquaredDistance>, sum_tile<kGaussianByDot>,
+                     sum_tile<kGaussianByDistance>},
+    .nearest = nearest_in_tile,
+    .smo_update = smo_update,
+    .smo_partner = smo_partner,
+    .search_by_dot = search_packet<float, true>,
+    .search_narrow = search_packet<float, false>,
+    .search_wide = search_packet<double, false>,
+    .column_ranges = column_ranges,
+    .count_at_most = count_at_most,
+    .multiply_add_peak = multiply_add_peak,
+};
+
+}  // namespace outskirts::simd

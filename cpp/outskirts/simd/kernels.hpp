@@ -1,0 +1,121 @@
+// The inner loops, as a table of functions compiled once for each instruction set.
+//
+// Arguments are plain structs of raw pointers: an inline function shared with the rest of the
+// library could be emitted here with wide instructions and picked by the linker for everyone.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace outskirts::simd {
+
+// A panel holds this many rows column by column, so that vector lanes run across rows.
+inline constexpr std::size_t kPanelRows = 32;
+inline constexpr std::size_t kMaxTileQueries = 64;
+
+// What a tile computes from a query q with term a, and a row r with term b.
+enum Pairing {
+  kPower,               // (q·r + a)^degree
+  kSquaredDistance,     // |q − r|² + b
+  kGaussianByDot,       // 2^(q·r + a + b)
+  kGaussianByDistance,  // 2^(−|q − r|² / 2)
+  kPairings,
+};
+
+struct Tile {
+  const double* const* queries;
+  const double* query_terms;
+  std::size_t query_count;  // at most kMaxTileQueries
+  const double* panels;
+  const double* row_terms;
+  std::size_t panel_count;
+  std::size_t columns;
+  int degree;
+};
+
+// A run of solver variables, a multiple of kPanelRows long. A barrier is 0 where the variable
+// may move that way, and infinite where it may not.
+struct SmoRun {
+  double* gradient;
+  const double* rise_barrier;
+  const double* fall_barrier;
+  const double* diagonal;
+  std::size_t count;
+};
+
+struct SmoScan {
+  std::size_t riser;  // the variable with the lowest gradient that may rise
+  double lowest;
+  double highest;  // among those that may fall
+};
+
+struct TreeNode {
+  std::uint32_t begin, end;
+  std::uint32_t children;  // the first of two; 0 in a leaf
+};
+
+inline constexpr std::size_t kPacketQueries = 32;
+inline constexpr std::size_t kPacketRecords = 1024;
+// Rows and norms must be readable this far past their end.
+inline constexpr std::size_t kSearchPadding = 8;
+
+// A filter for the k nearest rows of up to kPacketQueries nearby queries. It keeps each row whose
+// computed squared distance is at most kth * stretch + norm_slack * |q|².
+template <class Real>
+struct PacketSearch {
+  const TreeNode* nodes;
+  const Real* boxes;  // per node: the lower corner, then the upper
+  const Real* rows;
+  const Real* norms;
+  const Real* queries;
+  const double* squared_radii;  // if given, these stand in for kth, and k is 1
+  std::size_t query_count, columns, k, depth;
+  Real stretch, norm_slack;
+  // 64-byte aligned, 128 * (2 * columns + k + 2 * depth + 4 + kPacketRecords) bytes.
+  void* scratch;
+  // Told of each kept row, with a bit set for each query that keeps it.
+  void (*keep)(void* collector, std::uint32_t row, std::uint32_t queries);
+  void* collector;
+};
+
+inline constexpr std::size_t kNodeColumnStep = 16;
+
+// The rows of a tree node. `stride` is a multiple of kNodeColumnStep.
+struct NodeRows {
+  const float* cells;
+  std::size_t stride;
+  const std::uint32_t* picks;
+  std::size_t count;
+};
+
+struct Kernels {
+  const char* name;
+  void (*store[kPairings])(const Tile&, double* const* out_rows);
+  void (*weighted_sum[kPairings])(const Tile&, const double* weights, double* out);
+  void (*nearest)(const Tile&, std::uint32_t* out_rows, double* out_squared_distances);
+
+  // Adds step * (rise_row − fall_row) to the gradient, then scans it.
+  SmoScan (*smo_update)(const SmoRun&, double step, const double* rise_row, const double* fall_row);
+  // The variable whose fall, paired with the riser, lowers the objective most.
+  std::size_t (*smo_partner)(const SmoRun&, std::size_t riser, const double* rise_row,
+                             double least_curvature);
+
+  // Each returns false, early, if its slack is too coarse for the distances that it meets.
+  bool (*search_by_dot)(const PacketSearch<float>&);
+  bool (*search_narrow)(const PacketSearch<float>&);
+  bool (*search_wide)(const PacketSearch<double>&);
+
+  void (*column_ranges)(const NodeRows&, float* low, float* high);
+  // Per column, how many rows are at most its threshold.
+  void (*count_at_most)(const NodeRows&, const float* thresholds, float* counts);
+
+  // Runs independent multiply-adds and returns how many: the yardstick for the tiles.
+  double (*multiply_add_peak)(std::size_t rounds, double* sink);
+};
+
+// The widest table that the CPU supports, or the one that OUTSKIRTS_SIMD names.
+const Kernels& kernels();
+// Narrowest first, ended by nullptr.
+const Kernels* const* supported_kernels();
+
+}  // namespace outskirts::simd

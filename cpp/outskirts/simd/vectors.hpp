@@ -1,0 +1,131 @@
+// Vector types of the instruction set being compiled. For kernels.cpp only.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#define OUTSKIRTS_INLINE inline __attribute__((always_inline))
+#define OUTSKIRTS_UNROLL _Pragma("GCC unroll 16")
+
+namespace outskirts::simd {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr std::size_t kVectorBytes = 64;
+#elif defined(__AVX2__)
+constexpr std::size_t kVectorBytes = 32;
+#else
+constexpr std::size_t kVectorBytes = 16;
+#endif
+
+typedef double Doubles __attribute__((vector_size(kVectorBytes)));
+typedef float Floats __attribute__((vector_size(kVectorBytes)));
+typedef std::uint64_t Words __attribute__((vector_size(kVectorBytes)));
+
+constexpr std::size_t kDoubleLanes = kVectorBytes / sizeof(double);
+constexpr std::size_t kFloatLanes = kVectorBytes / sizeof(float);
+constexpr double kInfinity = __builtin_inf();
+
+template <class Vector, class Real>
+OUTSKIRTS_INLINE Vector load_as(const Real* from) {
+  Vector vector;
+  __builtin_memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+OUTSKIRTS_INLINE Doubles load(const double* from) { return load_as<Doubles>(from); }
+OUTSKIRTS_INLINE Floats load(const float* from) { return load_as<Floats>(from); }
+
+template <class Real, class Vector>
+OUTSKIRTS_INLINE void store(Real* to, Vector vector) {
+  __builtin_memcpy(to, &vector, sizeof vector);
+}
+
+// Subtracting zero changes no value, so only the broadcast remains.
+OUTSKIRTS_INLINE Doubles splat(double value) { return value - Doubles{}; }
+OUTSKIRTS_INLINE Floats splat(float value) { return value - Floats{}; }
+
+// GCC turns the portable forms of these into several instructions each.
+// lanes_at_most sets bit i where a[i] <= b[i].
+#if defined(__AVX512F__)
+OUTSKIRTS_INLINE Doubles min(Doubles a, Doubles b) { return _mm512_maskz_min_pd(0xff, a, b); }
+OUTSKIRTS_INLINE Doubles max(Doubles a, Doubles b) { return _mm512_maskz_max_pd(0xff, a, b); }
+OUTSKIRTS_INLINE Floats min(Floats a, Floats b) { return _mm512_maskz_min_ps(0xffff, a, b); }
+OUTSKIRTS_INLINE Floats max(Floats a, Floats b) { return _mm512_maskz_max_ps(0xffff, a, b); }
+OUTSKIRTS_INLINE unsigned lanes_at_most(Doubles a, Doubles b) {
+  return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+}
+OUTSKIRTS_INLINE unsigned lanes_at_most(Floats a, Floats b) {
+  return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+}
+#elif defined(__AVX2__)
+OUTSKIRTS_INLINE Doubles min(Doubles a, Doubles b) { return _mm256_min_pd(a, b); }
+OUTSKIRTS_INLINE Doubles max(Doubles a, Doubles b) { return _mm256_max_pd(a, b); }
+OUTSKIRTS_INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+OUTSKIRTS_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+OUTSKIRTS_INLINE unsigned lanes_at_most(Doubles a, Doubles b) {
+  return _mm256_movemask_pd(Doubles(a <= b));
+}
+OUTSKIRTS_INLINE unsigned lanes_at_most(Floats a, Floats b) {
+  return _mm256_movemask_ps(Floats(a <= b));
+}
+#else
+template <class Vector>
+OUTSKIRTS_INLINE Vector min(Vector a, Vector b) {
+  return a < b ? a : b;
+}
+template <class Vector>
+OUTSKIRTS_INLINE Vector max(Vector a, Vector b) {
+  return a > b ? a : b;
+}
+template <class Vector>
+OUTSKIRTS_INLINE unsigned lanes_at_most(Vector a, Vector b) {
+  const auto holds = a <= b;
+  unsigned bits = 0;
+  for (unsigned lane = 0; lane < sizeof a / sizeof a[0]; ++lane) bits |= holds[lane] & (1u << lane);
+  return bits;
+}
+#endif
+
+OUTSKIRTS_INLINE Doubles lane_numbers() {
+  constexpr double numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  return load(numbers);
+}
+
+OUTSKIRTS_INLINE double lowest_lane(Doubles values) {
+  double lowest = values[0];
+  for (std::size_t lane = 1; lane < kDoubleLanes; ++lane) {
+    lowest = values[lane] < lowest ? values[lane] : lowest;
+  }
+  return lowest;
+}
+
+// The first of `positions` at which `values` is lowest.
+OUTSKIRTS_INLINE std::size_t position_of_lowest(Doubles values, Doubles positions) {
+  const Doubles lowest = splat(lowest_lane(values));
+  return static_cast<std::size_t>(lowest_lane(values > lowest ? splat(0x1p52) : positions));
+}
+
+// 2^x for x below 1023, within a relative 3e-14, and exact at integers. It never goes below
+// 2^-500, so that weighted sums stay clear of the very slow subnormal numbers.
+OUTSKIRTS_INLINE Doubles exp2(Doubles x) {
+  constexpr double kRounder = 0x1.8p52;
+  constexpr double kCoefficients[] = {1.0135197767874892e-07, 1.3258416653724926e-06,
+                                      1.5253069755056773e-05, 0.00015403440462955132,
+                                      0.001333355745899654,   0.009618129181846935,
+                                      0.05550410866978109,    0.24022650695719439,
+                                      0.6931471805598507,     1.0};
+  x = max(x, splat(-500.0));
+  const Doubles rounded = x + kRounder;
+  const Doubles fraction = x - (rounded - kRounder);
+  Doubles power = splat(kCoefficients[0]);
+  OUTSKIRTS_UNROLL
+  for (int i = 1; i < 10; ++i) power = power * fraction + kCoefficients[i];
+  return Doubles(Words(power) + (Words(rounded) << 52));
+}
+
+}  // namespace
+}  // namespace outskirts::simd

@@ -1,0 +1,23 @@
+from typing import Any, Self
+
+from outskirts._native import Floats, Run
+
+from . import cluster as cluster
+from . import features as features
+from . import neighbors as neighbors
+from . import pairwise as pairwise
+from . import svdd as svdd
+
+class Cancelled(RuntimeError): ...
+
+class _Model:
+    def state(self) -> dict[str, Any]: ...
+    @classmethod
+    def from_state(cls, state: dict[str, Any], /) -> Self: ...
+
+class Scorer(_Model):
+    @property
+    def columns(self) -> int: ...
+    def score(self, rows: Floats, run: Run, /) -> Floats: ...
+
+def build_info() -> dict[str, Any]: ...

@@ -1,0 +1,10 @@
+"""The detectors. Import them from `outskirts`."""
+
+# The names that `scan(method=...)` and `--method` take.
+METHODS = {
+    "detector": "Detector",
+    "svdd": "SVDD",
+    "soft-svdd": "SoftSVDD",
+    "kernel-lof": "KernelLOF",
+    "cbod": "CBOD",
+}

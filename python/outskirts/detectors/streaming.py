@@ -1,0 +1,54 @@
+"""Detectors that keep learning."""
+
+import threading
+from typing import Any, Self
+
+import numpy as np
+
+from outskirts._calibration import Calibration
+from outskirts._native import Floats
+from outskirts._training import filled
+from outskirts.detectors.base import Fit, FittedState, OutlierDetector
+
+# Thresholds and p-values follow this many of the latest scores.
+RECENT_SCORES = 10_000
+
+
+class StreamingDetector(OutlierDetector):
+    """An update builds a new model and swaps it in, so other threads may score meanwhile."""
+
+    _recent: Floats | None
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from more rows. The first call is `fit`, and fixes the columns' scaling.
+
+        `outlier_scores_` then holds this batch's scores.
+        """
+        with vars(self).setdefault("_lock", threading.Lock()):
+            if not self.__sklearn_is_fitted__():
+                return self.fit(X, y)
+            state = self._state
+            rows = state.preparation.transform(filled(self._rows(X), state.fill), self._run())
+            fit = self._update(state, rows)
+            earlier = self.held_out_scores_ if self._recent is None else self._recent
+            latest = fit.scores if fit.held_out is None else fit.held_out
+            recent = np.concatenate([earlier[-RECENT_SCORES:], latest])[-RECENT_SCORES:]
+            self._set_fitted(
+                _state=state._replace(
+                    model=fit.model,
+                    own_threshold=fit.own_threshold,
+                    calibration=Calibration.of(recent),
+                ),
+                _recent=recent,
+                _held_out=fit.held_out,
+                outlier_scores_=fit.scores,
+                **fit.attributes or {},
+            )
+        return self
+
+    def _update(self, state: FittedState, rows: Floats) -> Fit:
+        """A new model that has also seen the prepared `rows`; `state.model` stays as it is."""
+        raise NotImplementedError
+
+    def _set_fitted(self, **attributes: Any) -> None:
+        super()._set_fitted(**{"_recent": None} | attributes)

@@ -1,0 +1,81 @@
+"""Each row's probability of being normal, judged from imperfect labels.
+
+Labels are +1 normal, -1 outlier and NaN unlabelled; unlabelled rows count as not flagged.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._kernels import LOF_GAMMA_FACTOR, Gamma, lof_options, make_kernel
+from outskirts._native import Floats, Seed, run_with
+from outskirts._parameters import NONE, check, whole
+from outskirts._training import Training
+
+__all__ = ["kernel_kmeans", "kernel_lof"]
+
+METHODS = ("kernel_lof", "kernel_kmeans")
+
+
+def kernel_kmeans(
+    X: Any,
+    y: Any,
+    n_clusters: int | None = None,
+    *,
+    kernel: str = "rbf",
+    gamma: Gamma = None,
+    scale: bool = True,
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+) -> Floats:
+    """The share of unflagged rows in the row's cluster, or 0 if it is alone there.
+
+    The default number of clusters is the square root of the number of rows, at most 100.
+    """
+    training = Training(X, y, scale=scale, run=run_with(n_jobs), random_state=random_state)
+    return estimate("kernel_kmeans", training, kernel=kernel, gamma=gamma, n_clusters=n_clusters)
+
+
+def kernel_lof(
+    X: Any,
+    y: Any,
+    n_neighbors: int = 20,
+    *,
+    kernel: str = "rbf",
+    gamma: Gamma = None,
+    scale: bool = True,
+    n_jobs: int | None = None,
+) -> Floats:
+    """The share of unflagged rows, the row included, within its mean reachability distance."""
+    training = Training(X, y, scale=scale, run=run_with(n_jobs))
+    return estimate("kernel_lof", training, kernel=kernel, gamma=gamma, n_neighbors=n_neighbors)
+
+
+def estimate(
+    method: str,
+    training: Training,
+    *,
+    kernel: str = "rbf",
+    gamma: Gamma = None,
+    n_neighbors: int = 20,
+    n_clusters: int | None = None,
+) -> Floats:
+    """Rows of zero weight take no part, and keep their labels."""
+    likelihoods = np.ones(len(training.rows))
+    likelihoods[training.flagged] = 0
+    counted = training.weights > 0 if training.weights.size else slice(None)
+    rows, flagged = training.rows[counted], np.flatnonzero(likelihoods[counted] == 0)
+    if method == "kernel_lof":
+        width = training.gamma(gamma, LOF_GAMMA_FACTOR)
+        options = lof_options(n_neighbors, kernel, width, training.scale)
+        found = _core.neighbors.lof_likelihoods(rows, flagged, options, training.run)
+    else:
+        check({"n_clusters": whole(1, 2000) | NONE}, n_clusters=n_clusters)
+        clusters = n_clusters or min(int(len(rows) ** 0.5), 100)
+        clustering = _core.cluster.KernelKMeansOptions(
+            clusters, make_kernel(kernel, training.gamma(gamma)), 2, 100, 2000, training.seed
+        )
+        found = _core.cluster.kmeans_likelihoods(rows, flagged, clustering, training.run)
+    likelihoods[counted] = found
+    return likelihoods

@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    if "OUTSKIRTS_DATA" not in os.environ:
+        pytest.skip("OUTSKIRTS_DATA is not set")
+    return Path(os.environ["OUTSKIRTS_DATA"])
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
