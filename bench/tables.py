@@ -1,0 +1,169 @@
+"""Measures the table layer: accuracy on raw NSL-KDD, one-row latency, start-up, and scaling.
+
+    python bench/tables.py [kdd] [latency] [startup] [scale] [--rows 100000 1000000]
+
+`kdd` needs OUTSKIRTS_DATA, LightGBM and pandas; `latency` needs pandas; `scale` needs Linux.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import timeit
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+import outskirts
+
+
+def mixed_table(n_rows: int, n_columns: int, seed: int = 0) -> dict[str, np.ndarray]:
+    """Three quarters numbers and a quarter categories, with 2% outliers, half of them flagged."""
+    random = np.random.default_rng(seed)
+    is_outlier = random.random(n_rows) < 0.02
+    words = np.array(["north", "south", "east", "west", "centre", "abroad"])
+    columns = {}
+    for at in range(n_columns):
+        shift = 3 * is_outlier * (random.random(n_rows) < 0.3)
+        numbers = (random.normal(size=n_rows) + shift).round(4)
+        columns[f"c{at}"] = words[random.integers(0, 6, n_rows)] if at % 4 == 3 else numbers
+    return columns | {"flag": (is_outlier & (random.random(n_rows) < 0.5)).astype(int)}
+
+
+def encoder_for(frame, encoder):
+    from sklearn.compose import make_column_transformer
+
+    words = [name for name in frame if frame[name].dtype.kind not in "if"]
+    return make_column_transformer((encoder, words), remainder="passthrough", sparse_threshold=0)
+
+
+def kdd(_: argparse.Namespace) -> None:
+    """Training rows thinned to 3% attacks, with flags on neptune alone."""
+    folder = Path(os.environ.get("OUTSKIRTS_DATA", ""), "tables")
+    if not (folder / "nsl-kdd-train.csv.gz").exists():
+        return print("kdd: skipped, as OUTSKIRTS_DATA holds no NSL-KDD")
+    import pandas as pd
+    from lightgbm import LGBMClassifier
+    from sklearn.ensemble import IsolationForest
+    from sklearn.metrics import roc_auc_score
+    from sklearn.preprocessing import OneHotEncoder
+
+    names = [f"c{at}" for at in range(41)]
+    train, test = (
+        pd.read_csv(folder / f"nsl-kdd-{part}.csv.gz", names=[*names, "attack", "difficulty"])
+        for part in ("train", "test")
+    )
+    normal, neptune = test.attack == "normal", test.attack == "neptune"
+    figures: dict[str, list] = {}
+    for seed in range(3):
+        clean, attacks = train[train.attack == "normal"], train[train.attack != "normal"]
+        rows = pd.concat([clean, attacks.sample(len(clean) * 3 // 97, random_state=seed)])
+        X, flags = rows[names], rows.attack == "neptune"
+        encoder = encoder_for(X, OneHotEncoder(handle_unknown="ignore"))
+        dense, dense_test = encoder.fit_transform(X), encoder.transform(test[names])
+        ours = outskirts.scan(X.assign(flag=flags), "flag").model
+        forest = IsolationForest(random_state=seed).fit(dense)
+        boosted = LGBMClassifier(random_state=seed, verbose=-1).fit(dense, flags)
+        for name, scores in [
+            ("outskirts", ours.outlier_score(test)),
+            ("Isolation Forest", -forest.score_samples(dense_test)),
+            ("LightGBM", boosted.predict_proba(dense_test)[:, 1]),
+        ]:
+            parts = (~neptune, normal | neptune)
+            aucs = [roc_auc_score(~normal[part], scores[part]) for part in parts]
+            figures.setdefault(name, []).append(aucs)
+    for name, aucs in figures.items():
+        others, flagged = np.mean(aucs, axis=0)
+        print(f"kdd: {name}: AUC {others:.3f} on other attacks, {flagged:.3f} on neptune")
+
+
+def latency(_: argparse.Namespace) -> None:
+    import pandas as pd
+    from sklearn.ensemble import IsolationForest
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+
+    frame = pd.DataFrame(mixed_table(10_000, 40))
+    X = frame.drop(columns="flag")
+    rows = X.head(500).to_dict("records")
+    encoder = encoder_for(X, OneHotEncoder(handle_unknown="ignore"))
+    peer = make_pipeline(encoder, IsolationForest(random_state=0)).fit(X)
+
+    def microseconds(score, rows) -> float:
+        return 1e6 * min(timeit.repeat(lambda: list(map(score, rows)), number=1)) / len(rows)
+
+    theirs = microseconds(lambda row: peer.score_samples(pd.DataFrame([row])), rows[:20])
+    print(f"latency: scikit-learn pipeline {theirs:,.0f} µs")
+    for kind, data, label in [("with labels", frame, "flag"), ("without labels", X, None)]:
+        model = outskirts.scan(data, label).model
+        ours = microseconds(model.score_one, rows)
+        encoding = microseconds(model.schema_.encode_one, rows)
+        print(
+            f"latency: score_one {kind} {ours:,.0f} µs ({encoding:.0f} to encode), "
+            f"{theirs / ours:.0f} times faster"
+        )
+
+
+def measure(*arguments: object) -> tuple[float, float]:
+    """The seconds that a Python process takes, and its peak memory in MB."""
+    # A child's peak starts from its parent's size, so a small process stands between.
+    launcher = (
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", launcher, sys.executable, *map(str, arguments)]
+    seconds, kilobytes = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()
+    return float(seconds), int(kilobytes) / 1024
+
+
+def startup(args: argparse.Namespace) -> None:
+    table = mixed_table(10_000, 40)
+    outskirts.scan(table, "flag").model.save(args.folder / "startup.osk")
+    row = json.dumps({name: cells[0].item() for name, cells in table.items()})
+    code = f"import outskirts, sys; outskirts.load(sys.argv[1]).score_one({row})"
+    pairs = [
+        (measure("-c", "import numpy")[0], measure("-c", code, args.folder / "startup.osk")[0])
+        for _ in range(15)
+    ]
+    numpy, ours = map(statistics.median, zip(*pairs, strict=True))
+    print(
+        f"startup: {ours:.3f} s to import, load and score; NumPy {numpy:.3f} s; {ours / numpy:.2f}x"
+    )
+
+
+def scale(args: argparse.Namespace) -> None:
+    import pyarrow
+    import pyarrow.csv
+
+    model, output = args.folder / "scale.osk", args.folder / "out.csv"
+    for n_rows in args.rows:
+        path = args.folder / "scale.csv"
+        pyarrow.csv.write_csv(pyarrow.table(mixed_table(n_rows, 20)), path)
+        for command in (["scan", path, "--label", "flag", "--save", model], ["score", model, path]):
+            seconds, megabytes = measure("-m", "outskirts", *command, "-o", output)
+            print(
+                f"scale: {command[0]} {n_rows:,} rows: {seconds:.1f} s, {megabytes:,.0f} MB",
+                flush=True,
+            )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (kdd, latency, startup, scale)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
+    args = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)
+    with tempfile.TemporaryDirectory() as folder:
+        args.folder = Path(folder)
+        for name in args.parts:
+            parts[name](args)
+
+
+if __name__ == "__main__":
+    main()

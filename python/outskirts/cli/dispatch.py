@@ -1,0 +1,62 @@
+"""Parses the command line, runs the subcommand, and turns a failure into one message."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+import outskirts
+
+from . import compare, scan, score
+from .terminal import say
+
+_SUBCOMMANDS = (scan, score, compare)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say(f"{self.prog}: {message} (see {self.prog} --help)")
+        self.exit(2)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0 on success, 1 for bad input, 2 for bad usage and 130 after Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a terminal may lack a cell's letters
+    parser = _Parser(prog="outskirts", description="Find the outliers in a table.")
+    parser.add_argument("--version", action="version", version=outskirts.__version__)
+    subparsers = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for subcommand in _SUBCOMMANDS:
+        subcommand.add_parser(subparsers).set_defaults(run=subcommand.run)
+    args = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}")
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        say("outskirts: interrupted.")
+        return 130
+    except (ValueError, OSError, ImportError, MemoryError) as error:
+        say(f"outskirts: {_describe(error)}")
+        return 1
+    return 0
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. Scan a sample of the rows with --save, then score them all."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)

@@ -1,0 +1,79 @@
+"""Options that several subcommands share."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from ..findings.preparation import TableOptions
+from ..tables.readers import FileOptions
+
+Subparsers: TypeAlias = "argparse._SubParsersAction[Any]"
+
+TABLE_HELP = (
+    "CSV, TSV, JSON Lines (also .gz, .bz2, .xz, .zip), Parquet or Excel; - for standard input"
+)
+
+
+def rate(text: str) -> float:
+    """1% or 0.01."""
+    try:
+        value = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+    except ValueError:
+        value = 0.0
+    if not 0 < value < 1:
+        raise argparse.ArgumentTypeError(f"write a rate between 0 and 1, as 1% or 0.01, not {text}")
+    return value
+
+
+def at_least(lowest: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or not lowest <= int(text) < 2**31:
+            raise argparse.ArgumentTypeError(f"write a whole number from {lowest} up, not {text}")
+        return int(text)
+
+    return whole_number
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the file (each is inferred unless given)").add_argument
+    add("--separator", metavar="CHAR", help='one character, "tab" or "space"')
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the columns have names")
+    add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis")
+    add("--sheet", metavar="NAME", help="of a workbook; by default the largest")
+    add("--decimal", choices=[".", ","], metavar="MARK", help='the decimal mark, "." or ","')
+    add("--dates", choices=["dmy", "mdy"], help="the order in a date such as 01/02/2024")
+
+
+def file_options(args: argparse.Namespace) -> FileOptions:
+    return FileOptions(args.separator, args.header, args.encoding, args.sheet)
+
+
+def add_table_options(parser: argparse.ArgumentParser, needs_label: bool = False) -> None:
+    """The table to learn from, its labels, and the roles of its columns."""
+    parser.add_argument("table", help=TABLE_HELP)
+    many: dict[str, Any] = {"action": "extend", "nargs": "+"}
+    add = parser.add_argument_group("labels").add_argument
+    add("--label", metavar="COLUMN", required=needs_label, help="flags known outliers")
+    add("--outlier", metavar="VALUE", help="means outlier; default 1, true or yes", **many)
+    add("--normal", metavar="VALUE", help="means normal; default 0, false or no", **many)
+    add = parser.add_argument_group("column roles (inferred unless given)").add_argument
+    add("--id", metavar="COLUMN", help="names the rows in the output")
+    add("--ignore", metavar="COLUMN", help="leave out", **many)
+    add("--categorical", metavar="COLUMN", help="take as categories", **many)
+    add("--numeric", metavar="COLUMN", help="take as numbers", **many)
+    add("--missing", metavar="VALUE", help="stands for a blank, such as -999", **many)
+    add_file_options(parser)
+    parser.add_argument("--seed", type=at_least(0), default=0, metavar="N", help="default 0")
+    add_jobs_option(parser)
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=at_least(1), metavar="N", help="threads; default all cores")
+
+
+def table_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `scan` and `compare` for what `add_table_options` added."""
+    options = {name: getattr(args, name) for name in TableOptions.__annotations__}
+    return options | {"label": args.label, "random_state": args.seed, "n_jobs": args.jobs}

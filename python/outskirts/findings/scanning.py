@@ -1,0 +1,60 @@
+"""`scan`: one call from a raw table to findings."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any, Unpack
+
+from .methods import DEFAULT_METHOD, Progress, make_detector
+from .preparation import TableOptions, prepare
+from .results import Findings
+
+
+def scan(
+    data: object,
+    label: str | int | None = None,
+    *,
+    method: Any = DEFAULT_METHOD,
+    false_alarm_rate: float | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[TableOptions],
+) -> Findings:
+    """Find the outliers in a table, and the labels that are probably wrong.
+
+    Parameters
+    ----------
+    data : a path, a pandas, Polars or Arrow frame, a dict of columns or a list of dicts.
+    label : the column that flags known outliers. Blank cells are unlabelled.
+    method : a detector's name, or a detector whose settings are copied.
+    false_alarm_rate : the share of normal rows to flag. By default the detector's own: 1%.
+    random_state : fixed by default, so that a rerun gives the same answer.
+    n_jobs, progress : as for the detectors.
+    outlier, normal : the label value, or values, with that meaning. Not needed for 0/1,
+        true/false and yes/no.
+    id, ignore, categorical, numeric : column names, to override the inferred roles.
+    missing : further values that stand for a blank, such as -999.
+    decimal, dates : "." or ","; "dmy" or "mdy". Inferred from the cells by default.
+    separator, header, encoding, sheet : for files. Inferred by default.
+    """
+    model = make_detector(
+        method,
+        false_alarm_rate=false_alarm_rate,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    prepared = prepare(data, label, options, progress)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        model.fit(prepared.encoded, None if prepared.labels is None else prepared.labels.y)
+    # The model outlives this call, and must not report to its progress bar.
+    model.progress = None
+    notes = [str(warning.message) for warning in caught]
+    if prepared.labels is not None and not model.uses_labels:
+        notes.append(f"{type(model).__name__} does not learn from labels; they are only shown.")
+    for note in dict.fromkeys(notes):
+        prepared.notes.append(note)
+        warnings.warn(note, stacklevel=2)
+    return Findings(prepared, model, progress)

@@ -1,0 +1,44 @@
+"""A detector's scores over the plane."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .style import BLUE, INK, RED, Axes, axes, legend
+
+
+def decision_boundary(
+    model: Any, X: Any, y: Any = None, ax: Axes | None = None, resolution: int = 200
+) -> Axes:
+    """Shade the scores of a detector fitted on two numeric columns, and trace its threshold.
+
+    Rows of `X` that `y` flags (-1) are marked or, without `y`, those that the model flags.
+    """
+    fitted = list(getattr(model, "feature_names_in_", []))
+    by_name = fitted and hasattr(X, "columns")
+    rows = np.column_stack([X[name] for name in fitted]) if by_name else np.asarray(X)
+    if rows.ndim != 2 or rows.shape[1] != 2 or rows.dtype.kind not in "iuf":
+        raise ValueError(
+            f"A decision boundary needs two numeric columns, but X is {rows.dtype} of shape "
+            f"{rows.shape}. For a wider table, plot row_map(outskirts.scan(table))."
+        )
+    ax = axes(ax, *fitted)
+    low, high = np.nanmin(rows, axis=0), np.nanmax(rows, axis=0)
+    margin = np.where(high > low, 0.15 * (high - low), 1.0)
+    across, up = np.meshgrid(*np.linspace(low - margin, high + margin, resolution).T)
+    grid = model.outlier_score(np.column_stack([across.ravel(), up.ravel()])).reshape(up.shape)
+
+    # Equal areas per shade, since scores have no common scale across detectors.
+    levels = np.unique(np.quantile(grid, np.linspace(0, 1, 12)))
+    if len(levels) > 1:
+        ax.contourf(across, up, np.searchsorted(levels, grid), cmap="Blues_r", alpha=0.35)
+    if grid.min() < model.threshold_ < grid.max():
+        ax.contour(across, up, grid, [model.threshold_], colors=INK, linewidths=1.2)
+    marked = np.asarray(model.predict(rows) if y is None else y) == -1
+    ax.scatter(*rows[~marked].T, s=8, color=BLUE, linewidths=0, label="other rows")
+    word = "outliers" if y is None else "flagged"
+    ax.scatter(*rows[marked].T, s=22, color=RED, marker="x", linewidths=1, label=word)
+    legend(ax)
+    return ax

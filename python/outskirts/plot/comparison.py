@@ -1,0 +1,48 @@
+"""Plots of what `compare` measured."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .style import BLUE, GREY, Axes, axes, legend
+
+if TYPE_CHECKING:
+    from ..findings import Comparison
+
+
+def roc(comparison: Comparison, ax: Axes | None = None) -> Axes:
+    """Each method's cross-validated ROC curve."""
+    ax = axes(ax, "false-alarm rate", "share of flagged rows found")
+    ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
+    for place, result in enumerate(comparison.results):
+        line = _line(place, result.uses_labels)
+        ax.plot(result.curves.false_alarms, result.curves.recall, label=result.method, **line)
+    legend(ax)
+    return ax
+
+
+def precision_recall(comparison: Comparison, ax: Axes | None = None) -> Axes:
+    """Each method's cross-validated precision-recall curve."""
+    ax = axes(ax, "recall", "precision")
+    for place, result in enumerate(comparison.results):
+        line = _line(place, result.uses_labels)
+        ax.step(result.curves.recall, result.curves.precision, label=result.method, **line)
+    ax.set_ylim(-0.02, 1.02)
+    legend(ax)
+    return ax
+
+
+def fit_times(comparison: Comparison, ax: Axes | None = None) -> Axes:
+    """Each method's mean time to fit one fold."""
+    ax = axes(ax, "seconds")
+    results = comparison.results
+    ax.barh([r.method for r in results], [r.fit_seconds for r in results], color=BLUE)
+    ax.invert_yaxis()
+    return ax
+
+
+def _line(place: int, uses_labels: bool) -> dict[str, Any]:
+    """Ten colours, so the second ten differ in their dashes. Better methods lie on top."""
+    dashes = "-" if uses_labels else "--" if place < 10 else ":"
+    width = 2 if place == 0 else 1.1
+    return {"color": f"C{place}", "linestyle": dashes, "linewidth": width, "zorder": 3 - place / 99}

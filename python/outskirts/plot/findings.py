@@ -1,0 +1,73 @@
+"""Plots of what `scan` found."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..tables.cells import printable
+from .projection import project
+from .style import BLUE, GREY, INK, RED, Axes, axes, legend
+
+if TYPE_CHECKING:
+    from ..findings import Findings
+
+_MAP_ROWS = 4_000
+
+
+def scores(found: Findings, ax: Axes | None = None) -> Axes:
+    """The distribution of the scores, with the threshold and the flagged rows."""
+    ax = axes(ax, "score", "rows")
+    values, threshold = found.scores, found.threshold
+    # A few wild scores would squeeze all others into one bar, so the last bar collects them.
+    low = float(values.min())
+    usual = max(float(np.quantile(values, 0.95)), threshold if np.isfinite(threshold) else low)
+    high = float(min(values.max(), usual + 3 * (usual - low))) if usual > low else values.max()
+    edges = np.linspace(low, max(high, low + 1e-6 * max(abs(low), 1)), 61)
+    clipped = values.clip(max=edges[-1])
+    ax.stairs(np.histogram(clipped, edges)[0], edges, fill=True, color=GREY, label="all rows")
+    if found.labels is not None and (flagged := found.labels.y == -1).any():
+        counts = np.histogram(clipped[flagged], edges)[0]
+        ax.stairs(counts, edges, fill=True, color=BLUE, label="flagged in the table")
+    ax.axvline(threshold, color=RED, linestyle="--", label=f"threshold {threshold:.3g}")
+    ax.set_yscale("log")
+    ax.set_ylim(bottom=0.7)
+    ax.yaxis.set_major_formatter("{x:,.0f}")
+    ax.tick_params(axis="y", which="minor", labelleft=False)
+    if values.max() > edges[-1]:
+        ax.set_xlabel(f"score (the last bar runs to {values.max():.3g})")
+    legend(ax)
+    return ax
+
+
+def row_map(found: Findings, ax: Axes | None = None) -> Axes:
+    """The rows on their two leading principal components; a sample, if there are many."""
+    ax = axes(ax)
+    schema, n_rows = found.encoded.schema, len(found.scores)
+    sample = np.random.default_rng(0).permutation(n_rows)[:_MAP_ROWS]
+    rows = np.union1d(sample, found.ranking[:100])
+    relevances = found.relevances()
+    weights = np.array([relevances[name] for name in schema.names]) + 0.1 / len(schema.names)
+    x, y = project(found.encoded.rows[rows], schema.categorical, weights).T
+    outlier = found.is_outlier[rows]
+    ax.scatter(x[~outlier], y[~outlier], 7, GREY, linewidths=0, rasterized=True, label="normal")
+    ax.scatter(x[outlier], y[outlier], 12, RED, linewidths=0, rasterized=True, label="outlier")
+    if found.labels is not None and (flagged := found.labels.y[rows] == -1).any():
+        ring = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.5, "rasterized": True}
+        ax.scatter(x[flagged], y[flagged], 28, label="flagged in the table", **ring)  # type: ignore[arg-type]
+    ax.set(xticks=[], yticks=[])
+    if len(rows) < n_rows:
+        ax.set_xlabel(f"{len(rows):,} of {n_rows:,} rows: the top 100 and a random sample")
+    legend(ax)
+    return ax
+
+
+def relevance(found: Findings, ax: Axes | None = None, top: int = 15) -> Axes:
+    """The `top` columns that do most to tell outliers from the rest."""
+    ax = axes(ax, "share of the relevance")
+    names, shares = zip(*list(found.relevances().items())[:top], strict=True)
+    ax.barh(range(len(names)), shares, color=BLUE)
+    ax.set_yticks(range(len(names)), [printable(name, 40) for name in names], parse_math=False)
+    ax.invert_yaxis()
+    return ax
