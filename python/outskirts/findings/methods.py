@@ -42,4 +42,4 @@ def make_detector(method: Any, **settings: Any) -> Any:
 
 def tell(progress: Progress | None, stage: str, fraction: float) -> None:
     if progress is not None and progress(stage, fraction) is False:
-        raise KeyboardInterrupt
+        raise outskirts.Cancelled("The progress callback returned False.")

@@ -49,12 +49,12 @@ def scan(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         model.fit(prepared.encoded, None if prepared.labels is None else prepared.labels.y)
-    # The model outlives this call, and must not report to its progress bar.
-    model.progress = None
+        model.progress = None  # the model outlives this call's progress bar
+        found = Findings(prepared, model, progress)
     notes = [str(warning.message) for warning in caught]
     if prepared.labels is not None and not model.uses_labels:
         notes.append(f"{type(model).__name__} does not learn from labels; they are only shown.")
     for note in dict.fromkeys(notes):
-        prepared.notes.append(note)
+        found.notes.append(note)
         warnings.warn(note, stacklevel=2)
-    return Findings(prepared, model, progress)
+    return found

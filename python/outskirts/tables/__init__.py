@@ -9,6 +9,8 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 
+import numpy as np
+
 from .schema import EncodedTable, Schema
 from .table import Table, as_table
 
@@ -18,13 +20,16 @@ __all__ = ["EncodedTable", "Schema", "Table", "as_table", "encode_frame"]
 def encode_frame(frame: object, categorical: Iterable[str | int] | None = None) -> EncodedTable:
     """Decide the roles of a frame's columns and encode it.
 
-    `categorical` gives the names, or positions from 0, of columns that hold categories although
-    they look like something else.
+    `categorical` marks columns that hold categories although they look like something else: by
+    name, by position from 0, or as a mask.
     """
     from .roles import Overrides, infer_schema
 
     table = as_table(frame)
-    names = [table.name_of(column) for column in (() if categorical is None else categorical)]
+    chosen = [] if categorical is None else list(categorical)
+    if len(chosen) == len(table.names) and np.asarray(chosen).dtype == bool:
+        chosen = np.flatnonzero(chosen).tolist()
+    names = [table.name_of(column) for column in chosen]
     notes: list[str] = []
     schema = infer_schema(table, Overrides(categorical=names), notes)
     for note in notes:
