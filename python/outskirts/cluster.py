@@ -38,6 +38,7 @@ class _Clusterer(Estimator):
     labels_: Integers
     _preparation: "_core.features.Preparation"
     _fill: Floats | None
+    _model: object
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X; y is ignored."""
@@ -63,6 +64,16 @@ class _Clusterer(Estimator):
 
     def _fit(self, training: Training) -> dict[str, Any]:
         raise NotImplementedError
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        count = self._columns.count
+        if (
+            self._preparation.columns != count
+            or (self._fill is not None and self._fill.shape != (count,))
+            or not isinstance(self._model, getattr(_core.cluster, type(self).__name__))
+        ):
+            raise ValueError("its parts do not fit together")
 
     def _prepared(self, X: Any) -> Floats:
         rows = filled(self._rows(X), self._fill)

@@ -236,7 +236,7 @@ class OutlierDetector(Estimator):
             or len(state.preparation.sources) != state.model.columns
             or (state.fill is not None and state.fill.shape != (count,))
             or not isinstance(state.own_threshold, float | None)
-            or self.held_out_scores_.shape != self.outlier_scores_.shape
+            or self.held_out_scores_.shape != (len(self.outlier_scores_),)
         ):
             raise ValueError("its parts do not fit together")
 

@@ -50,5 +50,10 @@ class StreamingDetector(OutlierDetector):
         """A new model that has also seen the prepared `rows`; `state.model` stays as it is."""
         raise NotImplementedError
 
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        if self._recent is not None and self._recent.ndim != 1:
+            raise ValueError("its recent scores are not a list")
+
     def _set_fitted(self, **attributes: Any) -> None:
         super()._set_fitted(**{"_recent": None} | attributes)
