@@ -21,8 +21,10 @@ def save(estimator: Any, path: str | os.PathLike[str]) -> None:
     name = type(estimator).__name__
     if name not in ESTIMATORS or type(estimator) is not estimator_class(name):
         raise TypeError(f"{name} is a subclass, which a data-only file cannot hold. Use pickle.")
+    estimator._check_parameters()  # as loading will
     state = estimator.__getstate__()
     parameters = {key: state.pop(key) for key in estimator.get_params()}
+    fitted = {key: value for key, value in state.items() if _is_fitted_name(key)}
     # A callback and a generator are not data, and no fitted model needs them.
     parameters.pop("progress", None)
     if not isinstance(parameters.get("random_state", 0), int | np.integer):
@@ -31,7 +33,7 @@ def save(estimator: Any, path: str | os.PathLike[str]) -> None:
     content = {
         "class": name,
         "parameters": _encode_fields(parameters, arrays),
-        "fitted": _encode_fields(state, arrays),
+        "fitted": _encode_fields(fitted, arrays),
     }
     _container.write(path, content, arrays)
 
@@ -41,17 +43,30 @@ def load(path: str | os.PathLike[str]) -> Any:
     header, body = _container.read(path)
     try:
         content, arrays = _container.unpack(header, body)
-        kind = estimator_class(content["class"])
-        estimator = kind(**_decode_fields(content["parameters"], arrays))
-        estimator._check_parameters()
-        fitted = _decode_fields(content["fitted"], arrays)
-        if any(hasattr(kind, name) or "_" not in (name[0], name[-1]) for name in fitted):
-            raise ValueError("it holds a field that no model has")
-        estimator._set_fitted(**fitted)
-        estimator._check_loaded()
+        if content["class"] in ESTIMATORS:
+            return _build(content, arrays)
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as e:
         raise _container.damaged(path, f"its content is not a valid model ({e!s:.200})") from e
+    raise ValueError(
+        f"{os.fspath(path)} holds a {content['class']!r:.80}, which this release does not have. "
+        "Upgrade outskirts."
+    )
+
+
+def _build(content: dict[str, Any], arrays: list[Any]) -> Any:
+    kind = estimator_class(content["class"])
+    estimator = kind(**_decode_fields(content["parameters"], arrays))
+    estimator._check_parameters()
+    fitted = _decode_fields(content["fitted"], arrays)
+    if any(hasattr(kind, name) or not _is_fitted_name(name) for name in fitted):
+        raise ValueError("it holds a field that no model has")
+    estimator._set_fitted(**fitted)
+    estimator._check_loaded()
     return estimator
+
+
+def _is_fitted_name(name: str) -> bool:
+    return name.startswith("_") or name.endswith("_")
 
 
 def _encode_fields(fields: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:

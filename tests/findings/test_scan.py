@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from outskirts.detectors import METHODS
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import outskirts
 from claims import read_csv, write_csv
+from outskirts.detectors import METHODS
 from outskirts.findings import compare
 from outskirts.findings.curves import curves
 

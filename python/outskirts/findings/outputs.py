@@ -36,7 +36,7 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
     """Refuse, before any work, what would fail or destroy data after it. None is skipped."""
     inputs = [path for path in inputs if path is not None]
     taken: set[str] = set()
-    for path in (os.fspath(path) for path in outputs if path not in (None, "-")):  # type: ignore[arg-type]
+    for path in (os.fspath(path) for path in outputs if path not in (None, "-")):
         real = Path(os.path.realpath(path))
         if any(_same_file(real, source) for source in inputs):
             raise ValueError(f"{path} is an input, and would be overwritten. Choose another name.")

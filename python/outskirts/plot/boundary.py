@@ -37,8 +37,12 @@ def decision_boundary(
     if grid.min() < model.threshold_ < grid.max():
         ax.contour(across, up, grid, [model.threshold_], colors=INK, linewidths=1.2)
     marked = np.asarray(model.predict(rows) if y is None else y) == -1
-    ax.scatter(*rows[~marked].T, s=8, color=BLUE, linewidths=0, label="other rows")
+    ax.scatter(
+        rows[~marked, 0], rows[~marked, 1], s=8, color=BLUE, linewidths=0, label="other rows"
+    )
     word = "outliers" if y is None else "flagged"
-    ax.scatter(*rows[marked].T, s=22, color=RED, marker="x", linewidths=1, label=word)
+    ax.scatter(
+        rows[marked, 0], rows[marked, 1], s=22, color=RED, marker="x", linewidths=1, label=word
+    )
     legend(ax)
     return ax

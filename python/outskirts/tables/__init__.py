@@ -28,7 +28,7 @@ def encode_frame(frame: object, categorical: Iterable[str | int] | None = None) 
     table = as_table(frame)
     chosen = [] if categorical is None else list(categorical)
     if len(chosen) == len(table.names) and np.asarray(chosen).dtype == bool:
-        chosen = np.flatnonzero(chosen).tolist()
+        chosen = [at for at, marked in enumerate(chosen) if marked]
     names = [table.name_of(column) for column in chosen]
     notes: list[str] = []
     schema = infer_schema(table, Overrides(categorical=names), notes)

@@ -1,0 +1,66 @@
+"""A small fitted model of each estimator, and the files of them that every release must open.
+
+    PYTHONPATH=tests python -m storage.samples
+
+writes the files that tests/storage/stored lacks. It replaces none: a stored file is a promise.
+"""
+
+import json
+import warnings
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import outskirts
+from claims import claims
+from estimators import CLASSES, labelled_rows, output_of
+from outskirts.tables import encode_frame
+
+STORED = Path(__file__).with_name("stored")
+KINDS = {kind.__name__: kind for kind in CLASSES}
+NAMES = [*KINDS, "table"]
+
+
+@cache
+def sample(name):
+    """A model, and rows for it to score."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        if name == "table":
+            return _table_sample()
+        X, y = labelled_rows(120, 3)
+        return KINDS[name]().fit(X, y), labelled_rows(20, 3, seed=1)[0]
+
+
+def _table_sample():
+    rows = json.loads(json.dumps([row for row, _ in claims(130)], default=str))
+    for number, row in enumerate(rows):
+        row |= {"call": f"{8 + number % 9}:{number % 60:02}", "amount": "$" + row["amount"]}
+    columns = {name: [row[name] for row in rows[:120]] for name in rows[0]}
+    model = outskirts.KernelLOF().fit(encode_frame(columns))
+    return model, [*rows[120:], rows[0] | {"make": "Lada", "age": None}]
+
+
+def answers(model, rows):
+    """What the model says about the rows, as plain data."""
+    found = {"output": np.asarray(output_of(model, rows)).tolist()}
+    if hasattr(model, "p_value"):
+        found |= {"p_values": model.p_value(rows).tolist(), "threshold": model.threshold_}
+    return found
+
+
+def store(name, folder):
+    model, rows = sample(name)
+    model.save(folder / f"{name}.osk")
+    plain = rows if isinstance(rows, list) else rows.tolist()
+    expected = {"rows": plain, "answers": answers(model, rows)}
+    (folder / f"{name}.json").write_text(json.dumps(expected) + "\n")
+
+
+if __name__ == "__main__":
+    STORED.mkdir(exist_ok=True)
+    for name in NAMES:
+        if not (STORED / f"{name}.osk").exists():
+            store(name, STORED)
+            print(f"Wrote {name}.osk")
