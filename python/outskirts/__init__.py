@@ -26,7 +26,8 @@ __all__ = [
 ]
 
 _SUBMODULES = (
-    "cluster", "core", "features", "index", "likelihood", "model_selection", "plot", "uncertain",
+    "cluster", "core", "distributed", "features", "index", "likelihood", "model_selection", "plot",
+    "uncertain",
 )  # fmt: skip
 
 

@@ -73,6 +73,12 @@ def add_jobs_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=at_least(1), metavar="N", help="threads; default all cores")
 
 
+def add_scheduler_option(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group("on a Dask cluster (the table may be a folder; -o is one)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="as tcp://HOST:PORT")
+    return group
+
+
 def table_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords of `scan` and `compare` for what `add_table_options` added."""
     options = {name: getattr(args, name) for name in TableOptions.__annotations__}

@@ -10,7 +10,14 @@ from ..findings import scan
 from ..findings.methods import DEFAULT_METHOD
 from ..findings.outputs import check_outputs
 from ..tables.writers import format_of
-from .options import Subparsers, add_table_options, at_least, rate, table_options
+from .options import (
+    Subparsers,
+    add_scheduler_option,
+    add_table_options,
+    at_least,
+    rate,
+    table_options,
+)
 from .terminal import progress_bar, say
 
 
@@ -25,12 +32,21 @@ def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
     add("--false-alarms", type=rate, metavar="RATE", help="normal rows to flag; default 1%%")
     add("--top", type=at_least(0), default=10, metavar="N", help="rows to print; default 10")
     add_table_options(parser)
+    add_scheduler_option(parser).add_argument(
+        "--sample-rows", type=at_least(100), metavar="N", help="rows to fit on; default 200000"
+    )
     return parser
 
 
 def run(args: argparse.Namespace) -> None:
     if "-" in (args.report, args.save):
         raise ValueError("--report and --save need the name of a file.")
+    if args.scheduler is not None:
+        from . import cluster
+
+        return cluster.scan(args)
+    if args.sample_rows:
+        raise ValueError("--sample-rows is for a cluster. Name one with --scheduler.")
     check_outputs([args.output, args.report, args.save], [args.table])
     if args.output:
         format_of(args.output)

@@ -11,12 +11,20 @@ import outskirts
 
 from ..findings.methods import tell
 from ..findings.outputs import check_outputs
-from ..findings.scoring import Scorer
+from ..findings.scoring import Scorer, require_detector
 from ..tables import Table
 from ..tables.cells import counted
 from ..tables.readers import Reader
 from ..tables.writers import format_of, write_batches
-from .options import TABLE_HELP, Subparsers, add_file_options, add_jobs_option, file_options, rate
+from .options import (
+    TABLE_HELP,
+    Subparsers,
+    add_file_options,
+    add_jobs_option,
+    add_scheduler_option,
+    file_options,
+    rate,
+)
 from .terminal import progress_bar, say
 
 
@@ -34,18 +42,24 @@ def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
     add("--line-by-line", action="store_true", help="answer each JSON line as it arrives")
     add_jobs_option(parser)
     add_file_options(parser)
+    add_scheduler_option(parser)
     return parser
 
 
 def run(args: argparse.Namespace) -> None:
+    model = outskirts.load(args.model)
+    require_detector(model)
+    model.set_params(n_jobs=args.jobs)
+    if args.false_alarms is not None:
+        model.set_params(false_alarm_rate=args.false_alarms)
+    if args.scheduler is not None:
+        from . import cluster
+
+        return cluster.score(args, model)
     check_outputs([args.output], [args.model, args.table])
     format_of(args.output)
     if args.table == "-" and sys.stdin.isatty():
         raise ValueError("Name the table to score, or pipe it in.")
-    model = outskirts.load(args.model)
-    model.set_params(n_jobs=args.jobs)
-    if args.false_alarms is not None:
-        model.set_params(false_alarm_rate=args.false_alarms)
     notes: list[str] = []
     scorer = Scorer(
         model,

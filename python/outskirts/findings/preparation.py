@@ -54,7 +54,7 @@ def prepare(
     data: object, label: str | int | None, options: TableOptions, progress: Progress | None
 ) -> Prepared:
     """Each note is also issued as a warning, before the long work starts."""
-    _check(options, label)
+    check_options(options, label)
     notes: list[str] = []
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     table = as_table(data) if path is None else _read(path, options, notes, progress)
@@ -62,7 +62,7 @@ def prepare(
         raise ValueError("The table has no data rows.")
 
     def names(given: object) -> list[str]:
-        return [name for column in _several(given) for name in _resolve(table, column)]
+        return [name for column in several(given) for name in _resolve(table, column)]
 
     def name(given: object) -> str | None:
         return None if given is None else table.name_of(str(given))
@@ -73,13 +73,13 @@ def prepare(
         ignore=names(options.get("ignore")),
         categorical=names(options.get("categorical")),
         numeric=names(options.get("numeric")),
-        missing=list(map(text_of, _several(options.get("missing")))),
+        missing=list(map(text_of, several(options.get("missing")))),
         decimal=options.get("decimal"),
         dates=options.get("dates"),
     )
     labels = None
     if overrides.label is not None:
-        outlier, normal = _several(options.get("outlier")), _several(options.get("normal"))
+        outlier, normal = several(options.get("outlier")), several(options.get("normal"))
         cells = table.column(overrides.label)
         labels = read_labels(overrides.label, cells, outlier, normal, overrides.missing)
 
@@ -96,11 +96,11 @@ def prepare(
     return Prepared(path, table, encoded, labels, notes)
 
 
-def _check(options: TableOptions, label: object) -> None:
+def check_options(options: TableOptions, label: object) -> None:
     if unknown := options.keys() - TableOptions.__optional_keys__:
         known = ", ".join(TableOptions.__annotations__)
         raise TypeError(f"There is no option {min(unknown)}. The table's options are {known}.")
-    if label is None and (_several(options.get("outlier")) or _several(options.get("normal"))):
+    if label is None and (several(options.get("outlier")) or several(options.get("normal"))):
         raise ValueError("--outlier and --normal describe a label column. Name it with --label.")
 
 
@@ -121,7 +121,7 @@ def _read(path: str, options: TableOptions, notes: list[str], progress: Progress
     return concatenate(batches())
 
 
-def _several(given: Any) -> list[Any]:
+def several(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -161,7 +161,7 @@ class Findings:
                 score=float(self.scores[row]),
                 p_value=float(self.p_values[row]),
                 outlier=bool(self.is_outlier[row]),
-                label=self.labels.given[row] or None if self.labels else None,
+                label=self.labels.given[row] if self.labels else None,
                 probability=None if self.probabilities is None else float(self.probabilities[row]),
                 reasons=explanation.text,
             )

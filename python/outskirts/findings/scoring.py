@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ..tables import EncodedTable, Schema, Table
-from ..tables.cells import as_list, text_of
 from ..tables.columns import NumberColumn
 from ..tables.features import Feature
 from ..tables.respelling import respelled
@@ -17,6 +16,12 @@ from ..tables.schema import Unreadable
 from ..tables.writers import Batch
 from .outputs import scored_columns
 from .reasons import explain_rows
+
+
+def require_detector(model: Any) -> None:
+    if not hasattr(model, "outlier_score"):
+        raise ValueError(f"The model is a {type(model).__name__}, which is not a detector.")
+    model._require_fitted()
 
 
 class Scorer:
@@ -28,11 +33,14 @@ class Scorer:
         notes: list[str],
         *,
         id: str | None = None,
+        label: str | None = None,
+        first_row: int = 0,
         decimal: str | None = None,
         dates: str | None = None,
         with_reasons: bool = True,
     ) -> None:
         self.n_rows = self.n_outliers = 0
+        self._label, self._first_row = label, first_row
         self._has_schema = getattr(model, "schema_", None) is not None
         self.schema: Schema = model.schema_ if self._has_schema else _numeric_schema(model)
         self._model, self._notes, self._id = model, notes, id
@@ -63,11 +71,13 @@ class Scorer:
         model, encoded = self._model, EncodedTable(rows, self.schema)
         scores = model.outlier_score(encoded) if len(rows) else np.empty(0)
         is_outlier = scores > model.threshold_
-        ids = [] if id_name is None else list(map(text_of, as_list(table.column(id_name))))
-        positions = np.arange(self.n_rows, self.n_rows + len(rows))
+        ids = [] if id_name is None else table.texts(id_name)
+        positions = self._first_row + self.n_rows + np.arange(len(rows))
         batch = scored_columns(
             positions, id_name, ids, scores, model.p_value_of(scores), is_outlier
         )
+        if self._label is not None:
+            batch["label"] = table.texts(self._label)
         if self._with_reasons:
             batch["reasons"] = reasons = [""] * len(rows)
             outliers = np.flatnonzero(is_outlier)

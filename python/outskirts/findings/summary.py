@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import shutil
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ..tables.cells import counted, printable
 from .comparison import CAVEAT, Comparison
@@ -22,41 +23,46 @@ _ROLE_TITLES = {
 }
 
 
-def columns_by_role(found: Findings) -> dict[str, list[str]]:
+def columns_by_role(roles: Mapping[str, str]) -> dict[str, list[str]]:
     groups = {
-        title: [name for name, its_role in found.roles.items() if its_role == role]
+        title: [name for name, its_role in roles.items() if its_role == role]
         for role, title in _ROLE_TITLES.items()
     }
     return {title: names for title, names in groups.items() if names}
 
 
-def verdict(found: Findings) -> str:
-    count, rate = int(found.is_outlier.sum()), found.model.false_alarm_rate
+def role_lines(roles: Mapping[str, str], labels: str | None) -> list[str]:
+    lines = []
+    for title, names in columns_by_role(roles).items():
+        more = f" and {len(names) - 60:,} more" if len(names) > 60 else ""
+        lines += wrap(f"{title}: {', '.join(map(printable, names[:60]))}{more}", "  ", "    ")
+    return lines + wrap(labels or "", "  ", "    ")
+
+
+def verdict(model: Any, count: int, n_rows: int) -> str:
+    rate = model.false_alarm_rate
     rule = "its own threshold" if rate is None else f"a false-alarm rate of {100 * rate:g}%"
     return (
-        f"{type(found.model).__name__} finds {counted(count, 'outlier')} "
-        f"({count / len(found.scores):.1%} of the rows) at {rule}."
+        f"{type(model).__name__} finds {counted(count, 'outlier')} "
+        f"({count / n_rows:.1%} of the rows) at {rule}."
     )
 
 
 def findings_text(found: Findings, top: int) -> str:
     size = f"{counted(len(found.scores), 'row')}, {counted(len(found.roles), 'column')}"
     lines = [f"{printable(found.title)}: {size}"]
-    for title, names in columns_by_role(found).items():
-        more = f" and {len(names) - 60:,} more" if len(names) > 60 else ""
-        lines += _wrap(f"{title}: {', '.join(map(printable, names[:60]))}{more}", "  ", "    ")
-    if found.labels is not None:
-        lines += _wrap(found.labels.describe(), "  ", "    ")
-    lines += ["", *_wrap(verdict(found))]
+    lines += role_lines(found.roles, found.labels and found.labels.describe())
+    lines += ["", *wrap(verdict(found.model, int(found.is_outlier.sum()), len(found.scores)))]
+    id_name = found.encoded.schema.identifier
     if top:
-        lines += ["", "Highest scores", *_rows(found, found.outliers(top), with_reasons=True)]
+        lines += ["", "Highest scores", *row_lines(found.outliers(top), id_name)]
     if found.labels is not None:
         wrong, missed, *_ = found.suspect_positions
         shown = found.suspect_labels((top + 1) // 2)
         lines += ["", f"Probably wrong flags: {len(wrong):,}"]
-        lines += _rows(found, shown.wrong_flags, with_reasons=False)
+        lines += row_lines(shown.wrong_flags, id_name, with_reasons=False)
         lines += ["", f"Probably missed outliers: {len(missed):,}"]
-        lines += _rows(found, shown.missed_outliers, with_reasons=True)
+        lines += row_lines(shown.missed_outliers, id_name)
     return "\n".join(lines)
 
 
@@ -72,11 +78,11 @@ def comparison_text(comparison: Comparison) -> str:
         for result in comparison.results
     ]
     table = _aligned([["method", "uses labels", "AUC", "average precision", "fit (s)"], *rows])
-    title = _wrap(f"{printable(comparison.title)}: {comparison.design}")
-    return "\n".join([*title, "", *table, "", *_wrap(CAVEAT)])
+    title = wrap(f"{printable(comparison.title)}: {comparison.design}")
+    return "\n".join([*title, "", *table, "", *wrap(CAVEAT)])
 
 
-def row_cells(found: Findings, row: Row) -> dict[str, str]:
+def row_cells(row: Row) -> dict[str, str]:
     """A row's short fields as text, by what they are: for the terminal and the report alike."""
     cells = {"row": str(row.row)}
     if row.id is not None:
@@ -84,23 +90,22 @@ def row_cells(found: Findings, row: Row) -> dict[str, str]:
     cells |= {"score": f"{row.score:.4g}", "p-value": f"{row.p_value:.2g}"}
     if row.probability is not None:
         cells["probability"] = f"{row.probability:.2f}"
-    if found.labels is not None:
-        cells["label"] = printable(row.label or "", 20)
+    if row.label is not None:
+        cells["label"] = printable(row.label, 20)
     return cells
 
 
-def _rows(found: Findings, rows: Sequence[Row], with_reasons: bool) -> list[str]:
+def row_lines(rows: Sequence[Row], id_name: str | None, with_reasons: bool = True) -> list[str]:
     if not rows:
         return []
-    cells = [row_cells(found, row) for row in rows]
-    id_name = printable(found.encoded.schema.identifier or "", 40)
-    titles = [id_name if title == "id" else title for title in cells[0]]
+    cells = [row_cells(row) for row in rows]
+    titles = [printable(id_name or "", 40) if title == "id" else title for title in cells[0]]
     header, *body = _aligned([titles, *(list(row.values()) for row in cells)])
     lines = [header]
     for line, row in zip(body, rows, strict=True):
         lines.append(line)
         if with_reasons:
-            lines += _wrap(printable(row.reasons, 500), "      ", "      ")
+            lines += wrap(printable(row.reasons, 500), "      ", "      ")
     return lines
 
 
@@ -109,7 +114,7 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _wrap(text: str, first: str = "", rest: str = "") -> list[str]:
+def wrap(text: str, first: str = "", rest: str = "") -> list[str]:
     width = max(shutil.get_terminal_size((100, 24)).columns - 1, 40)
     return textwrap.wrap(
         text, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False

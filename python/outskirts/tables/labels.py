@@ -30,16 +30,22 @@ class Labels(NamedTuple):
     name: str
     given: list[str]
     y: Floats
+    counts: Counter[str]
+    signs: dict[str, float]
 
     def describe(self) -> str:
-        parts = []
-        for sign, meaning in [(-1, "outlier"), (1, "normal")]:
-            rows = np.flatnonzero(self.y == sign)
-            spellings = sorted({self.given[row] for row in rows})
-            if len(rows):
-                parts.append(f"{listed(spellings, 4)} = {meaning} ({counted(len(rows), 'row')})")
-        parts.append(f"{counted(int(np.isnan(self.y).sum()), 'row')} unlabelled")
-        return f"Label {quoted(self.name)}: {'; '.join(parts)}."
+        return describe_labels(self.name, self.counts, self.signs)
+
+
+def describe_labels(name: str, counts: Counter[str], signs: dict[str, float]) -> str:
+    parts, unlabelled = [], counts.total()
+    for sign, meaning in [(-1, "outlier"), (1, "normal")]:
+        if spellings := sorted(text for text in counts if signs[text] == sign):
+            rows = sum(counts[text] for text in spellings)
+            parts.append(f"{listed(spellings, 4)} = {meaning} ({counted(rows, 'row')})")
+            unlabelled -= rows
+    parts.append(f"{counted(unlabelled, 'row')} unlabelled")
+    return f"Label {quoted(name)}: {'; '.join(parts)}."
 
 
 def read_labels(
@@ -49,14 +55,27 @@ def read_labels(
     normal: Collection[object] = (),
     missing: Sequence[str] = (),
 ) -> Labels:
+    shared: dict[str, str] = {}  # one string per distinct value, however many rows
+    given = [shared.setdefault(text, text) for text in map(text_of, as_list(cells))]
+    counts = Counter(given)
+    signs = label_signs(name, counts, outlier, normal, missing)
+    y = np.fromiter(map(signs.__getitem__, given), float, len(given))
+    return Labels(name, given, y, counts, signs)
+
+
+def label_signs(
+    name: str,
+    counts: Counter[str],
+    outlier: Collection[object],
+    normal: Collection[object],
+    missing: Sequence[str],
+) -> dict[str, float]:
     """Without `outlier` or `normal`, the column must be 0/1, true/false or yes/no.
 
     With one of them, every other filled value means the opposite. With both, other values are
     unlabelled.
     """
-    shared: dict[str, str] = {}  # one string per distinct value, however many rows
-    given = [shared.setdefault(text, text) for text in map(text_of, as_list(cells))]
-    keys = {text: key_of(text) for text in shared}
+    keys = {text: key_of(text) for text in counts}
     outliers, normals = _chosen(outlier, keys.values()), _chosen(normal, keys.values())
     blanks = (BLANK_WORDS | {"na"} | set(map(key_of, missing))) - outliers - normals
     present = set(keys.values()) - blanks
@@ -67,21 +86,20 @@ def read_labels(
         if not present <= TRUE_WORDS | FALSE_WORDS:
             raise ValueError(
                 f"Cannot tell which values of {quoted(name)} mark an outlier. It holds "
-                f"{_values(given)}. Pass --outlier VALUE or --normal VALUE (outlier= or normal= "
+                f"{_values(counts)}. Pass --outlier VALUE or --normal VALUE (outlier= or normal= "
                 "in Python)."
             )
         outliers = set(TRUE_WORDS)
     elif absent := (outliers | normals) - set(keys.values()):
         raise ValueError(
             f"Column {quoted(name)} has no value {listed(sorted(absent))}. "
-            f"It holds {_values(given)}."
+            f"It holds {_values(counts)}."
         )
     else:
         outliers, normals = _with_synonyms(outliers, present), _with_synonyms(normals, present)
     outliers, normals = outliers or present - normals, normals or present - outliers
     signs = dict.fromkeys(outliers - blanks, -1.0) | dict.fromkeys(normals - blanks, 1.0)
-    by_text = {text: signs.get(key, np.nan) for text, key in keys.items()}
-    return Labels(name, given, np.fromiter(map(by_text.__getitem__, given), float, len(given)))
+    return {text: signs.get(key, np.nan) for text, key in keys.items()}
 
 
 def _chosen(values: Collection[object], present: Collection[str]) -> set[str]:
@@ -97,8 +115,8 @@ def _with_synonyms(chosen: set[str], present: set[str]) -> set[str]:
     return chosen
 
 
-def _values(given: list[str]) -> str:
-    counts = Counter(text for text in given if text)
+def _values(counts: Counter[str]) -> str:
+    counts = Counter({text: count for text, count in counts.items() if text})
     shown = ", ".join(f'"{printable(text)}" ({count:,})' for text, count in counts.most_common(25))
     more = f" and {len(counts) - 25:,} more values" if len(counts) > 25 else ""
     return shown + more or "only blanks"

@@ -8,10 +8,10 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 from .cells import listed, name_key, quoted
 from .delimited import delimited_rows
@@ -42,7 +42,7 @@ class Reader:
 
     `format` is "csv", "jsonl", "parquet" or "excel" once the first batch is read. `expected`
     holds column names by which to recognise the header. With `line_by_line`, JSON Lines are
-    handed on as they arrive.
+    handed on as they arrive. `row_groups` picks a part of a Parquet file.
     """
 
     def __init__(
@@ -53,10 +53,12 @@ class Reader:
         *,
         expected: Collection[str] = (),
         line_by_line: bool = False,
+        row_groups: Collection[int] | None = None,
     ) -> None:
         self.path, self.format = os.fspath(path), ""
         self._options, self._notes = options, notes
         self._expected, self._line_by_line = expected, line_by_line
+        self._row_groups = row_groups
 
     def __iter__(self) -> Iterator[Table]:
         try:
@@ -84,7 +86,7 @@ class Reader:
         options, notes = self._options, self._notes
         if suffix in PARQUET_SUFFIXES:
             self.format = "parquet"
-            return _parquet_batches(stream, self.path)
+            return _parquet_batches(stream, self.path, self._row_groups)
         if suffix in WORKBOOK_SUFFIXES:
             self.format = "excel"
             rows = _sheet_rows(stream, self.path, options.sheet, notes)
@@ -109,19 +111,33 @@ def _damaged(path: str, error: Exception) -> ValueError:
     return ValueError(f"{path} is damaged, or is not the kind of file that its name says: {error}")
 
 
-def _parquet_batches(stream: IO[bytes], path: str) -> Iterator[Table]:
+@contextmanager
+def _parquet(source: IO[bytes] | str, path: str) -> Iterator[Any]:
     with needs_extra("cli", "Reading Parquet"):
         import pyarrow
         import pyarrow.parquet
 
     try:
-        file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        if not file.metadata.num_rows:
-            yield from_frame(file.schema_arrow.empty_table())
-        for batch in file.iter_batches(10 * batch_size(len(file.schema_arrow))):
-            yield from_frame(pyarrow.Table.from_batches([batch]))
+        with pyarrow.parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
+            yield file
     except pyarrow.ArrowException as error:
         raise _damaged(path, error) from error
+
+
+def row_group_sizes(path: str) -> list[int]:
+    with _parquet(path, path) as file:
+        return [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
+
+
+def _parquet_batches(
+    stream: IO[bytes], path: str, row_groups: Collection[int] | None
+) -> Iterator[Table]:
+    with _parquet(stream, path) as file:
+        empty, batch = file.schema_arrow.empty_table(), None
+        for batch in file.iter_batches(10 * batch_size(empty.num_columns), row_groups):
+            yield from_frame(empty.from_batches([batch]))
+        if batch is None:
+            yield from_frame(empty)
 
 
 def _sheet_rows(

@@ -18,6 +18,8 @@ from .sample import Sample
 from .schema import Schema
 from .table import Table
 
+# How pandas and Dask store a nameless index in Parquet. The frames that they read back lack it.
+STORED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 # Rarer values than a column's commonest thousand are pooled.
 MAX_CATEGORIES = 1_000
 # With fewer cells than this, that all of them differ says little.
@@ -70,7 +72,7 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema
     orders: dict[str, Evidence] = {}
     units: dict[str, str] = {}
     for name in table.names:
-        role = given.get(name)
+        role = given.get(name, "ignored" if STORED_INDEX.fullmatch(name) else None)
         if role in ("label", "identifier", "ignored"):
             roles[name] = role
             continue

@@ -5,11 +5,11 @@ from __future__ import annotations
 import marshal
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
-from .cells import Cells, as_list, listed, name_key, quoted
+from .cells import Cells, as_list, listed, name_key, quoted, text_of
 
 MAX_COLUMNS = 10_000
 
@@ -36,6 +36,10 @@ class Table:
 
     def column(self, name: str) -> Cells:
         return self._fetch(self._positions[name])
+
+    def texts(self, name: str) -> list[str]:
+        """The cells as a person would write them."""
+        return list(map(text_of, as_list(self.column(self.name_of(name))))) if self.n_rows else []
 
     def name_of(self, column: str | SupportsIndex) -> str:
         """The table's own spelling of a name, or the name at a position from 0."""
@@ -138,14 +142,31 @@ def _from_columns(data: Mapping[Any, Any]) -> Table:
     return Table(data, len(columns[0]) if columns else 0, fetch)
 
 
+class PackedColumns(NamedTuple):
+    """A batch in little memory, and in a form that can be sent to another process."""
+
+    n_rows: int
+    columns: dict[str, Cells | bytes]
+    categorical: set[str]
+
+
+def pack_columns(batch: Table) -> PackedColumns:
+    columns = {name: _pack(batch.column(name)) for name in batch.names}
+    return PackedColumns(batch.n_rows, columns, batch.categorical)
+
+
 def concatenate(batches: Iterable[Table]) -> Table:
-    """Join a file's batches. A later batch may bring new columns, as in JSON Lines."""
+    return join_columns(map(pack_columns, batches))
+
+
+def join_columns(batches: Iterable[PackedColumns]) -> Table:
+    """A later batch may bring new columns, as in JSON Lines."""
     parts: dict[str, dict[int, Cells | bytes]] = {}
     sizes: list[int] = []
     categorical: set[str] = set()
     for batch in batches:
-        for name in batch.names:
-            parts.setdefault(name, {})[len(sizes)] = _pack(batch.column(name))
+        for name, cells in batch.columns.items():
+            parts.setdefault(name, {})[len(sizes)] = cells
         sizes.append(batch.n_rows)
         categorical |= batch.categorical
     names = list(parts)
@@ -164,7 +185,7 @@ def concatenate(batches: Iterable[Table]) -> Table:
 
 
 def _pack(cells: Cells) -> Cells | bytes:
-    """A short Python string takes 60 bytes, and a tenth of that marshalled. Never leaves memory."""
+    """A short Python string takes 60 bytes, and a tenth of that marshalled. Never saved."""
     if isinstance(cells, list) and set(map(type, cells)) <= {str, int, float, bool, type(None)}:
         return marshal.dumps(cells)
     return cells

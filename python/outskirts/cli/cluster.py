@@ -1,0 +1,96 @@
+"""`outskirts scan` and `outskirts score` with `--scheduler`."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from .. import distributed
+from ..distributed.cluster import connected
+from ..distributed.fitting import SAMPLE_ROWS
+from ..distributed.partitions import PartitionedTable
+from ..distributed.scoring import check_folder
+from ..findings.methods import Progress
+from ..findings.outputs import check_outputs
+from ..findings.summary import role_lines, row_lines, verdict, wrap
+from ..tables.cells import counted, printable
+from .options import file_options, table_options
+from .terminal import progress_bar, say
+
+
+def scan(args: argparse.Namespace) -> None:
+    if args.report:
+        raise ValueError("--report needs the whole table on one machine. Leave out --scheduler.")
+    if not (args.output or args.save):
+        raise ValueError("With --scheduler, pass -o FOLDER for the scores, or --save FILE.")
+    with _cluster(args, args.save) as progress:
+        fitted = distributed.fit(
+            args.table,
+            sample_rows=args.sample_rows or SAMPLE_ROWS,
+            method=args.method,
+            false_alarm_rate=args.false_alarms,
+            progress=progress,
+            **table_options(args),
+        )
+        model = fitted.model
+        scored = args.output and _score(model, args, progress, label=args.label)
+    if args.save:
+        model.save(args.save)
+    size = f"{counted(fitted.n_rows, 'row')}, {counted(len(model.schema_.roles), 'column')}"
+    lines = [
+        f"{printable(args.table)}: {size}",
+        *role_lines(model.schema_.roles, fitted.labels),
+        "",
+    ]
+    lines += wrap(
+        f"Fitted on {counted(fitted.sample_rows, 'row')}, and calibrated on "
+        f"{fitted.calibration_rows:,} more."
+    )
+    if scored:
+        lines += wrap(verdict(model, scored.n_outliers, scored.n_rows))
+    if scored and args.top:
+        lines += [
+            "",
+            "Highest scores",
+            *row_lines(scored.top[: args.top], model.schema_.identifier),
+        ]
+    print("\n".join(lines), flush=True)
+    if scored and fitted.sample_rows > fitted.n_rows / 10:
+        say(
+            "Note: The model has seen much of this table, so those rows' scores are not out of "
+            "sample. Without --scheduler, all are."
+        )
+    say(f"Wrote {', '.join(filter(None, [args.output, args.save]))}.")
+
+
+def score(args: argparse.Namespace, model: Any) -> None:
+    with _cluster(args) as progress:
+        scored = _score(model, args, progress, reasons=not args.no_reasons)
+    say(f"{counted(scored.n_outliers, 'outlier')} in {counted(scored.n_rows, 'row')}.")
+
+
+def _score(model: Any, args: argparse.Namespace, progress: Progress | None, **more: Any) -> Any:
+    reading = asdict(file_options(args)) | {"decimal": args.decimal, "dates": args.dates}
+    return distributed.score(
+        model, args.table, args.output, id=args.id, progress=progress, **reading, **more
+    )
+
+
+@contextmanager
+def _cluster(args: argparse.Namespace, save: str | None = None) -> Iterator[Progress | None]:
+    if "-" in (args.table, args.output):
+        raise ValueError("With --scheduler, name the table's files, and a folder with -o.")
+    files = PartitionedTable(args.table).files
+    check_outputs([save], files)
+    if args.output:
+        folder = check_folder(args.output, args.table)
+        if save and Path(save).resolve().is_relative_to(folder):
+            raise ValueError(f"{save} is inside {args.output}, which is for the scores alone.")
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # a failure gives one message
+    with connected(args.scheduler), progress_bar() as progress:
+        yield progress

@@ -1,0 +1,10 @@
+"""Tables too large for one machine, on a Dask cluster.
+
+Each pass over the table is one task per partition, and each task can be repeated without harm,
+so Dask's own retries cover the loss of a worker.
+"""
+
+from .fitting import Fitted, fit
+from .scoring import Scored, score
+
+__all__ = ["Fitted", "Scored", "fit", "score"]

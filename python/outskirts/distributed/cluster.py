@@ -1,0 +1,79 @@
+"""Running one task per partition on Dask."""
+
+from __future__ import annotations
+
+import copy
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from ..findings.methods import Progress, tell
+from ..tables.extras import needs_extra
+
+with needs_extra("dask", "Working on a cluster"):
+    import dask
+
+    import distributed
+
+Result = TypeVar("Result")
+CONNECT_SECONDS = 10
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """Makes the cluster at `address` the current one."""
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise ConnectionError(
+            f"No Dask scheduler answers at {address} ({error}). Give the address that "
+            "`dask scheduler` prints, as tcp://HOST:PORT."
+        ) from error
+    with client:
+        if not client.nthreads():
+            warnings.warn("The cluster has no worker yet; waiting for one.", stacklevel=3)
+        yield
+
+
+def shared(model: Any) -> Any:
+    """The model as one task, which workers fetch once and the scheduler can always run again."""
+    single_threaded = copy.copy(model).set_params(n_jobs=1, progress=None)
+    return dask.delayed(single_threaded, traverse=False)
+
+
+def run_each(
+    task: Callable[..., Result], calls: Sequence[Any], stage: str, progress: Progress | None
+) -> list[Result]:
+    """`task(*arguments)` for each of `calls`, in their order. A failure cancels the rest."""
+    try:
+        client = distributed.get_client()
+    except ValueError:
+        raise ValueError("There is no Dask client. Start one with distributed.Client().") from None
+    with warnings.catch_warnings():
+        # Dask's advice is to scatter the model, but scattered data dies with its worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        futures = client.compute([dask.delayed(task)(*arguments) for arguments in calls])
+    try:
+        tell(progress, stage, 0.0)
+        for done, _ in enumerate(distributed.as_completed(futures, with_results=True), 1):
+            tell(progress, stage, done / len(futures))
+        results: list[Result] = client.gather(futures)
+        return results
+    except distributed.KilledWorker as error:
+        raise ChildProcessError(
+            "Every worker that took one of the partitions died, probably for lack of memory. "
+            "Use smaller partitions, or give the workers more memory."
+        ) from error
+    except (distributed.CancelledError, distributed.comm.CommClosedError) as error:
+        raise ConnectionError(f"The cluster dropped the work: {error}") from error
+    except RuntimeError as error:
+        if "deserializ" not in str(error):
+            raise
+        raise ConnectionError(
+            "The scheduler cannot read the work. Install the same outskirts and Dask on the "
+            "scheduler and on every worker."
+        ) from error
+    finally:
+        if client.status == "running":
+            client.cancel(futures)

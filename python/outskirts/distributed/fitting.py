@@ -1,0 +1,135 @@
+"""`fit`: count the labels, fetch a sample, fit on it here, and calibrate on the cluster."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from .._parameters import check, whole
+from ..findings.methods import DEFAULT_METHOD, Progress, make_detector
+from ..findings.preparation import TableOptions, check_options, prepare, several
+from ..tables import Table
+from ..tables.cells import Cells, text_of
+from ..tables.labels import describe_labels, label_signs
+from ..tables.readers import FileOptions
+from ..tables.table import join_columns
+from .calibration import recalibrate, scores_of
+from .cluster import run_each, shared
+from .partitions import PartitionedTable, label_texts
+from .sampling import Picks, by_partition, draw, sample_of
+
+SAMPLE_ROWS = 200_000
+CALIBRATION_ROWS = 1_000_000
+
+
+class Fitted(NamedTuple):
+    """`labels` says what the label column's values were taken to mean, and how many there are."""
+
+    model: Any
+    n_rows: int
+    sample_rows: int
+    calibration_rows: int
+    labels: str | None
+    notes: list[str]
+
+
+def fit(
+    data: object,
+    label: str | int | None = None,
+    *,
+    sample_rows: int = SAMPLE_ROWS,
+    calibration_rows: int = CALIBRATION_ROWS,
+    method: Any = DEFAULT_METHOD,
+    false_alarm_rate: float | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[TableOptions],
+) -> Fitted:
+    """Fit a detector on a partitioned table, through the current Dask client.
+
+    Parameters
+    ----------
+    data : a Dask frame; or a file, a folder, a pattern or a list of those.
+    sample_rows : how many rows, at most, are fetched to this machine and fitted on.
+    calibration_rows : how many further unflagged rows, at most, set the threshold.
+
+    The other arguments are those of `outskirts.scan`.
+    """
+    rules = {"sample_rows": whole(100), "calibration_rows": whole(0)}
+    check(rules, sample_rows=sample_rows, calibration_rows=calibration_rows)
+    check_options(options, label)
+    settings = {"false_alarm_rate": false_alarm_rate, "random_state": random_state}
+    model = make_detector(method, **settings, n_jobs=n_jobs, progress=progress)
+    label = None if label is None else str(label)
+    table = PartitionedTable(data, **{key: options.get(key) for key in FileOptions.__annotations__})
+
+    census = table.census(label, progress)
+    table.require_same_columns(census)
+    counts: Counter[str] = sum((part.labels for part in census), Counter())
+    if not counts:
+        raise ValueError("The table has no data rows.")
+    signs = _signs(label, counts, options)
+    flags = {text for text, sign in signs.items() if sign == -1}
+    flagged = [sum(part.labels[text] for text in flags) for part in census]
+    others = [part.n_rows - count for part, count in zip(census, flagged, strict=True)]
+    training, calibrating = _draw(flagged, others, sample_rows, calibration_rows, random_state)
+
+    calls = [(part, label, flags, picks) for part, picks in zip(table.parts, training, strict=True)]
+    pieces = run_each(sample_of, calls, "Drawing a sample", progress)
+    sample = join_columns(batch for piece in pieces for batch in piece)
+    if label is not None:
+        sample = _with_plain_labels(sample, label, signs)
+    prepared = prepare(sample, label, options | {"outlier": None, "normal": None}, progress)
+    model.fit(prepared.encoded, None if prepared.labels is None else prepared.labels.y)
+    model.progress = None
+
+    unseen = sum(len(picks.others) for picks in calibrating)
+    if unseen:
+        task = shared(model)
+        pairs = zip(table.parts, calibrating, strict=True)
+        jobs = [(part, task, label, flags, picks) for part, picks in pairs if len(picks.others)]
+        scores = run_each(scores_of, jobs, "Calibrating the threshold", progress)
+        recalibrate(model, np.concatenate(scores))
+    notes = [note for part in census for note in part.notes]
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    labels = None if label is None else describe_labels(sample.name_of(label), counts, signs)
+    return Fitted(model, counts.total(), sample.n_rows, unseen, labels, notes + prepared.notes)
+
+
+def _signs(label: str | None, counts: Counter[str], options: TableOptions) -> dict[str, float]:
+    """The coding is settled on the whole table, since a partition may lack any value."""
+    if label is None:
+        return {}
+    outlier, normal, missing = (several(options.get(k)) for k in ("outlier", "normal", "missing"))
+    return label_signs(label, counts, outlier, normal, list(map(text_of, missing)))
+
+
+def _draw(
+    flagged: list[int], others: list[int], sample_rows: int, calibration_rows: int, seed: int | None
+) -> tuple[list[Picks], list[Picks]]:
+    """Each partition's rows to fit on, and its rows to calibrate on."""
+    random = np.random.default_rng(seed)
+    # Flags are rare and tell most, so up to a quarter of the sample is theirs in any case.
+    in_proportion = sample_rows * sum(flagged) // (sum(flagged) + sum(others))
+    flags = draw(flagged, max(sample_rows // 4, in_proportion), random)
+    room = sample_rows - len(flags)
+    rest = draw(others, room + calibration_rows, random)
+    training = map(Picks, by_partition(flags, flagged), by_partition(rest[:room], others))
+    return list(training), [Picks(flags[:0], rows) for rows in by_partition(rest[room:], others)]
+
+
+def _with_plain_labels(sample: Table, label: str, signs: dict[str, float]) -> Table:
+    words = {-1.0: "yes", 1.0: "no"}
+    plain = [words.get(signs[text], "") for text in label_texts(sample, label)]
+    label_at = sample.names.index(sample.name_of(label))
+
+    def fetch(position: int) -> Cells:
+        return plain if position == label_at else sample.column(sample.names[position])
+
+    categorical = map(sample.names.index, sample.categorical)
+    return Table(sample.names, sample.n_rows, fetch, categorical=categorical)

@@ -1,0 +1,179 @@
+"""On worker processes that listen on the loopback address only."""
+
+import os
+import socket
+
+import numpy as np
+import pytest
+
+import outskirts
+from claims import claims, write_csv
+from outskirts.cli import main
+
+dask = pytest.importorskip("distributed")
+pd = pytest.importorskip("pandas")
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        dask.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        dask.Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def frame():
+    """Sorted by label, so that partitions differ and most have no flag."""
+    rows = pd.DataFrame([row for row, _ in claims(6000)]).astype(str)
+    return rows.sort_values("fraud", kind="stable", ignore_index=True)
+
+
+@pytest.fixture(scope="module")
+def folder(frame, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("claims")
+    for number in range(12):
+        frame[500 * number : 500 * (number + 1)].to_parquet(folder / f"part.{number}.parquet")
+    frame[:0].to_parquet(folder / "part.12.parquet")
+    (folder / "_SUCCESS").touch()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def fitted(client, folder):
+    return outskirts.distributed.fit(folder, "fraud", sample_rows=1000)
+
+
+def assert_as_on_one_machine(output, model, frame):
+    written = pd.read_parquet(output)
+    assert written["row"].tolist() == list(range(1, len(frame) + 1))
+    assert written["policy"].tolist() == frame["policy"].tolist()
+    np.testing.assert_array_equal(written["score"], model.outlier_score(frame))
+    np.testing.assert_array_equal(written["p_value"], model.p_value(frame))
+    np.testing.assert_array_equal(written["outlier"], model.predict(frame) == -1)
+    return written
+
+
+def test_the_sample_is_bounded_and_keeps_the_rare_flags(fitted, frame):
+    flags = (frame["fraud"] == "yes").sum()
+    assert (fitted.n_rows, fitted.sample_rows) == (6000, 1000)
+    assert len(fitted.model.outlier_scores_) == 1000
+    # Every row outside the sample is unflagged, and calibrates.
+    assert fitted.calibration_rows == 5000
+    assert f'"yes" = outlier ({flags} rows)' in fitted.labels
+
+
+def test_the_model_does_not_depend_on_how_the_table_is_divided(client, fitted, frame, tmp_path):
+    import dask.dataframe as dd
+
+    frame.to_csv(tmp_path / "whole.csv", index=False)
+    for data in (dd.from_pandas(frame, npartitions=5), tmp_path / "*.csv"):
+        model = outskirts.distributed.fit(data, "fraud", sample_rows=1000).model
+        np.testing.assert_array_equal(model.p_value(frame), fitted.model.p_value(frame))
+
+
+def test_the_threshold_holds_a_rate_too_fine_for_the_sample(client, tmp_path, monkeypatch):
+    monkeypatch.setattr("outskirts.distributed.partitions.PARTITION_ROWS", 10_000)
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(160_000, 2)), columns=["a", "b"])
+    X[:60_000].sort_values("a").to_parquet(tmp_path / "x.parquet", row_group_size=5000)
+    settings = {"method": "svdd", "sample_rows": 200, "false_alarm_rate": 0.002}
+    model = outskirts.distributed.fit(tmp_path / "x.parquet", **settings).model
+    for rate in (0.002, 0.05):
+        assert np.mean(model.p_value(X[60_000:]) <= rate) == pytest.approx(rate, rel=0.3)
+    model.save(tmp_path / "x.osk")
+    assert (tmp_path / "x.osk").stat().st_size < 100_000
+    assert outskirts.load(tmp_path / "x.osk").threshold_ == model.threshold_
+
+
+def test_the_commands_fit_and_score(client, folder, frame, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    on_cluster = ["--scheduler", client.scheduler.address]
+    line = "--label fraud --outlier yes --sample-rows 500 -o scanned --save m.osk"
+    assert main(["scan", str(folder), *line.split(), *on_cluster]) == 0
+    assert main(["score", "m.osk", str(folder), "-o", "scored", *on_cluster]) == 0
+    model = outskirts.load("m.osk")
+    assert_as_on_one_machine("scored", model, frame)
+    written = assert_as_on_one_machine("scanned", model, frame)
+    assert written["label"].fillna("").tolist() == frame["fraud"].tolist()
+    top, out = written.loc[written["score"].idxmax()], capsys.readouterr().out
+    assert out.split("Highest scores\n")[1].splitlines()[1].split()[1] == top["policy"]
+    assert f"finds {written['outlier'].sum():,} outliers" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("scan in --label frod -o out", 'a.csv: There is no column "frod"'),
+        ("scan in/a.csv --label region -o out", "Cannot tell which values"),
+        ("scan in -o out", 'differ in the columns "make"'),
+        ("scan absent -o out", "no file at"),
+        ("scan in -o in/out", "inside the input"),
+        ("scan in --save in/a.csv", "is an input"),
+        ("scan in -o m.osk", "exists already"),
+        ("scan in -o out --report r.html", "--report"),
+        ("scan in", "-o FOLDER"),
+        ("score m.osk in", "a folder with -o"),
+        ("score m.osk in -o out", 'b.csv: There is no column "make"'),
+    ],
+)
+def test_a_mistake_gives_one_message_and_no_output(
+    client, fitted, frame, tmp_path, monkeypatch, capsys, line, message
+):
+    monkeypatch.chdir(tmp_path)
+    os.mkdir("in")
+    write_csv("in/a.csv", frame[:50].to_dict("records"))
+    if "frod" not in line:
+        write_csv("in/b.csv", frame[:50].drop(columns="make").to_dict("records"))
+    fitted.model.save("m.osk")
+    before = set(tmp_path.rglob("*"))
+    assert main([*line.split(), "--scheduler", client.scheduler.address]) == 1
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_an_address_without_a_scheduler_gives_a_message(folder, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("outskirts.distributed.cluster.CONNECT_SECONDS", 0.3)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        assert main(["scan", str(folder), "-o", str(tmp_path / "o"), "--scheduler", address]) == 1
+    assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
+
+
+def test_a_worker_killed_while_it_writes_loses_and_doubles_no_row(
+    client, fitted, folder, frame, tmp_path
+):
+    marker = tmp_path / "killed"
+
+    def arm():
+        """The first worker to have written the rows of partition 6 dies before it closes them."""
+        import psutil
+        import pyarrow.parquet
+
+        write = pyarrow.parquet.ParquetWriter.write_table
+
+        def write_and_die(writer, table):
+            write(writer, table)
+            if 3001 in table["row"].to_pylist() and not marker.exists():
+                marker.write_text(str(os.getpid()))
+                psutil.Process().kill()
+
+        pyarrow.parquet.ParquetWriter.write_table = write_and_die
+
+    client.run(arm)
+    workers = client.run(os.getpid).values()
+    scored = outskirts.distributed.score(fitted.model, folder, tmp_path / "out")
+
+    assert int(marker.read_text()) in workers
+    written = assert_as_on_one_machine(tmp_path / "out", fitted.model, frame)
+    assert (scored.n_rows, scored.n_outliers) == (6000, written["outlier"].sum())
+    assert len(os.listdir(tmp_path / "out")) == 13
+    assert sorted(os.listdir(tmp_path)) == ["killed", "out"]
