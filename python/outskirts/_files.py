@@ -1,5 +1,6 @@
 """Writing a file so that a failure leaves the old one as it was."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,7 +26,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         os.replace(draft, target)
     except OSError as error:
-        if error.filename == draft:
+        if error.filename == draft or error.errno in (errno.ENOSPC, errno.EFBIG):
             raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
         raise
     finally:

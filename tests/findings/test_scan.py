@@ -32,6 +32,15 @@ def test_a_reason_quotes_the_cell_in_its_own_unit():
     assert top.reasons.startswith("weight = 950 kg (usually 1")
 
 
+def test_the_largest_float_is_an_outlier_like_any_other():
+    rows = [{"volts": f"0.00{n % 97}", "bay": n % 11} for n in range(300)]
+    rows[7]["volts"] = "-1.7e308"
+    found = outskirts.scan(rows)
+    (top,) = found.outliers(1)
+    assert (top.row, top.reasons[:17]) == (8, "volts = -1.7e308 ")
+    assert found.model.score_one(rows[7]).outlier
+
+
 def test_a_file_and_a_frame_give_the_same_answer_every_time(table, found, tmp_path):
     pd = pytest.importorskip("pandas")
     path = write_csv(tmp_path / "claims.csv", table[0], delimiter=";")
@@ -69,8 +78,8 @@ def test_the_input_is_never_overwritten(table, tmp_path):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_scans_a_mixed_table(table, method):
-    found = outskirts.scan(table[0][:300], "fraud", method=method, false_alarm_rate=0.05)
-    assert found.model.false_alarm_rate == 0.05
+    found = outskirts.scan(table[0][:300], "fraud", method=method)
+    assert found.model.false_alarm_rate == 0.01
     assert type(found.model).__name__ in found.summary(2)
     assert sum(found.relevances().values()) == pytest.approx(1)
 

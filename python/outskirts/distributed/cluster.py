@@ -23,6 +23,8 @@ CONNECT_SECONDS = 10
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """Makes the cluster at `address` the current one."""
+    if not address:  # Dask would start a cluster of its own
+        raise ValueError("The scheduler's address is empty. Write it as tcp://HOST:PORT.")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:

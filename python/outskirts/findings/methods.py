@@ -14,6 +14,7 @@ from ..tables.cells import quoted
 Progress: TypeAlias = Callable[[str, float], object]
 
 DEFAULT_METHOD = next(name for name, kind in METHODS.items() if kind == "Detector")
+DEFAULT_FALSE_ALARM_RATE = 0.01
 
 
 def method_name(given: str) -> str:
@@ -32,6 +33,9 @@ def make_detector(method: Any, **settings: Any) -> Any:
     """A new detector, from a name or like a given one, whose own settings then take precedence."""
     if isinstance(method, str):
         kind, own = getattr(outskirts, METHODS[method_name(method)]), {}
+        # One default for every name, although a few classes have a threshold rule of their own.
+        if settings.get("false_alarm_rate") is None:
+            settings["false_alarm_rate"] = DEFAULT_FALSE_ALARM_RATE
     else:
         kind, own = type(method), method.get_params()
         if settings.get("false_alarm_rate") is not None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..tables import EncodedTable, Schema, Table
 from ..tables.cells import Cells, printable, text_of
+from ..tables.columns import LARGEST
 from .methods import Progress, tell
 
 # Explaining a row costs two scorings per column.
@@ -55,9 +56,11 @@ def _phrase(reason: Any, schema: Schema, cells: Callable[[str], Cells], at: int)
     shown, low, high = (schema.display(column, v) for v in (value, reason.low, reason.high))
     feature = schema.features[column]
     source = schema.columns[feature.sources[0]]
-    # The encoding forgets what an unreadable cell, a new category or a recent date said.
+    # The encoding forgets what an unreadable cell, a new or huge value or a recent date said.
     if feature.kind == "date" and value == feature.parameters[2]:
         shown = source.display(source.one(cells(source.name)[at]))
+    elif abs(value) == LARGEST:
+        shown = printable(text_of(cells(source.name)[at]), 40)
     elif feature.kind == "value" and (math.isnan(value) or source.is_other(value)):
         written = printable(text_of(cells(source.name)[at]), 40)
         if written:

@@ -28,7 +28,7 @@ def scan(
     data : a path, a pandas, Polars or Arrow frame, a dict of columns or a list of dicts.
     label : the column that flags known outliers. Blank cells are unlabelled.
     method : a detector's name, or a detector whose settings are copied.
-    false_alarm_rate : the share of normal rows to flag. By default the detector's own: 1%.
+    false_alarm_rate : the share of normal rows to flag. By default 1%, or a given detector's.
     random_state : fixed by default, so that a rerun gives the same answer.
     n_jobs, progress : as for the detectors.
     outlier, normal : the label value, or values, with that meaning. Not needed for 0/1,

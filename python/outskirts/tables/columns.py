@@ -31,6 +31,8 @@ from .numbers import format_number, parse_number, units_agree
 # this value, and the schema reports such cells and blanks them.
 UNREADABLE = math.inf
 UNSEEN = -1.0
+# The core's limit. A larger number is as much of an outlier when it is pulled in to this.
+LARGEST = 1e150
 
 
 class Column:
@@ -88,11 +90,11 @@ class NumberColumn(Column):
         else:
             if isinstance(cell, str) and ("_" in cell or (self.decimal == "," and "." in cell)):
                 value = self._written(cell)
-            elif value == -math.inf:
-                value = UNREADABLE
-        if value == UNREADABLE and key_of(cell) in self._blanks:
+        if value in self._codes:
             return math.nan
-        return math.nan if value in self._codes else value
+        if math.isinf(value):
+            return math.nan if key_of(cell) in self._blanks else UNREADABLE
+        return math.copysign(LARGEST, value) if abs(value) > LARGEST else value
 
     def _written(self, cell: object) -> float:
         written = parse_number(text_of(cell))
@@ -107,7 +109,7 @@ class NumberColumn(Column):
             values = plain
         else:
             return super().many(cells)
-        for row in np.flatnonzero(np.isinf(values)):
+        for row in np.flatnonzero(np.abs(values) > LARGEST):
             values[row] = self.one(cells[row])
         values[np.isin(values, list(self._codes))] = np.nan
         return values
