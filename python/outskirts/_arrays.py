@@ -15,7 +15,7 @@ def as_rows(X: Any, name: str = "X") -> Floats:
             return X
     if hasattr(X, "toarray"):
         raise TypeError(f"{name} is a sparse matrix; dense input is needed. Pass {name}.toarray().")
-    rows = _as_floats(X, name)
+    rows = as_floats(X, name)
     if rows.ndim != 2:
         raise ValueError(
             f"{name} must be a 2-D table of rows by columns, but has shape {rows.shape}. Reshape "
@@ -33,7 +33,7 @@ def as_rows(X: Any, name: str = "X") -> Floats:
 
 def as_vector(values: Any, count: int, name: str) -> Floats:
     """One number for each of `count` rows."""
-    vector = _as_floats(values, name)
+    vector = as_floats(values, name)
     if vector.shape not in ((count,), (count, 1)):
         raise ValueError(
             f"{name} has shape {vector.shape}, but X has {count} rows. Give one value per row."
@@ -61,7 +61,7 @@ def positions(mask: Any) -> Integers:
     return np.flatnonzero(mask).astype(np.int64, copy=False)
 
 
-def _as_floats(values: Any, name: str) -> Floats:
+def as_floats(values: Any, name: str) -> Floats:
     try:
         array = np.asarray(values)
     except ValueError:

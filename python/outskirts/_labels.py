@@ -53,6 +53,18 @@ def flagged_rows(y: Any, count: int) -> Integers:
     return positions(as_labels(y, count) == -1)
 
 
+def class_numbers(y: Any, count: int) -> Integers:
+    """Classes in any coding, numbered from 0 as they appear; -1 for a blank."""
+    cells = _cells(y)
+    if len(cells) != count:
+        raise ValueError(f"y has {len(cells)} values, but X has {count} rows. Give one per row.")
+    present = (cell for cell in dict.fromkeys(cells) if not _is_blank(cell))
+    numbers = {cell: number for number, cell in enumerate(present)}
+    if len(numbers) > 20 and any(isinstance(cell, float) and cell % 1 for cell in numbers):
+        raise ValueError("y is continuous, but classes are needed. Group its values into a few.")
+    return np.array([numbers.get(cell, -1) for cell in cells], dtype=np.int64)
+
+
 def _wrong_coding(cells: list[Any]) -> ValueError:
     present = sorted({cell for cell in cells if not _is_blank(cell)}, key=repr)
     guess = present[-1]
