@@ -12,12 +12,15 @@ from outskirts.detectors.base import Fit, FittedState, OutlierDetector
 
 # Thresholds and p-values follow this many of the latest scores.
 RECENT_SCORES = 10_000
+# Sorting them costs more than learning one row, so it waits until this share of them is new.
+_STALE_SHARE = 0.01
 
 
 class StreamingDetector(OutlierDetector):
     """An update builds a new model and swaps it in, so other threads may score meanwhile."""
 
-    _recent: Floats | None
+    _recent: Floats | None  # the calibration's scores, oldest first; None before any update
+    _unsorted: Floats  # those that came after them
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from more rows. The first call is `fit`, and fixes the columns' scaling.
@@ -30,16 +33,20 @@ class StreamingDetector(OutlierDetector):
             state = self._state
             rows = state.preparation.transform(filled(self._rows(X), state.fill), self._run())
             fit = self._update(state, rows)
-            earlier = self.held_out_scores_ if self._recent is None else self._recent
+            recent, calibration = self._recent, state.calibration
+            if recent is None:
+                recent = self.held_out_scores_[-RECENT_SCORES:].copy()
             latest = fit.scores if fit.held_out is None else fit.held_out
-            recent = np.concatenate([earlier[-RECENT_SCORES:], latest])[-RECENT_SCORES:]
+            unsorted = np.concatenate([self._unsorted, latest[-RECENT_SCORES:]])
+            if len(unsorted) >= _STALE_SHARE * len(recent):
+                recent, unsorted = np.concatenate([recent, unsorted])[-RECENT_SCORES:], np.empty(0)
+                calibration = Calibration.of(recent)
             self._set_fitted(
                 _state=state._replace(
-                    model=fit.model,
-                    own_threshold=fit.own_threshold,
-                    calibration=Calibration.of(recent),
+                    model=fit.model, own_threshold=fit.own_threshold, calibration=calibration
                 ),
                 _recent=recent,
+                _unsorted=unsorted,
                 _held_out=fit.held_out,
                 outlier_scores_=fit.scores,
                 **fit.attributes or {},
@@ -52,8 +59,8 @@ class StreamingDetector(OutlierDetector):
 
     def _check_loaded(self) -> None:
         super()._check_loaded()
-        if self._recent is not None and self._recent.ndim != 1:
+        if self._unsorted.ndim != 1 or (self._recent is not None and self._recent.ndim != 1):
             raise ValueError("its recent scores are not a list")
 
     def _set_fitted(self, **attributes: Any) -> None:
-        super()._set_fitted(**{"_recent": None} | attributes)
+        super()._set_fitted(**{"_recent": None, "_unsorted": np.empty(0)} | attributes)
