@@ -39,4 +39,6 @@ def output_of(model, X):
     for method in ("outlier_score", "decision_function", "predict", "transform"):
         if hasattr(model, method):
             return getattr(model, method)(X)
+    if hasattr(model, "cover"):
+        return np.concatenate(model.cover(X))
     return model.labels_

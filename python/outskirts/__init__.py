@@ -11,14 +11,20 @@ from outskirts._storage import load
 if TYPE_CHECKING:
     from outskirts.detectors.cbod import CBOD
     from outskirts.detectors.lof import KernelLOF
+    from outskirts.detectors.micro_classifier import MicroClassifier
+    from outskirts.detectors.oversampling_pca import OversamplingPCA
+    from outskirts.detectors.pca import PCA
     from outskirts.detectors.svdd import SVDD, SoftSVDD
 
 __version__ = "0.1.0"
 __all__ = [
     "CBOD",
+    "PCA",
     "SVDD",
     "Cancelled",
     "KernelLOF",
+    "MicroClassifier",
+    "OversamplingPCA",
     "SoftSVDD",
     "build_info",
     "labels",

@@ -30,7 +30,8 @@ def sample(name):
         if name == "table":
             return _table_sample()
         X, y = labelled_rows(120, 3)
-        return KINDS[name]().fit(X, y), labelled_rows(20, 3, seed=1)[0]
+        model = KINDS[name](X - 2, X + 2) if name == "BRTree" else KINDS[name]().fit(X, y)
+        return model, labelled_rows(20, 3, seed=1)[0]
 
 
 def _table_sample():

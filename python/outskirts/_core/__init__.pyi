@@ -4,8 +4,10 @@ from outskirts._native import Floats, Run
 
 from . import cluster as cluster
 from . import features as features
+from . import index as index
 from . import neighbors as neighbors
 from . import pairwise as pairwise
+from . import pca as pca
 from . import svdd as svdd
 
 class Cancelled(RuntimeError): ...

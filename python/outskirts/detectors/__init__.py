@@ -5,6 +5,9 @@ METHODS = {
     "detector": "Detector",
     "svdd": "SVDD",
     "soft-svdd": "SoftSVDD",
+    "micro-classifier": "MicroClassifier",
     "kernel-lof": "KernelLOF",
     "cbod": "CBOD",
+    "oversampling-pca": "OversamplingPCA",
+    "pca": "PCA",
 }

@@ -1,0 +1,37 @@
+from typing import TypeAlias
+
+from outskirts._core import Scorer, _Model
+from outskirts._native import Floats, Integers, Run
+
+# All queries' entries, how many belong to each query, and the nodes visited.
+_Matches: TypeAlias = tuple[Integers, list[int], int]
+
+class BrTree(_Model):
+    size: int
+    columns: int
+    def __init__(self, low: Floats, high: Floats, bloom_bits: int, run: Run, /) -> None: ...
+    def copy(self) -> BrTree: ...
+    def insert(self, low: Floats, high: Floats, run: Run, /) -> None: ...
+    def equal(self, low: Floats, high: Floats, run: Run, /) -> _Matches: ...
+    def intersecting(self, low: Floats, high: Floats, run: Run, /) -> _Matches: ...
+    def covering(self, low: Floats, high: Floats, run: Run, /) -> _Matches: ...
+
+class MicroClassifier(Scorer):
+    centres: Floats
+    sizes: Floats
+    flags: Floats
+
+def fit_micro_classifier(
+    rows: Floats, flagged: Integers, max_clusters: int, neighbors: int, seed: int, run: Run, /
+) -> tuple[MicroClassifier, Floats]: ...
+def relief(
+    rows: Floats,
+    classes: Integers,
+    samples: int,
+    neighbors: int,
+    active: bool,
+    categorical: list[int],
+    seed: int,
+    run: Run,
+    /,
+) -> tuple[Floats, Integers, Floats]: ...

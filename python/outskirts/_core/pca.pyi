@@ -1,0 +1,27 @@
+from outskirts._core import Scorer
+from outskirts._native import Floats, Integers, Run
+
+class Pca(Scorer):
+    axes: Floats
+    variance_shares: Floats
+
+class OversamplingPca(Scorer):
+    count: float
+    direction: Floats
+    def extended(
+        self, rows: Floats, clipped: Floats, threshold: float, run: Run, /
+    ) -> tuple[OversamplingPca, Floats]: ...
+
+def fit_pca(
+    clipped: Floats, wild: Integers, components: int | None, share: float, seed: int, run: Run, /
+) -> tuple[Pca, Floats]: ...
+def fit_oversampling(
+    rows: Floats,
+    clipped: Floats,
+    wild: Integers,
+    ratio: float,
+    online: bool,
+    clean: float,
+    run: Run,
+    /,
+) -> tuple[OversamplingPca, Floats, float]: ...

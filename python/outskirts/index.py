@@ -1,0 +1,109 @@
+"""A spatial index of points and boxes."""
+
+import threading
+from itertools import accumulate, pairwise
+from typing import Any, ClassVar
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._arrays import as_floats
+from outskirts._estimator import Estimator
+from outskirts._native import Floats, Integers
+from outskirts._parameters import Rule, whole
+
+__all__ = ["BRTree"]
+
+
+class BRTree(Estimator):
+    """An R-tree with a Bloom filter in each node. Every answer is exact.
+
+    `BRTree(points)` or `BRTree(low, high)` loads rows in bulk, and `BRTree()` starts empty. Entries
+    are numbered from 0 in the order given. Boxes include their borders, and columns go by position.
+
+    A query of one row (1-D) returns the ascending numbers of its entries; a table of rows (2-D)
+    returns a list with one such array per row. `bloom_bits=0` leaves the filters out.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"bloom_bits": whole(0, 64)}
+    progress = None
+    _tree: "_core.index.BrTree | None"
+
+    def __init__(
+        self, low: Any = None, high: Any = None, *, bloom_bits: int = 12, n_jobs: int | None = None
+    ) -> None:
+        self.bloom_bits, self.n_jobs = bloom_bits, n_jobs
+        self._tree, self._lock = None, threading.Lock()
+        self._check_parameters()
+        if low is not None or high is not None:
+            self.insert(low, high)
+
+    def insert(self, low: Any, high: Any = None) -> Integers:
+        """Add one point or box, or a table of them, and return their numbers."""
+        low, high, _ = _corners(low, high)
+        with self._lock:
+            first = len(self)
+            if self._tree is None:
+                self._tree = _core.index.BrTree(low, high, self.bloom_bits, self._run())
+            else:
+                self._tree.insert(low, high, self._run())
+        return np.arange(first, first + len(low))
+
+    def point(self, point: Any) -> Any:
+        """The entries that are exactly this point."""
+        return self._find("equal", point, None)
+
+    def range(self, low: Any, high: Any) -> Any:
+        """The points inside the box and the boxes that touch it. A bound may be infinite."""
+        return self._find("intersecting", low, high)
+
+    def cover(self, low: Any, high: Any = None) -> Any:
+        """The entries that contain the point, or the whole box."""
+        return self._find("covering", low, high)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {"bloom_bits": self.bloom_bits, "n_jobs": self.n_jobs}
+
+    @property
+    def n_features_in_(self) -> int:
+        return 0 if self._tree is None else self._tree.columns
+
+    def __len__(self) -> int:
+        return 0 if self._tree is None else self._tree.size
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return super().__getstate__() | {"_tree": self._tree and self._tree.copy()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
+    def _find(self, relation: str, low: Any, high: Any) -> Any:
+        low, high, is_single = _corners(low, high)
+        with self._lock:
+            tree = self._tree or _core.index.BrTree(low[:0], low[:0], 0, self._run())
+            entries, counts, _ = getattr(tree, relation)(low, high, self._run())
+        if is_single:
+            return entries
+        return [entries[begin:end] for begin, end in pairwise(accumulate(counts, initial=0))]
+
+    def _require_fitted(self) -> None:
+        """An empty tree is a tree."""
+
+    def _check_loaded(self) -> None:
+        if not isinstance(self._tree, _core.index.BrTree | None) or not hasattr(
+            self._lock, "acquire"
+        ):
+            raise ValueError("it holds no tree")
+
+
+def _corners(low: Any, high: Any) -> tuple[Floats, Floats, bool]:
+    """Two tables of corners, and whether one row was given."""
+    low = as_floats(low, "low")
+    high = low if high is None else as_floats(high, "high")
+    if low.ndim not in (1, 2) or high.shape != low.shape:
+        raise ValueError(
+            "Give a row of numbers or a table of rows, the same for low and high, not shapes "
+            f"{low.shape} and {high.shape}."
+        )
+    return (low[None], high[None], True) if low.ndim == 1 else (low, high, False)

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import decomposition
+
+from outskirts import PCA
+
+pytestmark = pytest.mark.filterwarnings("ignore:false_alarm_rate")
+
+
+@given(
+    count=st.integers(12, 80),
+    columns=st.integers(6, 40),
+    components=st.integers(1, 5) | st.floats(0.1, 0.9),
+)
+def test_errors_match_scikit_learn(count, columns, components):
+    rng = np.random.default_rng(count)
+    X, rows = rng.normal(size=(2, count, columns)) @ rng.normal(size=(columns, columns))
+    model = PCA(components, scale=False).fit(X)
+    oracle = decomposition.PCA(components, svd_solver="full").fit(X)
+    errors = np.sum((rows - oracle.inverse_transform(oracle.transform(rows))) ** 2, axis=1)
+    np.testing.assert_allclose(model.outlier_score(rows), errors, rtol=1e-7)
+    np.testing.assert_allclose(model.explained_variance_ratio_, oracle.explained_variance_ratio_)
+
+
+def test_a_share_leaves_out_one_direction_in_which_the_rows_vary(rng):
+    X = rng.normal(size=(200, 2))
+    assert PCA(0.999).fit(X).n_components_ == 1
+    assert PCA(0.999).fit(np.c_[X, X.sum(axis=1), np.ones(200)]).n_components_ == 1
+    line = PCA(scale=False).fit([[1.0], [2], [6]])
+    assert line.outlier_scores_.tolist() == [4, 1, 9]
+
+
+def test_all_components_are_refused(rng):
+    with pytest.raises(ValueError, match="below the number of columns"):
+        PCA(3).fit(rng.normal(size=(50, 3)))
+
+
+def test_false_alarms_hold_with_more_columns_than_rows(rng):
+    X, fresh = rng.normal(size=(2, 150, 200))
+    assert np.mean(PCA(false_alarm_rate=0.1).fit(X).predict(fresh) == -1) < 0.15
