@@ -11,6 +11,7 @@ from ..tables.readers import FileOptions
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[Any]"
 
+_MANY: dict[str, Any] = {"action": "extend", "nargs": "+"}
 TABLE_HELP = (
     "CSV, TSV, JSON Lines (also .gz, .bz2, .xz, .zip), Parquet or Excel; - for standard input"
 )
@@ -36,12 +37,13 @@ def at_least(lowest: int) -> Callable[[str], int]:
     return whole_number
 
 
-def add_file_options(parser: argparse.ArgumentParser) -> None:
+def add_file_options(parser: argparse.ArgumentParser, sheets: bool = True) -> None:
     add = parser.add_argument_group("reading the file (each is inferred unless given)").add_argument
     add("--separator", metavar="CHAR", help='one character, "tab" or "space"')
     add("--header", action=argparse.BooleanOptionalAction, help="whether the columns have names")
     add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis")
-    add("--sheet", metavar="NAME", help="of a workbook; by default the largest")
+    if sheets:
+        add("--sheet", metavar="NAME", help="of a workbook; by default the largest")
     add("--decimal", choices=[".", ","], metavar="MARK", help='the decimal mark, "." or ","')
     add("--dates", choices=["dmy", "mdy"], help="the order in a date such as 01/02/2024")
 
@@ -53,18 +55,22 @@ def file_options(args: argparse.Namespace) -> FileOptions:
 def add_table_options(parser: argparse.ArgumentParser, needs_label: bool = False) -> None:
     """The table to learn from, its labels, and the roles of its columns."""
     parser.add_argument("table", help=TABLE_HELP)
-    many: dict[str, Any] = {"action": "extend", "nargs": "+"}
     add = parser.add_argument_group("labels").add_argument
     add("--label", metavar="COLUMN", required=needs_label, help="flags known outliers")
-    add("--outlier", metavar="VALUE", help="means outlier; default 1, true or yes", **many)
-    add("--normal", metavar="VALUE", help="means normal; default 0, false or no", **many)
+    add("--outlier", metavar="VALUE", help="means outlier; default 1, true or yes", **_MANY)
+    add("--normal", metavar="VALUE", help="means normal; default 0, false or no", **_MANY)
+    add_column_options(parser)
+
+
+def add_column_options(parser: argparse.ArgumentParser, sheets: bool = True) -> None:
+    """The roles of the columns, how to read them, the seed and the threads."""
     add = parser.add_argument_group("column roles (inferred unless given)").add_argument
     add("--id", metavar="COLUMN", help="names the rows in the output")
-    add("--ignore", metavar="COLUMN", help="leave out", **many)
-    add("--categorical", metavar="COLUMN", help="take as categories", **many)
-    add("--numeric", metavar="COLUMN", help="take as numbers", **many)
-    add("--missing", metavar="VALUE", help="stands for a blank, such as -999", **many)
-    add_file_options(parser)
+    add("--ignore", metavar="COLUMN", help="leave out", **_MANY)
+    add("--categorical", metavar="COLUMN", help="take as categories", **_MANY)
+    add("--numeric", metavar="COLUMN", help="take as numbers", **_MANY)
+    add("--missing", metavar="VALUE", help="stands for a blank, such as -999", **_MANY)
+    add_file_options(parser, sheets)
     parser.add_argument("--seed", type=at_least(0), default=0, metavar="N", help="default 0")
     add_jobs_option(parser)
 

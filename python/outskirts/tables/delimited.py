@@ -14,13 +14,14 @@ from .numbers import parse_number
 
 MAX_CELL_CHARACTERS = 1_000_000
 # On a tie the earlier wins: commas also turn up inside numbers, the others seldom do.
-_SEPARATORS = "\t;|,"
+SEPARATORS = "\t;|,"
+EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 
 
 def delimited_rows(lines: Iterator[str], separator: str | None) -> Iterator[Line]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     head = list(islice(lines, HEAD_ROWS))
-    if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # written for Excel
+    if head and (hint := EXCEL_HINT.fullmatch(head[0])):
         separator, head[0] = separator or hint[1], "\n"
     record: list[str] = []
 
@@ -31,7 +32,7 @@ def delimited_rows(lines: Iterator[str], separator: str | None) -> Iterator[Line
 
     number = 1
     try:
-        separator = _checked(separator) if separator else _guess_separator(head)
+        separator = checked_separator(separator) if separator else guess_separator(head)
         for cells in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
             if len(record) > 1:
                 # A quote that is never closed would swallow the rows below it.
@@ -48,7 +49,7 @@ def delimited_rows(lines: Iterator[str], separator: str | None) -> Iterator[Line
         ) from error
 
 
-def _checked(separator: str) -> str:
+def checked_separator(separator: str) -> str:
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator, separator)
     if len(separator) != 1 or separator in '"\r\n':
         raise ValueError(
@@ -57,7 +58,7 @@ def _checked(separator: str) -> str:
     return separator
 
 
-def _guess_separator(head: list[str]) -> str:
+def guess_separator(head: list[str]) -> str:
     """The separator that cuts the most lines into the same number of cells."""
     head = [line for line in head if line.strip()]
 
@@ -69,7 +70,7 @@ def _guess_separator(head: list[str]) -> str:
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         return max(widths.values(), default=0) / max(len(rows), 1)
 
-    best = max(_SEPARATORS, key=agreement)
+    best = max(SEPARATORS, key=agreement)
     one_column = "\x1f"  # a separator that no text holds
     if best == "," and head and "," not in head[0]:
         cells = [line.strip() for line in head[1:]]

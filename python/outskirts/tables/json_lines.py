@@ -17,7 +17,7 @@ def json_batches(lines: Iterable[str], line_by_line: bool) -> Iterator[Table]:
     records: list[dict[str, Any]] = []
     for number, line in enumerate(lines, 1):
         if line.strip():
-            records.append(_record(line, number))
+            records.append(json_record(line, number))
         if records and (line_by_line or len(records) >= batch_size(len(records[0]))):
             table = from_records(records, keys)
             keys, records = list({key: None for row in (keys, *records) for key in row}), []
@@ -26,7 +26,7 @@ def json_batches(lines: Iterable[str], line_by_line: bool) -> Iterator[Table]:
         yield from_records(records, keys)
 
 
-def _record(line: str, number: int) -> dict[str, Any]:
+def json_record(line: str, number: int) -> dict[str, Any]:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):

@@ -56,14 +56,8 @@ def grid_batches(
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise ValueError("The file is empty.")
-    check_width(max(_length(cells) for _, cells in head))
-    names, start = _find_header([cells for _, cells in head], header, expected)
-    for position, (line, cells) in enumerate(head[:start]):
-        if position != names:
-            notes.append(f"Line {line} is not data and was left out: {_glimpse(cells)}.")
-    titles = [] if names is None else head[names][1]
-    width = _width(titles, [cells for _, cells in head[start:]])
-    columns = [text_of(cell) if _filled(cell) else "" for cell in (titles + [""] * width)[:width]]
+    titles, columns, start = find_layout(head, header, expected, notes)
+    width = len(columns)
 
     data = _without_footer(chain(head[start:], rows), width, notes)
     even = _even_rows(data, titles, width, irregular)
@@ -74,6 +68,21 @@ def grid_batches(
         if not (batch := list(islice(even, size))):
             break
     notes += irregular.notes()
+
+
+def find_layout(
+    head: list[Line], header: bool | None, expected: Collection[str], notes: list[str]
+) -> tuple[list[Any], list[str], int]:
+    """The header's cells, the columns' names, and the position of the first data row in `head`."""
+    check_width(max(_length(cells) for _, cells in head))
+    names, start = _find_header([cells for _, cells in head], header, expected)
+    for position, (line, cells) in enumerate(head[:start]):
+        if position != names:
+            notes.append(f"Line {line} is not data and was left out: {_glimpse(cells)}.")
+    titles = [] if names is None else head[names][1]
+    width = _width(titles, [cells for _, cells in head[start:]])
+    columns = [text_of(cell) if _filled(cell) else "" for cell in (titles + [""] * width)[:width]]
+    return titles, columns, start
 
 
 def _table(names: list[str], rows: list[list[Any]]) -> Table:
