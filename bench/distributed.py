@@ -15,9 +15,9 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 from dask.distributed import Client, LocalCluster
-from tables import mixed_table
 
 import outskirts
+from tables import mixed_table
 
 FILE_ROWS = 500_000
 

@@ -10,6 +10,8 @@ from outskirts._storage import load
 
 if TYPE_CHECKING:
     from outskirts.detectors.cbod import CBOD
+    from outskirts.detectors.hybrid import Detector
+    from outskirts.detectors.isolation_forest import IsolationForest
     from outskirts.detectors.lof import KernelLOF
     from outskirts.detectors.micro_classifier import MicroClassifier
     from outskirts.detectors.oversampling_pca import OversamplingPCA
@@ -22,6 +24,8 @@ __all__ = [
     "PCA",
     "SVDD",
     "Cancelled",
+    "Detector",
+    "IsolationForest",
     "KernelLOF",
     "MicroClassifier",
     "OversamplingPCA",

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from outskirts import _core
-from outskirts._arrays import as_weights
+from outskirts._arrays import as_weights, positions
 from outskirts._inputs import training_rows
 from outskirts._kernels import Gamma, choose_gamma
-from outskirts._labels import flagged_rows
+from outskirts._labels import as_labels
 from outskirts._native import UNWEIGHTED, Floats, Integers, Run, Seed, seed_from
 
 # Takes the place of a missing category where the model reads category codes itself.
@@ -40,7 +40,8 @@ class Training:
         self.run, self.seed, self.scale = run, seed_from(random_state), bool(scale)
         self.given, self.columns = training_rows(X, categorical)
         count = len(self.given)
-        self.flagged = flagged_rows(y, count)
+        labels = as_labels(y, count)
+        self.flagged, self.called_normal = positions(labels == -1), positions(labels == 1)
         self.weights = UNWEIGHTED if sample_weight is None else as_weights(sample_weight, count)
         is_table = self.columns.schema is not None
         self._encodes = takes_missing or (is_table and not takes_categories)
@@ -51,8 +52,11 @@ class Training:
             self.given = filled(self.given, self.fill)
         self._has_fences = self.scale or clips_later
         self.preparation = self._prepare(clips=clips_later)
+
+    @cached_property
+    def rows(self) -> Floats:
         changes = self.preparation.changes_rows
-        self.rows = self.preparation.transform(self.given, run) if changes else self.given
+        return self.preparation.transform(self.given, self.run) if changes else self.given
 
     @cached_property
     def presumed_normal(self) -> Integers:

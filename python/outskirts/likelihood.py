@@ -13,9 +13,18 @@ from outskirts._native import Floats, Seed, run_with
 from outskirts._parameters import NONE, check, whole
 from outskirts._training import Training
 
-__all__ = ["kernel_kmeans", "kernel_lof"]
+__all__ = ["forest", "kernel_kmeans", "kernel_lof"]
 
-METHODS = ("kernel_lof", "kernel_kmeans")
+METHODS = ("forest", "kernel_lof", "kernel_kmeans")
+
+
+def forest(X: Any, y: Any, *, n_jobs: int | None = None, random_state: Seed = 0) -> Floats:
+    """From a forest's out-of-bag votes, so no tree that judges a row has seen its label.
+
+    The votes become probabilities through an estimate of how often the labels are wrong.
+    """
+    training = Training(X, y, scale=False, run=run_with(n_jobs), random_state=random_state)
+    return estimate("forest", training)
 
 
 def kernel_kmeans(
@@ -66,7 +75,9 @@ def estimate(
     likelihoods[training.flagged] = 0
     counted = training.weights > 0 if training.weights.size else slice(None)
     rows, flagged = training.rows[counted], np.flatnonzero(likelihoods[counted] == 0)
-    if method == "kernel_lof":
+    if method == "forest":
+        found = _core.hybrid.forest_likelihoods(rows, flagged, training.seed, training.run)
+    elif method == "kernel_lof":
         width = training.gamma(gamma, LOF_GAMMA_FACTOR)
         options = lof_options(n_neighbors, kernel, width, training.scale)
         found = _core.neighbors.lof_likelihoods(rows, flagged, options, training.run)

@@ -90,6 +90,10 @@ Indices indices_where(std::size_t count, Predicate holds) {
   return found;
 }
 
+inline double within_max_magnitude(double value) {
+  return value > kMaxMagnitude ? kMaxMagnitude : value > -kMaxMagnitude ? value : -kMaxMagnitude;
+}
+
 inline double square(double value) { return value * value; }
 
 inline double dot(const double* a, const double* b, std::size_t count) {

@@ -112,8 +112,7 @@ void ColumnScaler::transform(Matrix& rows) const {
   for (std::size_t row = 0; row < rows.rows; ++row) {
     double* cells = rows[row];
     for (std::size_t c = 0; c < columns(); ++c) {
-      cells[c] =
-          std::max(-kMaxMagnitude, std::min((cells[c] - centres_[c]) / scales_[c], kMaxMagnitude));
+      cells[c] = within_max_magnitude((cells[c] - centres_[c]) / scales_[c]);
     }
   }
 }

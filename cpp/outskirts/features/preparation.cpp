@@ -3,19 +3,32 @@
 #include <algorithm>
 
 #include "outskirts/base/errors.hpp"
+#include "outskirts/base/random.hpp"
 
 namespace outskirts::features {
+namespace {
+
+constexpr std::size_t kEncodedSampleRows = 50'000;
+
+}  // namespace
 
 Preparation::Preparation(RowsView rows, ValueSpan weights, const PreparationOptions& options,
                          Context& context)
     : columns_(rows.columns), standardises_(options.standardise) {
   require_rows(rows, 1);
+  require(weights.empty() || weights.size() == rows.rows, "Give one weight per row.");
   require_finite(rows, options.encode ? Missing::kAllow : Missing::kRefuse);
   if (options.encode) encoder_ = ColumnEncoder(rows, options.categorical, context);
   if (!options.standardise && !options.clips) return;
   if (encodes()) {
-    scaler_ = ColumnScaler(encoder_.transform(rows), weights, {standardises_, encoder_.derived()},
-                           context);
+    // Encoding can widen a table many times, so the scales come from a sample.
+    const Indices counted =
+        indices_where(rows.rows, [&](Index row) { return weights.empty() || weights[row] > 0; });
+    const Indices sample = gather(counted, Random(0).sample(counted.size(), kEncodedSampleRows));
+    Values sample_weights;
+    for (Index row : sample) sample_weights.push_back(weights.empty() ? 1 : weights[row]);
+    scaler_ = ColumnScaler(encoder_.transform(gather(rows, sample)), sample_weights,
+                           {standardises_, encoder_.derived()}, context);
   } else {
     scaler_ = ColumnScaler(rows, weights, {standardises_, options.categorical}, context);
   }

@@ -22,9 +22,11 @@ class Preparation {
               Context& context);
 
   std::size_t columns() const { return columns_; }
+  bool standardises() const { return standardises_; }
   bool changes_rows() const { return encodes() || standardises_; }
   // For each output column, the input column that it comes from.
   Indices sources() const { return encodes() ? encoder_.sources() : all_indices(columns_); }
+  const Indices& derived() const { return encoder_.derived(); }
   const ColumnScaler& scaler() const { return scaler_; }
 
   // Refuses rows of the wrong width, and cells that are not finite and cannot be filled.

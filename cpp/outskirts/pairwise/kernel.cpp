@@ -82,7 +82,7 @@ Embedded KernelSpace::embed(RowsView rows) const {
     double* coordinates = embedded.coordinates[row];
     for (std::size_t c = 0; c < rows.columns; ++c) {
       const double moved = (rows[row][c] - origin_[c]) * stretch;
-      coordinates[c] = std::max(-kMaxMagnitude, std::min(moved, kMaxMagnitude));
+      coordinates[c] = within_max_magnitude(moved);
     }
     const double norm = dot(coordinates, coordinates, rows.columns);
     if (kernel_.kind == KernelKind::kRbf) {

@@ -14,12 +14,23 @@ using simd::kPanelRows;
 // Calls `use(first query, tile)` for each tile-sized batch of queries.
 template <class Use>
 void for_each_tile(const Panels& panels, RowsView queries, Use use) {
+  static constexpr double kNoTerms[kMaxTileQueries] = {};
   const double* pointers[kMaxTileQueries];
   for (std::size_t begin = 0; begin < queries.rows; begin += kMaxTileQueries) {
     const std::size_t count = std::min(kMaxTileQueries, queries.rows - begin);
     for (std::size_t i = 0; i < count; ++i) pointers[i] = queries[begin + i];
-    use(begin, panels.tile(pointers, nullptr, count));
+    use(begin, panels.tile(pointers, kNoTerms, count));
   }
+}
+
+void store_pairs(const Panels& panels, simd::Pairing pairing, RowsView queries, double* out) {
+  for_each_tile(panels, queries, [&](std::size_t first, const simd::Tile& batch) {
+    double* out_rows[kMaxTileQueries];
+    for (std::size_t i = 0; i < batch.query_count; ++i) {
+      out_rows[i] = out + (first + i) * panels.padded_rows();
+    }
+    simd::kernels().store[pairing](batch, out_rows);
+  });
 }
 
 }  // namespace
@@ -49,6 +60,10 @@ std::size_t Panels::query_block() const {
   return round_up(block_for(nanoseconds), nanoseconds > 1e5 ? 16 : kMaxTileQueries);
 }
 
+void Panels::dot_products(RowsView queries, double* out) const {
+  store_pairs(*this, simd::kPower, queries, out);
+}
+
 DistancePanels::DistancePanels(std::size_t columns)
     : Panels(columns, std::numeric_limits<double>::infinity()) {}
 
@@ -58,12 +73,13 @@ DistancePanels::DistancePanels(RowsView rows) : DistancePanels(rows.columns) {
 }
 
 void DistancePanels::squared_distances(RowsView queries, double* out) const {
+  store_pairs(*this, simd::kSquaredDistance, queries, out);
+}
+
+void DistancePanels::nearest_by_lane(RowsView queries, double* out) const {
+  std::fill_n(out, queries.rows * kPanelRows, std::numeric_limits<double>::infinity());
   for_each_tile(*this, queries, [&](std::size_t first, const simd::Tile& batch) {
-    double* out_rows[kMaxTileQueries];
-    for (std::size_t i = 0; i < batch.query_count; ++i) {
-      out_rows[i] = out + (first + i) * padded_rows();
-    }
-    simd::kernels().store[simd::kSquaredDistance](batch, out_rows);
+    simd::kernels().lower_lanes(batch, out + first * kPanelRows);
   });
 }
 

@@ -28,6 +28,8 @@ class Panels {
                   int degree = 1) const;
   // Queries per parallel block: whole register tiles, and enough work to be worth a thread.
   std::size_t query_block() const;
+  // Fills queries.rows by padded_rows() values.
+  void dot_products(RowsView queries, double* out) const;
 
  private:
   std::size_t columns_;
@@ -49,6 +51,9 @@ class DistancePanels : public Panels {
 
   // Fills queries.rows by padded_rows() values; the padding is infinite.
   void squared_distances(RowsView queries, double* out) const;
+  // Fills queries.rows by kPanelRows values: the least squared distance among the rows that hold
+  // each place in their panels.
+  void nearest_by_lane(RowsView queries, double* out) const;
   // The first of the nearest rows; there must be one.
   Nearest nearest(const double* query) const;
   std::vector<Nearest> nearest(RowsView queries, Context& context) const;

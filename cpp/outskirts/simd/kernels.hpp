@@ -93,6 +93,8 @@ struct Kernels {
   void (*store[kPairings])(const Tile&, double* const* out_rows);
   void (*weighted_sum[kPairings])(const Tile&, const double* weights, double* out);
   void (*nearest)(const Tile&, std::uint32_t* out_rows, double* out_squared_distances);
+  // Lowers each query's kPanelRows values to the squared distances of the rows in those lanes.
+  void (*lower_lanes)(const Tile&, double* lowest);
 
   // Adds step * (rise_row − fall_row) to the gradient, then scans it.
   SmoScan (*smo_update)(const SmoRun&, double step, const double* rise_row, const double* fall_row);
@@ -105,7 +107,8 @@ struct Kernels {
   bool (*search_narrow)(const PacketSearch<float>&);
   bool (*search_wide)(const PacketSearch<double>&);
 
-  void (*column_ranges)(const NodeRows&, float* low, float* high);
+  // Makes each column's range hold the rows, of which there must be one.
+  void (*widen_ranges)(const NodeRows&, float* low, float* high);
   // Per column, how many rows are at most its threshold.
   void (*count_at_most)(const NodeRows&, const float* thresholds, float* counts);
 

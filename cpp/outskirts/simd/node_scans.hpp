@@ -8,12 +8,13 @@
 namespace outskirts::simd {
 namespace {
 
-void column_ranges(const NodeRows& node, float* low, float* high) {
+void widen_ranges(const NodeRows& node, float* low, float* high) {
   for (std::size_t column = 0; column < node.stride; column += kFloatLanes) {
     const auto cells = [&](std::size_t i) {
       return load(node.cells + node.picks[i] * node.stride + column);
     };
-    Floats lowest = cells(node.count - 1), highest = lowest;
+    Floats lowest = min(load(low + column), cells(node.count - 1));
+    Floats highest = max(load(high + column), cells(node.count - 1));
     for (std::size_t i = 0; i + 1 < node.count; i += 2) {
       lowest = min(lowest, min(cells(i), cells(i + 1)));
       highest = max(highest, max(cells(i), cells(i + 1)));

@@ -4,6 +4,8 @@ from outskirts._native import Floats, Run
 
 from . import cluster as cluster
 from . import features as features
+from . import forest as forest
+from . import hybrid as hybrid
 from . import index as index
 from . import neighbors as neighbors
 from . import pairwise as pairwise

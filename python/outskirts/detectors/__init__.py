@@ -7,6 +7,7 @@ METHODS = {
     "soft-svdd": "SoftSVDD",
     "micro-classifier": "MicroClassifier",
     "kernel-lof": "KernelLOF",
+    "isolation-forest": "IsolationForest",
     "cbod": "CBOD",
     "oversampling-pca": "OversamplingPCA",
     "pca": "PCA",

@@ -1,0 +1,49 @@
+// The default detector: a weighted sum of members, each standardised on its out-of-sample scores.
+//
+// The members learn from a bounded pool of rows, so time is linear in the rows and memory, beyond
+// one score per row, is bounded.
+#pragma once
+
+#include "outskirts/detectors/hybrid/members.hpp"
+
+namespace outskirts::detectors::hybrid {
+
+struct HybridFit;
+
+// It scores rows that have been through the preparation that it was fitted with.
+class Hybrid : public Scorer {
+ public:
+  // `rows` are raw, and `flagged` is ascending.
+  static HybridFit fit(const features::Preparation& preparation, RowsView rows, IndexSpan flagged,
+                       std::uint64_t seed, Context& context);
+
+  std::size_t columns() const override { return viewer_.columns(); }
+  std::vector<Member> members() const;
+  // Each member's part of the rows' scores.
+  MemberScores contributions(RowsView rows, Context& context) const;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive("viewer", viewer_)("unsupervised", unsupervised_)("supervised", supervised_);
+    archive("centres", centres_)("factors", factors_);
+  }
+  void restore() const;
+
+ private:
+  Values score_rows(RowsView rows, Context& context) const override;
+  void standardise_on(const MemberScores& scores, ValueSpan row_weights, Context& context);
+  MemberScores weighted(MemberScores scores) const;
+
+  Viewer viewer_;
+  UnsupervisedMembers unsupervised_;
+  std::vector<SupervisedMembers> supervised_;  // none without labels to learn from
+  Values centres_, factors_;                   // per member
+};
+
+struct HybridFit {
+  Hybrid model;
+  Values training_scores;
+  Values relevances;  // per raw column; they sum to 1
+};
+
+}  // namespace outskirts::detectors::hybrid
