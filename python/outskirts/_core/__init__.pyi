@@ -11,6 +11,7 @@ from . import neighbors as neighbors
 from . import pairwise as pairwise
 from . import pca as pca
 from . import svdd as svdd
+from . import uncertain as uncertain
 
 class Cancelled(RuntimeError): ...
 

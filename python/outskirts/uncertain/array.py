@@ -1,0 +1,163 @@
+"""A table of values, each with an error bar."""
+
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._arrays import as_floats, as_rows
+from outskirts._inputs import Columns, _frame_names, _select
+from outskirts._native import Floats, Run
+from outskirts._parameters import check, one_of
+
+# As the core takes them: values, errors, and whether the errors are uniform.
+Measured: TypeAlias = tuple[Floats, Floats, bool]
+
+LARGEST = 1e150
+
+
+class UncertainArray:
+    """Rows by columns of values with independent errors. It keeps read-only copies of both.
+
+    Parameters
+    ----------
+    values : a 2-D array or a data frame of numbers.
+    errors : one per cell, one per column, one per row as shape (rows, 1), or one number. Zero
+        means exact. Columns are paired by name if both sides have the same names, else by position.
+    distribution : 'gaussian', whose errors are standard deviations, or 'uniform', whose errors
+        are half-widths.
+
+    Indexing picks rows, or rows and columns, and always gives a 2-D `UncertainArray`.
+    """
+
+    def __init__(self, values: Any, errors: Any, distribution: str = "gaussian") -> None:
+        check({"distribution": one_of("gaussian", "uniform")}, distribution=distribution)
+        labels = _frame_names(values)
+        cells = as_rows(values if labels is None else _select(values, labels), "values")
+        _require_cells(np.abs(cells) <= LARGEST, cells, "values", "a number within ±1e150")
+        sizes = _errors_for(cells.shape, _in_order(errors, labels))
+        wanted = "a number from 0 (exact) to 1e150"
+        _require_cells((sizes >= 0) & (sizes <= LARGEST), sizes, "errors", wanted)
+        self._values, self._errors = _frozen(cells), _frozen(sizes)
+        self._distribution = distribution
+        self._index: _core.uncertain.SpatialIndex | None = None
+        self.names = labels if labels and all(isinstance(name, str) for name in labels) else None
+
+    @property
+    def values(self) -> Floats:
+        return self._values
+
+    @property
+    def errors(self) -> Floats:
+        """One for each value."""
+        return self._errors
+
+    @property
+    def distribution(self) -> str:
+        return self._distribution
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._values.shape
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, key: Any) -> "UncertainArray":
+        rows, columns = key if isinstance(key, tuple) else (key, slice(None))
+        rows, columns = _keeping_axis(rows), _keeping_axis(columns)
+        part = UncertainArray(
+            self._values[rows][:, columns], self._errors[rows][:, columns], self._distribution
+        )
+        if self.names is not None:
+            part.names = np.array(self.names, dtype=object)[columns].tolist()
+        return part
+
+    def __array__(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise TypeError(
+            "Converting an UncertainArray would drop its errors. Use the estimators in "
+            "outskirts.uncertain, or pass its .values."
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._values, self._errors, self._distribution), {"names": self.names}
+
+    def __repr__(self) -> str:
+        rows, columns = self.shape
+        return f"<UncertainArray: {rows:,} x {columns:,}, {self._distribution} errors>"
+
+    def _measured(self) -> Measured:
+        return self._values, self._errors, self._distribution == "uniform"
+
+    def _spatial_index(self, run: Run) -> "_core.uncertain.SpatialIndex":
+        """Built by the first query, and kept for the next."""
+        if self._index is None:
+            self._index = _core.uncertain.SpatialIndex(self._measured(), run)
+        return self._index
+
+    def _columns(self) -> Columns:
+        return Columns(self.shape[1], self.names, [], None)
+
+    def _matched(self, columns: Columns, owner: str) -> Measured:
+        """The same, with the columns that `owner` has, by name if both have names."""
+        plain = columns._replace(schema=None)
+
+        def match(cells: Floats) -> Floats:
+            if self.names is None or columns.names is None:
+                return plain.rows_of(cells, owner)
+            return plain.rows_of(dict(zip(self.names, cells.T, strict=True)), owner)
+
+        return match(self._values), match(self._errors), self._distribution == "uniform"
+
+
+def as_uncertain(X: Any) -> UncertainArray:
+    """Plain numbers are exact."""
+    if isinstance(X, UncertainArray):
+        return X
+    return UncertainArray(X if hasattr(X, "columns") else as_rows(X), 0.0)
+
+
+def _keeping_axis(key: Any) -> Any:
+    return [key] if isinstance(key, int | np.integer) else key
+
+
+def _in_order(errors: Any, labels: list[Any] | None) -> Any:
+    if isinstance(errors, dict) or (hasattr(errors, "to_dict") and np.ndim(errors) == 1):
+        by_name = dict(errors) if hasattr(errors, "keys") else {}
+        if labels is not None and set(by_name) == set(labels):
+            return np.transpose([by_name[label] for label in labels])
+        if isinstance(errors, dict):
+            raise ValueError("A dict of errors needs a data frame of values with the same names.")
+    own = _frame_names(errors)
+    if own is None:
+        return errors
+    return _select(errors, labels if labels is not None and set(own) == set(labels) else own)
+
+
+def _errors_for(shape: tuple[int, ...], errors: Any) -> Floats:
+    rows, columns = shape
+    sizes = as_floats(errors, "errors")
+    if sizes.size != 1 and sizes.shape not in (shape, (columns,), (1, columns), (rows, 1)):
+        raise ValueError(
+            f"errors has shape {sizes.shape}, but values has shape {shape}. Give one error per "
+            f"cell, one per column as shape ({columns},), one per row as shape ({rows}, 1), or "
+            "one number."
+        )
+    return np.broadcast_to(sizes.item() if sizes.size == 1 else sizes, shape)
+
+
+def _require_cells(holds: Any, cells: Floats, name: str, wanted: str) -> None:
+    if not holds.all():
+        row, column = np.unravel_index(np.argmin(holds), holds.shape)
+        cell = cells[row, column]
+        shown = "NaN" if np.isnan(cell) else str(cell).replace("inf", "infinity")
+        raise ValueError(
+            f"{name} holds {shown}, but each must be {wanted}. Correct or drop row {row}, "
+            f"column {column}."
+        )
+
+
+def _frozen(cells: Floats) -> Floats:
+    copy = np.array(cells, order="C")
+    copy.flags.writeable = False
+    return copy

@@ -1,0 +1,72 @@
+"""Rows probably in a box, and pairs of rows probably close together."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from outskirts._arrays import as_floats
+from outskirts._native import Floats, Integers, Progress, run_with
+from outskirts._parameters import NOT_NEGATIVE, SHARE, check, whole
+from outskirts.uncertain.array import as_uncertain
+
+_RULES = {"threshold": SHARE, "eps": NOT_NEGATIVE, "max_pairs": whole(1)}
+
+
+class Matches(NamedTuple):
+    rows: Integers
+    probabilities: Floats
+
+
+class Pairs(NamedTuple):
+    pairs: Integers  # a left and a right row in each of its rows
+    probabilities: Floats
+
+
+def range_query(X: Any, low: Any, high: Any, threshold: float = 0.5) -> Matches:
+    """The rows of X that are inside a box with a probability of at least `threshold`, in order.
+
+    `low` and `high` give a bound for each column, or one for all. They belong to the box, and may
+    be infinite. An `UncertainArray` keeps the index that its first query builds.
+    """
+    check(_RULES, threshold=threshold)
+    rows, run = as_uncertain(X), run_with(None)
+    lows, highs = _bounds(low, "low", rows.shape[1]), _bounds(high, "high", rows.shape[1])
+    return Matches(*rows._spatial_index(run).range_query(lows, highs, threshold, run))
+
+
+def join(
+    left: Any,
+    right: Any,
+    eps: float,
+    threshold: float = 0.5,
+    *,
+    max_pairs: int = 50_000_000,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Pairs:
+    """The pairs of rows within distance `eps` with a probability of at least `threshold`, in order.
+
+    With `right=None`, pairs are of two different rows of `left`, each pair once. More than
+    `max_pairs` results are refused.
+    """
+    check(_RULES, eps=eps, threshold=threshold, max_pairs=max_pairs)
+    run, lefts = run_with(n_jobs, progress), as_uncertain(left)
+    rights = lefts if right is None else as_uncertain(right)
+    if lefts.shape[1] != rights.shape[1] or (
+        lefts.names and rights.names and set(lefts.names) != set(rights.names)
+    ):
+        first, second = (side.names or f"{side.shape[1]} columns" for side in (lefts, rights))
+        raise ValueError(f"left has {first} and right has {second}. Give both the same columns.")
+    rows, probabilities = rights._spatial_index(run).join(
+        lefts._matched(rights._columns(), "join"), eps, threshold, max_pairs, right is None, run
+    )
+    return Pairs(rows.reshape(-1, 2), probabilities)
+
+
+def _bounds(given: Any, name: str, columns: int) -> Floats:
+    bounds = as_floats(given, name)
+    if bounds.shape not in ((), (1,), (columns,)):
+        raise ValueError(
+            f"{name} has shape {bounds.shape}, but X has {columns} columns. Give a bound for each."
+        )
+    return np.full(columns, bounds)

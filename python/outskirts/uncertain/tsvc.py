@@ -1,0 +1,209 @@
+"""Support vector classification of values with error bars."""
+
+import sys
+import warnings
+from itertools import combinations
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._estimator import Estimator
+from outskirts._kernels import make_kernel
+from outskirts._native import UNWEIGHTED, Floats, Integers, Progress
+from outskirts._parameters import POSITIVE, Rule, number, one_of, whole
+from outskirts._solver import SOLVER_RULES, warn_unless_converged
+from outskirts.uncertain.array import UncertainArray, as_uncertain
+from outskirts.uncertain.density import prepared
+
+MOST_CLASSES = 200
+
+
+class TSVC(Estimator):
+    """A support vector classifier whose training rows may move within their errors.
+
+    With no errors it is scikit-learn's `SVC`, whose `C`, `kernel`, `gamma`, `tol` and one-against-
+    one voting it shares. New rows are classified by their values.
+
+    Parameters
+    ----------
+    reach : how many errors a row may move.
+    max_rounds : the most refits after the first fit.
+    scale : standardise the columns first. Off by default, as in `SVC`.
+
+    Fitted: `classes_`, `support_`, `gamma_`, `n_iter_` (fits per pair of classes), `objectives_`
+    (per pair, after each fit), and for a linear kernel `coef_` and `intercept_`.
+    """
+
+    _estimator_kind = "classifier"
+    _rules: ClassVar[dict[str, Rule]] = SOLVER_RULES | {
+        "C": POSITIVE,
+        "kernel": one_of("rbf", "linear"),
+        "gamma": POSITIVE | one_of("scale", "auto"),
+        "reach": number("a number from 0 to 100", lambda v: 0 <= v <= 100),
+        "max_rounds": whole(0, 10_000),
+    }
+
+    C: float
+    kernel: str
+    gamma: float | str
+    reach: float
+    max_rounds: int
+    tol: float
+    max_iter: int | None
+    scale: bool
+    classes_: Any
+    support_: Integers
+    _functions: "list[_core.uncertain.DecisionFunction]"
+    _preparation: "_core.features.Preparation"
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        kernel: str = "rbf",
+        gamma: float | str = "scale",
+        reach: float = 1.0,
+        max_rounds: int = 10,
+        tol: float = 1e-3,
+        max_iter: int | None = None,
+        scale: bool = False,
+        n_jobs: int | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn the classes y of the rows of X, an `UncertainArray` or exact numbers."""
+        self._check_parameters()
+        given, run = as_uncertain(X), self._run()
+        classes, codes = _classes_of(y, len(given))
+        preparation = _core.features.Preparation(
+            given.values, UNWEIGHTED, self.scale, False, False, [], run
+        )
+        values, errors, uniform = prepared(given._measured(), preparation, run)
+        gamma = self._gamma(values)
+        settings = (self.C, self.reach, self.max_rounds, self.tol, self.max_iter or 0, run)
+        functions, supports, objectives = [], [], []
+        for first, second in combinations(range(len(classes)), 2):
+            rows = np.flatnonzero((codes == first) | (codes == second))
+            function, support, objective, summary = _core.uncertain.fit_tsvc(
+                (values[rows], errors[rows], uniform),
+                np.where(codes[rows] == second, 1.0, -1.0),
+                make_kernel(self.kernel, gamma),
+                *settings,
+            )
+            warn_unless_converged(summary)
+            functions.append(function)
+            supports.append(rows[support])
+            objectives.append(objective)
+        self._set_fitted(
+            _columns=given._columns(),
+            _preparation=preparation,
+            _functions=functions,
+            classes_=classes,
+            support_=np.unique(np.concatenate(supports)),
+            gamma_=gamma,
+            objectives_=objectives,
+            n_iter_=np.array([len(objective) for objective in objectives]),
+        )
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """Positive for `classes_[1]` of two. With more, each class's votes, with ties broken."""
+        margins = self._margins(X)
+        if len(self.classes_) == 2:
+            return margins[:, 0]
+        votes, confidence = self._tally(margins)
+        votes += confidence / (3 * (np.abs(confidence) + 1))
+        return votes
+
+    def predict(self, X: Any) -> Any:
+        votes = self._tally(self._margins(X))[0]
+        return self.classes_[votes.argmax(axis=1)]
+
+    def score(self, X: Any, y: Any) -> float:
+        """The share of rows classified correctly."""
+        predicted = self.predict(X)
+        return float(np.mean(predicted == np.reshape(y, len(predicted))))
+
+    @property
+    def coef_(self) -> Floats:
+        """A linear kernel's weights in the columns' own units, a row for each pair of classes."""
+        if self.kernel != "linear":
+            raise AttributeError("coef_ and intercept_ need kernel='linear'.")
+        origin, scales = np.zeros((1, self.n_features_in_)), self._preparation.scales
+        weights = np.vstack([f.gradients(origin, self._run()) for f in self._functions])
+        return self._pair_sign() * weights / (scales if scales.size else 1)
+
+    @property
+    def intercept_(self) -> Floats:
+        margins: Floats = self._margins(np.zeros((1, self.coef_.shape[1])))[0]
+        return self._pair_sign() * margins
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags, tags.target_tags.required = ClassifierTags(), True
+        return tags
+
+    def _pair_sign(self) -> int:
+        """With over two classes, scikit-learn's planes face the first of each pair."""
+        return 1 if len(self.classes_) == 2 else -1
+
+    def _gamma(self, values: Floats) -> float:
+        if not isinstance(self.gamma, str):
+            return float(self.gamma)
+        variance = float(values.var()) if self.gamma == "scale" else 1.0
+        return 1 / (int(values.shape[1]) * variance) if variance > 1e-300 else 1.0
+
+    def _margins(self, X: Any) -> Floats:
+        self._require_fitted()
+        is_uncertain = isinstance(X, UncertainArray)
+        values = X._matched(self._columns, "TSVC")[0] if is_uncertain else self._rows(X)
+        run = self._run()
+        rows = self._preparation.transform(values, run)
+        return np.column_stack([function.at(rows, run) for function in self._functions])
+
+    def _tally(self, margins: Floats) -> tuple[Floats, Floats]:
+        votes, confidence = np.zeros((2, len(margins), len(self.classes_)))
+        pairs = combinations(range(len(self.classes_)), 2)
+        for margin, (first, second) in zip(margins.T, pairs, strict=True):
+            votes[:, first] += margin <= 0
+            votes[:, second] += margin > 0
+            confidence[:, first] -= margin
+            confidence[:, second] += margin
+        return votes, confidence
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        (classes,) = self.classes_.shape
+        widths = {self._preparation.columns, *(function.columns for function in self._functions)}
+        pairs = classes * (classes - 1) // 2
+        if widths != {self._columns.count} or not 0 < pairs == len(self._functions):
+            raise ValueError("its parts do not fit together")
+
+
+def _classes_of(y: Any, count: int) -> tuple[Any, Integers]:
+    if y is None:
+        raise ValueError("TSVC requires y to be passed, but the target y is None.")
+    labels = np.asarray(y)
+    if labels.shape == (count, 1):
+        kind = getattr(sys.modules.get("sklearn.exceptions"), "DataConversionWarning", UserWarning)
+        message = "A column-vector y was passed when a 1d array was expected. Pass y.ravel()."
+        warnings.warn(message, kind, stacklevel=3)
+        labels = labels[:, 0]
+    if labels.shape != (count,):
+        raise ValueError(f"y has shape {labels.shape}, but X has {count} rows. Give each a class.")
+    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
+        raise ValueError("y holds NaN or infinity, but each row needs a class. Drop those rows.")
+    if labels.dtype.kind == "f" and (labels % 1).any():
+        raise ValueError("Unknown label type: y is continuous. Give whole numbers or names.")
+    try:
+        classes, codes = np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise ValueError("y mixes kinds of value, or has blanks. Give each row a class.") from None
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        raise ValueError(f"y has {len(classes):,} class(es); TSVC takes 2 to {MOST_CLASSES}.")
+    return classes, codes
