@@ -20,6 +20,14 @@ double commonest(const Values& cells) {
   return counts.empty() ? 0 : std::max_element(counts.begin(), counts.end(), fewer)->first;
 }
 
+// A quantile that the column really holds: a count is never "usually 1 to 3.45".
+double nearest_cell(Values& cells, double share) {
+  if (cells.empty()) return 0;
+  const auto cell = cells.begin() + std::lround(share * (cells.size() - 1));
+  std::nth_element(cells.begin(), cell, cells.end());
+  return *cell;
+}
+
 }  // namespace
 
 Matrix usual_values(RowsView rows, IndexSpan usual, IndexSpan categorical, Context& context) {
@@ -35,11 +43,11 @@ Matrix usual_values(RowsView rows, IndexSpan usual, IndexSpan categorical, Conte
                  for (std::size_t column = begin; column < end; ++column) {
                    Values cells = column_values(rows, column, sample);
                    std::erase_if(cells, [](double cell) { return std::isnan(cell); });
-                   for (std::size_t i = 0; i < 3; ++i) {
-                     values[i][column] = is_category[column]
-                                             ? commonest(cells)
-                                             : quantile(cells, 0.5 + 0.45 * (i - 1.0));
-                   }
+                   const bool ranks = !is_category[column];
+                   const double typical = ranks ? quantile(cells, 0.5) : commonest(cells);
+                   values[0][column] = ranks ? nearest_cell(cells, 0.05) : typical;
+                   values[1][column] = typical;
+                   values[2][column] = ranks ? nearest_cell(cells, 0.95) : typical;
                  }
                });
   return values;
