@@ -108,17 +108,18 @@ def latency(_: argparse.Namespace) -> None:
         )
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """The seconds that a Python process takes, and its peak memory in MB."""
+def measure(*arguments: object) -> tuple[float, float, float]:
+    """A Python process's seconds on the clock and on the CPUs, and its peak memory in MB."""
     # A child's peak starts from its parent's size, so a small process stands between.
     launcher = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)"
     )
     command = [sys.executable, "-c", launcher, sys.executable, *map(str, arguments)]
-    seconds, kilobytes = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()
-    return float(seconds), int(kilobytes) / 1024
+    seconds, cpu, kilobytes = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()
+    return float(seconds), float(cpu), int(kilobytes) / 1024
 
 
 def startup(args: argparse.Namespace) -> None:
@@ -145,9 +146,10 @@ def scale(args: argparse.Namespace) -> None:
         path = args.folder / "scale.csv"
         pyarrow.csv.write_csv(pyarrow.table(mixed_table(n_rows, 20)), path)
         for command in (["scan", path, "--label", "flag", "--save", model], ["score", model, path]):
-            seconds, megabytes = measure("-m", "outskirts", *command, "-o", output)
+            seconds, cpu, megabytes = measure("-m", "outskirts", *command, "-o", output)
             print(
-                f"scale: {command[0]} {n_rows:,} rows: {seconds:.1f} s, {megabytes:,.0f} MB",
+                f"scale: {command[0]} {n_rows:,} rows: {seconds:.1f} s ({cpu:.1f} s of CPU), "
+                f"{megabytes:,.0f} MB",
                 flush=True,
             )
 

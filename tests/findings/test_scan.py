@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -30,6 +32,13 @@ def test_a_reason_quotes_the_cell_in_its_own_unit():
     (top,) = outskirts.scan(rows).outliers(1)
     assert (top.row, top.id) == (42, "A41")
     assert top.reasons.startswith("weight = 950 kg (usually 1")
+
+
+def test_a_cell_that_is_odd_only_beside_the_others_is_compared_with_the_median():
+    rows = [{1: n % 101, 2: n % 101 + n % 3} for n in range(1010)] + [{1: 15, 2: 85}]
+    (top,) = outskirts.scan(rows, method="kernel-lof").outliers(1)
+    assert top.row == 1011
+    assert re.search(r"column 1 = 15 \(median [45]\d", top.reasons)
 
 
 def test_the_largest_float_is_an_outlier_like_any_other():

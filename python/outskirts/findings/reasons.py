@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..tables import EncodedTable, Schema, Table
-from ..tables.cells import Cells, printable, text_of
+from ..tables.cells import Cells, Floats, printable, text_of
 from ..tables.columns import LARGEST
 from .methods import Progress, tell
 
@@ -32,7 +32,7 @@ def explain_rows(
     progress: Progress | None = None,
 ) -> list[Explanation]:
     """One explanation for each of `rows`, which are positions in `table` and `encoded` alike."""
-    schema = encoded.schema
+    schema, typical = encoded.schema, model._state.usual_values[1]
 
     @cache
     def cells(name: str) -> Cells:
@@ -45,18 +45,20 @@ def explain_rows(
         tell(progress, "Finding reasons", start / len(rows))
         part = EncodedTable(encoded.rows[rows[start : start + step]], schema)
         for at, reasons in enumerate(model.explain(part), start):
-            phrases = [_phrase(reason, schema, cells, at) for reason in reasons]
+            phrases = [_phrase(reason, typical, schema, cells, at) for reason in reasons]
             effects = {reason.column: reason.effect for reason in reasons}
             explanations.append(Explanation("; ".join(phrases), effects))
     return explanations
 
 
-def _phrase(reason: Any, schema: Schema, cells: Callable[[str], Cells], at: int) -> str:
+def _phrase(
+    reason: Any, typical: Floats, schema: Schema, cells: Callable[[str], Cells], at: int
+) -> str:
     column, value = reason.column, reason.value
     shown, low, high = (schema.display(column, v) for v in (value, reason.low, reason.high))
     feature = schema.features[column]
     source = schema.columns[feature.sources[0]]
-    # The encoding forgets what an unreadable cell, a new or huge value or a recent date said.
+    # The encoding forgets an unreadable cell, a new category, a huge number and a recent date.
     if feature.kind == "date" and value == feature.parameters[2]:
         shown = source.display(source.one(cells(source.name)[at]))
     elif abs(value) == LARGEST:
@@ -65,5 +67,9 @@ def _phrase(reason: Any, schema: Schema, cells: Callable[[str], Cells], at: int)
         written = printable(text_of(cells(source.name)[at]), 40)
         if written:
             shown = f"{written}, {'taken as blank' if math.isnan(value) else shown}"
-    usual = low if low == high else f"{low} to {high}"
-    return f"{feature.name} = {shown} (usually {usual})"
+    if reason.low < reason.high and reason.low <= value <= reason.high:
+        # Ordinary by itself, so the range would not show why it counts beside the other cells.
+        usual = f"median {schema.display(column, typical[column])}"
+    else:
+        usual = f"usually {low}" if low == high else f"usually {low} to {high}"
+    return f"{'column ' * feature.name.isdecimal()}{feature.name} = {shown} ({usual})"

@@ -13,7 +13,7 @@ from .style import BLUE, GREY, INK, RED, Axes, axes, legend
 if TYPE_CHECKING:
     from ..findings import Findings
 
-_MAP_ROWS = 4_000
+_MAP_ROWS = 5_000
 
 
 def scores(found: Findings, ax: Axes | None = None) -> Axes:
@@ -49,8 +49,8 @@ def row_map(found: Findings, ax: Axes | None = None) -> Axes:
     rows = np.union1d(sample, found.ranking[:100])
     relevances = found.relevances()
     weights = np.array([relevances[name] for name in schema.names]) + 0.1 / len(schema.names)
-    x, y = project(found.encoded.rows[rows], schema.categorical, weights).T
     outlier = found.is_outlier[rows]
+    x, y = project(found.encoded.rows[rows], schema.categorical, weights, outlier).T
     ax.scatter(x[~outlier], y[~outlier], 7, GREY, linewidths=0, rasterized=True, label="normal")
     ax.scatter(x[outlier], y[outlier], 12, RED, linewidths=0, rasterized=True, label="outlier")
     if found.labels is not None and (flagged := found.labels.y[rows] == -1).any():
