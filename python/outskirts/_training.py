@@ -1,5 +1,6 @@
 """The input to one `fit`, checked and prepared."""
 
+import copy
 from functools import cached_property
 from typing import Any
 
@@ -77,6 +78,18 @@ class Training:
         """`rows` with wild cells pulled in, and which rows that changed."""
         preparation = self.preparation if self._has_fences else self._prepare(clips=True)
         return preparation.clip(self.rows, self.run)
+
+    def subset(self, kept: Any) -> "Training":
+        """The rows in the mask `kept`, prepared afresh, as if they had been the whole input."""
+        part = copy.copy(self)
+        for cached in ("presumed_normal", "usual_values", "clipped"):
+            vars(part).pop(cached, None)
+        part.given = self.given[kept]
+        part.flagged = np.flatnonzero(np.isin(np.flatnonzero(kept), self.flagged))
+        part.weights = self.weights[kept] if self.weights.size else self.weights
+        part.preparation = part._prepare(clips=self._has_fences)
+        part.rows = part.preparation.transform(part.given, self.run)
+        return part
 
     def gamma(self, gamma: Gamma, factor: float = 1.0) -> float:
         rows = self.clipped[0] if gamma in (None, "scale") else self.rows
