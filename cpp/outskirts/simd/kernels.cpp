@@ -1,6 +1,7 @@
 // Compiled once per instruction set; the table named by OUTSKIRTS_KERNELS is its only export.
 #include "outskirts/simd/kernels.hpp"
 
+#include "outskirts/simd/gaussians.hpp"
 #include "outskirts/simd/node_scans.hpp"
 #include "outskirts/simd/packet_search.hpp"
 #include "outskirts/simd/smo_scans.hpp"
@@ -27,6 +28,9 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .search_wide = search_packet<double, false>,
     .widen_ranges = widen_ranges,
     .count_at_most = count_at_most,
+    .whitened_norms = whitened_norms,
+    .add_scatter = add_scatter,
+    .soft_max = soft_max,
     .multiply_add_peak = multiply_add_peak,
 };
 

@@ -88,6 +88,19 @@ struct NodeRows {
   std::size_t count;
 };
 
+inline constexpr std::size_t kRunRows = 8 * kPanelRows;
+inline constexpr std::size_t kScatterStep = 4;
+inline constexpr double kLargestNorm = 1e300;
+
+// Up to kRunRows rows in panels, taken about a centre. Its `side` is columns + 1, rounded up to
+// kScatterStep.
+struct CentredRun {
+  const double* panels;
+  std::size_t panel_count, columns;
+  const double* centre;
+  double* scratch;  // `side` values for each row
+};
+
 struct Kernels {
   const char* name;
   void (*store[kPairings])(const Tile&, double* const* out_rows);
@@ -111,6 +124,14 @@ struct Kernels {
   void (*widen_ranges)(const NodeRows&, float* low, float* high);
   // Per column, how many rows are at most its threshold.
   void (*count_at_most)(const NodeRows&, const float* thresholds, float* counts);
+
+  // |W z|² for each row z, at most kLargestNorm. W is square and lower triangular.
+  void (*whitened_norms)(const CentredRun&, const double* whitener, double* out);
+  // Adds Σ weight (z, 1)(z, 1)ᵀ to the lower triangle of `sums`, which is `side` by `side`.
+  void (*add_scatter)(const CentredRun&, const double* weights, double* sums);
+  // Turns term_count by kRunRows logarithms into each column's shares. The log of a column's sum
+  // is its peak + log(total).
+  void (*soft_max)(double* terms, std::size_t term_count, double* peaks, double* totals);
 
   // Runs independent multiply-adds and returns how many: the yardstick for the tiles.
   double (*multiply_add_peak)(std::size_t rounds, double* sink);
