@@ -10,26 +10,40 @@ from outskirts._storage import load
 
 if TYPE_CHECKING:
     from outskirts.detectors.cbod import CBOD
+    from outskirts.detectors.convex_peeling import ConvexPeeling
+    from outskirts.detectors.gaussian import Gaussian
+    from outskirts.detectors.gaussian_mixture import GaussianMixture
     from outskirts.detectors.hybrid import Detector
     from outskirts.detectors.isolation_forest import IsolationForest
+    from outskirts.detectors.kde import KDE
+    from outskirts.detectors.knn import KNN
     from outskirts.detectors.lof import KernelLOF
     from outskirts.detectors.micro_classifier import MicroClassifier
     from outskirts.detectors.oversampling_pca import OversamplingPCA
     from outskirts.detectors.pca import PCA
+    from outskirts.detectors.regression import Regression
     from outskirts.detectors.svdd import SVDD, SoftSVDD
+    from outskirts.detectors.univariate import Univariate
 
 __version__ = "0.1.0"
 __all__ = [
     "CBOD",
+    "KDE",
+    "KNN",
     "PCA",
     "SVDD",
     "Cancelled",
+    "ConvexPeeling",
     "Detector",
+    "Gaussian",
+    "GaussianMixture",
     "IsolationForest",
     "KernelLOF",
     "MicroClassifier",
     "OversamplingPCA",
+    "Regression",
     "SoftSVDD",
+    "Univariate",
     "build_info",
     "labels",
     "load",

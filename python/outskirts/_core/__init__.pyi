@@ -10,6 +10,7 @@ from . import index as index
 from . import neighbors as neighbors
 from . import pairwise as pairwise
 from . import pca as pca
+from . import statistical as statistical
 from . import svdd as svdd
 from . import uncertain as uncertain
 
