@@ -145,7 +145,8 @@ def scale(args: argparse.Namespace) -> None:
     for n_rows in args.rows:
         path = args.folder / "scale.csv"
         pyarrow.csv.write_csv(pyarrow.table(mixed_table(n_rows, 20)), path)
-        for command in (["scan", path, "--label", "flag", "--save", model], ["score", model, path]):
+        saving = [] if model.exists() else ["--save", model]  # every size is scored by one model
+        for command in (["scan", path, "--label", "flag", *saving], ["score", model, path]):
             seconds, cpu, megabytes = measure("-m", "outskirts", *command, "-o", output)
             print(
                 f"scale: {command[0]} {n_rows:,} rows: {seconds:.1f} s ({cpu:.1f} s of CPU), "

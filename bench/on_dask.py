@@ -1,6 +1,6 @@
 """Fits and scores a large Parquet table on a local Dask cluster whose workers have 1 GB each.
 
-    python bench/distributed.py [--rows 20000000] [--workers 2]
+    python bench/on_dask.py [--rows 20000000] [--workers 2]
 
 Needs the dask extra, Linux, and 4 GB of temporary disk space.
 """
