@@ -28,7 +28,14 @@ class Columns(NamedTuple):
         return f"x{column}" if self.names is None else self.names[column]
 
     def rows_of(self, X: Any, owner: str) -> Floats:
-        if type(X) is not np.ndarray:
+        if self.schema is not None and (cells := _cells_with_text(X)) is not None:
+            if cells.shape[1] != len(self.schema.roles):
+                raise ValueError(
+                    f"X has {cells.shape[1]} columns, but {owner} was fitted on "
+                    f"{len(self.schema.roles)}. Give them all, in their order."
+                )
+            X = self.schema.encode(dict(zip(self.schema.roles, cells.T, strict=True)))
+        elif type(X) is not np.ndarray:
             if _is_encoded(X):
                 X = X.rows
             elif self.schema is not None:
@@ -51,16 +58,21 @@ class Columns(NamedTuple):
                 f"This {owner} was fitted on an array, whose columns have no names. Pass the row "
                 "as a list, or fit on a data frame."
             )
-        return self.rows_of([row] if isinstance(row, Mapping) else as_rows([row]), owner)
+        is_raw = isinstance(row, Mapping) or (self.schema and _cells_with_text([row]) is not None)
+        return self.rows_of([row] if is_raw else as_rows([row]), owner)
 
 
 def training_rows(X: Any, categorical: Sequence[int | str] | None = None) -> tuple[Floats, Columns]:
-    """Numeric input is taken as it is; a frame with other columns has its roles inferred."""
+    """Numeric input is taken as it is; a frame with other columns has its roles inferred.
+
+    So has an array with text, if `categorical` is given.
+    """
     names = _frame_names(X)
-    if names is not None and any(np.asarray(X[name]).dtype.kind not in "fiub" for name in names):
+    cells = None if categorical is None else _cells_with_text(X)
+    if cells is not None or any(np.asarray(X[n]).dtype.kind not in "fiub" for n in names or ()):
         from outskirts.tables import encode_frame
 
-        X = encode_frame(X, categorical)
+        X = encode_frame(X if cells is None else cells, categorical)
     if _is_encoded(X):
         rows, schema = as_rows(X.rows), X.schema
         return rows, Columns(rows.shape[1], list(schema.names), list(schema.categorical), schema)
@@ -68,6 +80,17 @@ def training_rows(X: Any, categorical: Sequence[int | str] | None = None) -> tup
     if names is not None and not all(isinstance(name, str) for name in names):
         names = None
     return rows, Columns(rows.shape[1], names, _positions(categorical, names, rows.shape[1]), None)
+
+
+def _cells_with_text(X: Any) -> Any:
+    """An array or a list of rows as a 2-D array, if it holds text; otherwise None."""
+    if isinstance(X, np.ndarray) and X.dtype.kind in "OUT":
+        cells = X
+    elif isinstance(X, list | tuple) and X and isinstance(X[0], list | tuple | np.ndarray):
+        cells = np.array(X, dtype=object)
+    else:
+        return None
+    return cells if cells.ndim == 2 and any(isinstance(c, str) for c in cells.flat) else None
 
 
 def _is_encoded(X: Any) -> bool:
