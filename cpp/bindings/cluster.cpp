@@ -66,11 +66,15 @@ void bind_one_pass(py::module_& module) {
             released(run, [&](Context& context) { return self.nearest(rows, context); }));
       });
   bind_model<Cbod, Scorer>(module, "Cbod")
-      .def(py::init([](const OnePass& clustering, const Run& run) {
-        return released(run, [&](Context& context) { return Cbod(clustering, context); });
-      }))
+      .def(py::init(
+          [](const OnePass& clustering, const Array& sample, const Array& X, const Run& run) {
+            const RowsView earlier = rows_of(sample), added = rows_of(X);
+            return released(
+                run, [&](Context& context) { return Cbod(clustering, earlier, added, context); });
+          }))
       .def_property_readonly("clustering", &Cbod::clustering)
       .def_property_readonly("factors", [](const Cbod& self) { return to_array(self.factors()); })
+      .def_property_readonly("sample", [](const Cbod& self) { return to_array(self.sample()); })
       .def("threshold", [](const Cbod& self, double share, const Array& scores) {
         return self.threshold(share, values_of(scores));
       });

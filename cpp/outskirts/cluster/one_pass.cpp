@@ -15,13 +15,16 @@ double default_radius(RowsView rows, IndexSpan categorical, std::uint64_t seed) 
           "The automatic radius needs at least 2 rows, but X has 1 sample or none. Give more "
           "rows, or a radius.");
   const std::vector<bool> is_category = column_mask(categorical, rows.columns);
+  // A row differs from a cluster's mixture of categories by less than from another row. At full
+  // weight, the radius lets a few clusters swallow every row, in a way that depends on their order.
+  constexpr double kMismatch = 2.0 / 3;
   Random random(seed);
   Values distances(8000);
   for (double& distance : distances) {
     const Index first = random.below(rows.rows);
     const double *a = rows[first], *b = rows[(first + 1 + random.below(rows.rows - 1)) % rows.rows];
     for (std::size_t c = 0; c < rows.columns; ++c) {
-      distance += is_category[c] ? a[c] != b[c] : square(a[c] - b[c]);
+      distance += is_category[c] ? kMismatch * (a[c] != b[c]) : square(a[c] - b[c]);
     }
     distance = std::sqrt(distance / rows.columns);
   }

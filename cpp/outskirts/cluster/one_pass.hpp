@@ -27,7 +27,8 @@ struct OnePassOptions {
 };
 
 // The mean distance between sampled pairs of rows, less a quarter of its deviation. The few
-// pairs over five times the ninth decile apart are left out.
+// pairs over five times the ninth decile apart are left out, and two categories that differ add 2/3
+// to the sum of squares.
 double default_radius(RowsView rows, IndexSpan categorical, std::uint64_t seed);
 
 // Distances are root mean squares over the columns.

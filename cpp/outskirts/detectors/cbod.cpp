@@ -1,13 +1,17 @@
 #include "outskirts/detectors/cbod.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/random.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::detectors {
 namespace {
+
+constexpr std::size_t kSampleRows = 1000;
 
 double fringe_term(double distance, double radius) {
   return 1e-9 * std::max(distance - radius / 2, 0.0);
@@ -15,9 +19,19 @@ double fringe_term(double distance, double radius) {
 
 }  // namespace
 
-Cbod::Cbod(cluster::OnePass clustering, Context& context)
-    : clustering_(std::move(clustering)), factors_(clustering_.clusters()) {
+Cbod::Cbod(cluster::OnePass clustering, RowsView sample, RowsView added, Context& context)
+    : clustering_(std::move(clustering)), factors_(clustering_.clusters()), sample_(sample) {
   restore();
+  require_columns(added, columns());
+  require(rows_ >= added.rows, "The clustering has not seen the added rows.");
+  for (std::size_t row = 0; row < added.rows; ++row) {
+    const auto seen = static_cast<std::uint64_t>(rows_) - added.rows + row + 1;
+    if (sample_.rows < kSampleRows) {
+      sample_.append(added[row]);
+    } else if (const std::uint64_t slot = mix_bits(seen) % seen; slot < kSampleRows) {
+      std::copy_n(added[row], columns(), sample_[slot]);
+    }
+  }
   const std::size_t block = block_for(1.0 * factors_.size() * columns());
   parallel_for(factors_.size(), block, context, [&](std::size_t begin, std::size_t end) {
     for (Index cluster = begin; cluster < end; ++cluster) {
@@ -32,6 +46,9 @@ void Cbod::restore() {
   require(!factors_.empty() && factors_.size() == clustering_.clusters(),
           "CBOD needs at least one cluster, and a factor for each.");
   rows_ = sum(clustering_.sizes());
+  require(rows_ < 1e18 && sample_.columns == columns(), "CBOD's sizes disagree.");
+  require_finite(sample_);
+  require_finite(factors_, "The factors");
 }
 
 double Cbod::factor_from(ValueSpan distances) const {
@@ -41,18 +58,29 @@ double Cbod::factor_from(ValueSpan distances) const {
 double Cbod::threshold(double outlier_share, ValueSpan scores) const {
   require(outlier_share > 0 && outlier_share < 1, "outlier_share must be between 0 and 1.");
   require_finite(scores, "scores");
-  const Indices order = ascending_order(factors_);
-  const double wanted = outlier_share * rows_;
-  std::size_t rank = order.size() - 1;
-  for (double held = 0; rank > 0 && held < wanted; --rank) {
-    held += clustering_.sizes()[order[rank]];
-    if (held > std::max(2 * wanted, 1.0)) break;
+  require(!scores.empty(), "A threshold needs at least one score.");
+  const double wanted = outlier_share * scores.size();
+  Values ranked(scores.begin(), scores.end());
+  const auto last_wanted = ranked.end() - std::max(std::lround(std::ceil(wanted - 1e-9)), 1L);
+  std::nth_element(ranked.begin(), last_wanted, ranked.end());
+  // The scores of that row's cluster or, if it is in none, just its own.
+  const double border = *last_wanted,
+               fringe = fringe_term(clustering_.radius(), clustering_.radius());
+  double low = border, high = border;
+  for (double factor : factors_) {
+    if (border < factor || border > factor + fringe) continue;
+    low = std::min(low, factor);
+    high = std::max(high, factor + fringe);
   }
-  const double factor = factors_[order[rank]];
-  const double past_fringe = factor + fringe_term(clustering_.radius(), clustering_.radius());
-  if (rank + 1 < order.size()) return past_fringe;
-  return std::clamp(quantile({scores.begin(), scores.end()}, 1 - outlier_share), factor,
-                    past_fringe);
+  double next_lower = -1, held = 0, above = 0;
+  for (double score : scores) {
+    if (score < low) next_lower = std::max(next_lower, score);
+    held += score >= low;
+    above += score > high;
+  }
+  // Halfway down, which clears the fringe of the next cluster for rows yet to come.
+  if (held <= std::max(2 * wanted, 1.0) && next_lower >= 0) return (next_lower + low) / 2;
+  return above > 0 ? high : border;
 }
 
 Values Cbod::score_rows(RowsView rows, Context& context) const {

@@ -14,20 +14,24 @@ namespace outskirts::detectors {
 class Cbod : public Scorer {
  public:
   Cbod() = default;
-  Cbod(cluster::OnePass clustering, Context& context);
+  // `clustering` has just taken in `added`; `sample` is that of the model before, if any.
+  Cbod(cluster::OnePass clustering, RowsView sample, RowsView added, Context& context);
 
   std::size_t columns() const override { return clustering_.columns(); }
   const cluster::OnePass& clustering() const { return clustering_; }
   const Values& factors() const { return factors_; }
+  // A uniform sample of all rows so far. An update moves the factors, so a stream's threshold
+  // must come from scoring these again.
+  const Matrix& sample() const { return sample_; }
 
-  // Clusters are flagged by falling factor until they hold `outlier_share` of the rows, stopping
-  // before one that would take them past twice that. If even the first is that big, its fringe is
-  // flagged, up to that share of the latest `scores`.
+  // Rows are flagged by falling score, a cluster's all together, until they are `outlier_share`
+  // of `scores`. A cluster that would take them past twice that is not flagged; if it is the
+  // first, its fringe is.
   double threshold(double outlier_share, ValueSpan scores) const;
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive("clustering", clustering_)("factors", factors_);
+    archive("clustering", clustering_)("factors", factors_)("sample", sample_);
   }
   void restore();
 
@@ -37,6 +41,7 @@ class Cbod : public Scorer {
 
   cluster::OnePass clustering_;
   Values factors_;
+  Matrix sample_;
   double rows_ = 0;
 };
 

@@ -48,25 +48,27 @@ class CBOD(StreamingDetector):
         self._store(locals())
 
     def _fit(self, training: Training) -> Fit:
-        return self._extend(
-            empty_one_pass(training, self.radius, self.max_clusters),
-            training.clipped[0],
-            training.rows,
-        )
+        empty = empty_one_pass(training, self.radius, self.max_clusters)
+        return self._extend(empty, training.rows[:0], training.clipped[0], training.rows)
 
     def _update(self, state: FittedState, rows: Floats) -> Fit:
+        earlier = cast("_core.cluster.Cbod", state.model)
         clipped = state.preparation.clip(rows, self._run())[0]
-        return self._extend(cast("_core.cluster.Cbod", state.model).clustering, clipped, rows)
+        return self._extend(earlier.clustering, earlier.sample, clipped, rows)
 
-    def _extend(self, earlier: "_core.cluster.OnePass", clipped: Floats, rows: Floats) -> Fit:
-        clustering, labels = earlier.extended(clipped, self._run())
-        model = _core.cluster.Cbod(clustering, self._run())
+    def _extend(
+        self, earlier: "_core.cluster.OnePass", sample: Floats, clipped: Floats, rows: Floats
+    ) -> Fit:
+        run = self._run()
+        clustering, labels = earlier.extended(clipped, run)
+        model = _core.cluster.Cbod(clustering, sample, clipped, run)
         attributes = {
             "labels_": labels,
             "radius_": clustering.radius,
             "cluster_sizes_": clustering.sizes,
             "cluster_factors_": model.factors,
         }
-        scores = model.score(rows, self._run())
-        threshold = model.threshold(self.outlier_share, scores)
+        scores = model.score(rows, run)
+        of_all_rows = model.score(model.sample, run) if len(sample) else scores
+        threshold = model.threshold(self.outlier_share, of_all_rows)
         return Fit(model, scores, own_threshold=threshold, attributes=attributes)
