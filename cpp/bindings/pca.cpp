@@ -27,6 +27,7 @@ void bind_pca(py::module_& module) {
 
 void bind_oversampling(py::module_& module) {
   bind_model<OversamplingPca, Scorer>(module, "OversamplingPca")
+      .def_property_readonly("ratio", &OversamplingPca::ratio)
       .def_property_readonly("count", &OversamplingPca::count)
       .def_property_readonly("direction",
                              [](const OversamplingPca& self) { return to_array(self.direction()); })
@@ -40,11 +41,13 @@ void bind_oversampling(py::module_& module) {
         }));
       });
   module.def("fit_oversampling", [](const Array& X, const Array& clipped, const IndexArray& wild,
-                                    double ratio, bool online, double clean, const Run& run) {
+                                    std::optional<double> ratio, bool online, double clean,
+                                    const Run& run) {
     const RowsView rows = rows_of(X);
     const TameRows tame(rows_of(clipped), indices_of(wild));
     auto fit = released(run, [&](Context& context) {
-      return detectors::fit_oversampling_pca(rows, tame, {ratio, online}, clean, context);
+      return detectors::fit_oversampling_pca(rows, tame, {ratio.value_or(0.1), online}, !ratio,
+                                             clean, context);
     });
     return py::make_tuple(std::move(fit.model), to_array(std::move(fit.scores)), fit.threshold);
   });

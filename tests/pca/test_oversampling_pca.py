@@ -43,21 +43,28 @@ def test_cleaning_drops_the_top_share_and_the_threshold_is_the_largest_kept_scor
     X = correlated(200)
     kept = np.argsort(exact_scores(X, X, 0.2))[:190]
     expected = exact_scores(X[kept], X, 0.2)
-    model = OversamplingPCA(scale=False).fit(X)
+    model = OversamplingPCA(0.2, scale=False).fit(X)
     np.testing.assert_allclose(model.outlier_scores_, expected, atol=1e-12)
     assert model.threshold_ == pytest.approx(expected[kept].max())
     assert model.n_samples_seen_ == 190
 
 
+def test_the_default_ratio_lets_one_row_in_twenty_add_twice_the_first_axis_s_lead():
+    X = correlated(400)
+    second, first = np.linalg.eigvalsh(np.cov(X.T, bias=True))[-2:]
+    added = OversamplingPCA(scale=False).fit(X).ratio_ * np.sum((X - X.mean(axis=0)) ** 2, axis=1)
+    assert np.sum(added > 2 * (first - second)) == 20
+
+
 def test_the_exact_stream_equals_one_fit_on_the_accepted_rows():
     X, learnt = correlated(900) + 1e6, []
-    model = OversamplingPCA(clean=0, scale=False).fit(X[:100])
+    model = OversamplingPCA(0.2, clean=0, scale=False).fit(X[:100])
     for batch in np.split(X[100:] + 1, [1, 2, 50, 400]):
         verdicts = model.predict(batch)
         model.partial_fit(batch)
         learnt.append(batch[verdicts == 1])
     assert 500 < model.n_samples_seen_ < 900
-    whole = OversamplingPCA(clean=0, scale=False).fit(np.vstack([X[:100], *learnt]))
+    whole = OversamplingPCA(0.2, clean=0, scale=False).fit(np.vstack([X[:100], *learnt]))
     np.testing.assert_allclose(model.outlier_score(X), whole.outlier_score(X), atol=1e-9)
 
 
@@ -124,10 +131,10 @@ def test_one_column_is_refused_with_the_cure():
         OversamplingPCA().fit(np.arange(9.0)[:, None])
 
 
-def test_row_by_row_updates_keep_p_values_on_the_latest_scores():
-    X = correlated(1500)
-    model = OversamplingPCA(solver="online").fit(X[:500])
-    seen = [model.outlier_scores_]
-    seen += [model.partial_fit(3 * row[None]).outlier_scores_ for row in X[500:]]
-    deciles = np.quantile(np.concatenate(seen), [0.1, 0.5, 0.9])
-    np.testing.assert_allclose(model.p_value_of(deciles), [0.9, 0.5, 0.1], atol=0.01)
+@both_solvers
+def test_a_long_run_of_outliers_never_becomes_normal(solver):
+    model = OversamplingPCA(solver=solver, false_alarm_rate=0.01).fit(correlated(1000))
+    attacks = correlated(3000, seed=1) / 3 + [30, 20, 0, 0, 0]
+    for batch in np.split(attacks, 30):
+        model.partial_fit(batch)
+    assert (model.predict(attacks) == -1).all()

@@ -55,6 +55,17 @@ void OversamplingPca::restore() const {
   require_finite(axes_);
 }
 
+void OversamplingPca::choose_ratio(RowsView rows) {
+  require(!options_.online, "The online solver knows no second axis to choose a ratio by.");
+  require_columns(rows, columns());
+  Values squares(rows.rows);
+  for (std::size_t row = 0; row < rows.rows; ++row)
+    squares[row] = squared_distance(rows[row], mean_.data(), columns());
+  const double lead = std::max(variances_[0] - variances_[1], variances_[0] / 20);
+  const double far = quantile(std::move(squares), 0.95);
+  if (far > 0) options_.ratio = std::clamp(2 * lead / far, 1e-6, 1.0);
+}
+
 // With p_i the copies' variance along axis i and g_i = λ_1 − λ_i, the leading variance rises by the
 // δ at which f(δ) = Σ p_i / (δ + g_i) is 1. The new axis has the parts √p_i / (δ + g_i).
 double OversamplingPca::exact_tangent(const double* centred, double* pulls) const {
@@ -177,12 +188,14 @@ Values OversamplingPca::learn(RowsView rows, RowsView clipped, double threshold,
 }
 
 CleanedFit fit_oversampling_pca(RowsView rows, const TameRows& tame, OversamplingOptions options,
-                                double clean, Context& context) {
+                                bool chooses_ratio, double clean, Context& context) {
   require_rows(rows, 2);
   require(tame.clipped().rows == rows.rows, "The clipped rows must have the shape of the rows.");
   require(clean >= 0 && clean < 1, "clean must be 0 or more, and below 1.");
   Indices kept = all_indices(rows.rows);
   OversamplingPca model(tame.among(kept), options, context);
+  if (chooses_ratio && !options.online) model.choose_ratio(rows);
+  options.ratio = model.ratio();
   Values scores = model.score(rows, context);
   const auto dropped = std::min<std::size_t>(clean * rows.rows + 1e-9, rows.rows - 2);
   if (dropped > 0) {

@@ -14,7 +14,7 @@
 namespace outskirts::detectors {
 
 struct OversamplingOptions {
-  double ratio = 0.2;
+  double ratio = 0.1;
   bool online = false;
 
   template <class Archive>
@@ -29,8 +29,14 @@ class OversamplingPca : public Scorer {
   OversamplingPca(RowsView rows, OversamplingOptions options, Context& context);
 
   std::size_t columns() const override { return mean_.size(); }
+  double ratio() const { return options_.ratio; }
   double count() const { return count_; }
   Values direction() const { return {axes_[0], axes_[1]}; }
+
+  // Copies that add more variance than the lead of the first axis over the second swing it round,
+  // and too many such rows blur the top scores; with too few, only the second axis is felt. This
+  // sets the ratio at which one in twenty of `rows` adds twice that lead. Exact solver only.
+  void choose_ratio(RowsView rows);
 
   // Scores `rows`, and learns the `clipped` form of each that scores at most `threshold`. The
   // online solver learns a row before it scores the next; the exact one scores them all first.
@@ -68,6 +74,6 @@ struct CleanedFit {
 
 // Fits, drops the `clean` share of the rows that score highest, and fits again.
 CleanedFit fit_oversampling_pca(RowsView rows, const TameRows& tame, OversamplingOptions options,
-                                double clean, Context& context);
+                                bool chooses_ratio, double clean, Context& context);
 
 }  // namespace outskirts::detectors

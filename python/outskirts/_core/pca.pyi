@@ -6,6 +6,7 @@ class Pca(Scorer):
     variance_shares: Floats
 
 class OversamplingPca(Scorer):
+    ratio: float
     count: float
     direction: Floats
     def extended(
@@ -19,7 +20,7 @@ def fit_oversampling(
     rows: Floats,
     clipped: Floats,
     wild: Integers,
-    ratio: float,
+    ratio: float | None,
     online: bool,
     clean: float,
     run: Run,

@@ -4,7 +4,7 @@ from typing import ClassVar, cast
 
 from outskirts import _core
 from outskirts._native import Floats, Progress, Seed
-from outskirts._parameters import Rule, number, one_of
+from outskirts._parameters import NONE, Rule, number, one_of
 from outskirts._training import Training
 from outskirts.detectors.base import Fit, FittedState
 from outskirts.detectors.streaming import StreamingDetector
@@ -18,24 +18,28 @@ class OversamplingPCA(StreamingDetector):
     learns only those that it accepts. `solver='online'` needs memory for a few rows only, and is
     less accurate. A row on the axis or square to it turns nothing; `PCA` sees the latter.
 
-    Fitted: `direction_` (in scaled units), and `n_samples_seen_`, the number of rows learnt.
+    By default the exact solver chooses `ratio` from the rows, and the online one takes 0.1.
+    Fitted: `ratio_`, `direction_` (in scaled units) and `n_samples_seen_`, the rows learnt.
     """
 
+    _follows_recent_scores = False
     _rules: ClassVar[dict[str, Rule]] = {
-        "ratio": number("a number from 1e-9 to 1e9, such as 0.2", lambda v: 1e-9 <= v <= 1e9),
+        "ratio": number("a number from 1e-9 to 1e9, such as 0.2", lambda v: 1e-9 <= v <= 1e9)
+        | NONE,
         "clean": number("a share of 0 or more and below 1, such as 0.05", lambda v: 0 <= v < 1),
         "solver": one_of("exact", "online"),
     }
 
-    ratio: float
+    ratio: float | None
     clean: float
     solver: str
+    ratio_: float
     direction_: Floats
     n_samples_seen_: int
 
     def __init__(
         self,
-        ratio: float = 0.2,
+        ratio: float | None = None,
         *,
         clean: float = 0.05,
         solver: str = "exact",
@@ -63,5 +67,9 @@ class OversamplingPCA(StreamingDetector):
 
 
 def _described(model: "_core.pca.OversamplingPca", scores: Floats, threshold: float | None) -> Fit:
-    attributes = {"direction_": model.direction, "n_samples_seen_": int(model.count)}
+    attributes = {
+        "ratio_": model.ratio,
+        "direction_": model.direction,
+        "n_samples_seen_": int(model.count),
+    }
     return Fit(model, scores, own_threshold=threshold, attributes=attributes)
