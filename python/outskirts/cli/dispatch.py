@@ -12,10 +12,10 @@ from typing import NoReturn
 
 import outskirts
 
-from . import compare, scan, score
+from . import compare, scan, score, stream
 from .terminal import say
 
-_SUBCOMMANDS = (scan, score, compare)
+_SUBCOMMANDS = (scan, score, stream, compare)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,9 +26,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0 on success, 1 for bad input, 2 for bad usage and 130 after Ctrl-C."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a terminal may lack a cell's letters
+    for output in (sys.stdout, sys.stderr):
+        if isinstance(output, io.TextIOWrapper):
+            output.reconfigure(errors="backslashreplace")  # a terminal may lack a cell's letters
     parser = _Parser(prog="outskirts", description="Find the outliers in a table.")
     parser.add_argument("--version", action="version", version=outskirts.__version__)
     subparsers = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")

@@ -1,0 +1,113 @@
+"""`outskirts stream`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import chain
+from typing import Any, cast
+
+from ..findings.methods import make_detector, method_name
+from ..findings.outputs import check_outputs
+from ..findings.preparation import TableOptions
+from ..streams.checkpoint import Checkpoint, Keeper
+from ..streams.lines import arriving_lines
+from ..streams.monitor import Monitor
+from ..streams.records import Parser
+from ..tables.readers import FileOptions
+from ..tables.writers import Batch, write_batches
+from .options import Subparsers, add_column_options, at_least, rate
+from .terminal import say
+
+_METHODS = ("oversampling-pca", "cbod", "gaussian-mixture")
+
+
+def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
+    about = "judge CSV or JSON Lines on standard input row by row, and keep learning"
+    parser: argparse.ArgumentParser = subparsers.add_parser("stream", help=about, description=about)
+    add = parser.add_argument
+    add("--method", metavar="NAME", help=f"one of {', '.join(_METHODS)}; default the first")
+    add("--checkpoint", metavar="FILE", help="keep the model here, and resume if it exists")
+    add("--model", metavar="FILE", help="start from a saved model, in place of the warm-up")
+    add("--replay", action="store_true", help="the input starts over: pass the answered lines")
+    add("--false-alarms", type=rate, metavar="RATE", help="normal rows to flag; default 1%%")
+    for name, least, default, meaning in [
+        ("--warm-up", 2, 500, "rows to fit on before the first verdict"),
+        ("--learn-every", 1, 100, "rows between updates of the model"),
+        ("--checkpoint-every", 1, 1000, "rows between checkpoints"),
+    ]:
+        about = f"{meaning}; default {default}"
+        add(name, type=at_least(least), default=default, metavar="N", help=about)
+    add("--format", choices=["csv", "tsv", "jsonl"], help="of the verdicts; default as read")
+    add("--no-reasons", action="store_true", help="faster, where many rows are outliers")
+    add_column_options(parser, sheets=False)
+    return parser
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.checkpoint in ("-", ""):
+        raise ValueError("--checkpoint needs the name of a file.")
+    if args.replay and not args.checkpoint:
+        raise ValueError("--replay passes the lines that a checkpoint has seen. Add --checkpoint.")
+    check_outputs([args.checkpoint], ["-", args.model])
+    if sys.stdin.isatty():
+        raise ValueError("Pipe the rows in, as in: outskirts stream < rows.csv")
+    parser = Parser(FileOptions(args.separator, args.header, args.encoding))
+    options = {name: vars(args).get(name) for name in TableOptions.__annotations__}
+    keeper = Keeper(args.checkpoint, args.checkpoint_every)
+    monitor = Monitor(
+        parser,
+        keeper,
+        cast(TableOptions, options),
+        say,
+        args.warm_up,
+        args.learn_every,
+        not args.no_reasons,
+    )
+    with _stopping_on_sigterm(), closing(keeper):
+        batches = _verdicts(monitor, args)
+        if (first := next(batches, None)) is not None:  # tells the input's format
+            write_batches("-", chain([first], batches), args.format or parser.format)
+    if monitor.n_skipped and not monitor.n_rows:
+        raise ValueError("No line could be read.")
+    say(monitor.summary())
+
+
+def _verdicts(monitor: Monitor, args: argparse.Namespace) -> Iterator[Batch]:
+    chunks = arriving_lines(cast(Any, sys.stdin.buffer), args.encoding)
+    method = method_name(args.method or _METHODS[0])
+    if method not in _METHODS:
+        raise ValueError(f"{method} cannot learn from a stream. Use {', '.join(_METHODS)}.")
+    settings = {"false_alarm_rate": args.false_alarms, "n_jobs": args.jobs}
+    resumes = args.checkpoint and os.path.exists(args.checkpoint)
+    if not resumes and args.model is None:
+        say(f"Learning from the first {args.warm_up:,} rows before the first verdict.")
+        return monitor.start(make_detector(method, random_state=args.seed, **settings), chunks)
+
+    path = args.checkpoint if resumes else args.model
+    state = Checkpoint.load(path)
+    held = method_name(type(state.model).__name__)
+    if args.method and held != method:
+        raise ValueError(f"{path} holds {held}, not {method}. Drop --method, or name another file.")
+    if args.false_alarms is None:
+        del settings["false_alarm_rate"]
+    state.model.set_params(**settings)
+    if resumes:
+        say(f"Resuming after row {state.row:,} from {path}.")
+    else:
+        state = Checkpoint.start(state.model)
+    return monitor.resume(state, chunks, state.line if args.replay else 0)
+
+
+@contextmanager
+def _stopping_on_sigterm() -> Iterator[None]:
+    """A service manager's request to stop unwinds the stack, as Ctrl-C does."""
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

@@ -1,0 +1,1 @@
+"""Behind `outskirts stream`: bytes to lines, lines to records, records to verdicts."""

@@ -1,0 +1,73 @@
+"""How far a stream has come. On disk it is an ordinary saved model, with three more fields."""
+
+from __future__ import annotations
+
+import copy
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import outskirts
+
+from ..tables.cells import Floats
+
+# So that a slow stream loses little too.
+_SECONDS_BETWEEN_SAVES = 10
+
+
+class Checkpoint(NamedTuple):
+    """Never changed in place, so whatever an interruption finds is consistent."""
+
+    model: Any
+    waiting: Floats  # rows that are answered, but too few yet to be learnt
+    row: int = 0  # the last one answered, counted over all runs
+    line: int = 0  # its line in the input of its own run
+
+    def save(self, path: str) -> None:
+        model = copy.copy(self.model)
+        model._stream = [self.waiting, self.row, self.line]
+        model.save(path)
+
+    @classmethod
+    def start(cls, model: Any) -> Checkpoint:
+        return cls(model, np.empty((0, model.n_features_in_)))
+
+    @classmethod
+    def load(cls, path: str) -> Checkpoint:
+        model = outskirts.load(path)
+        if not hasattr(model, "partial_fit") or not hasattr(model, "outlier_score"):
+            raise ValueError(
+                f"{path} holds a {type(model).__name__}, which cannot learn from a stream. Use "
+                "outskirts score, or name another file."
+            )
+        match vars(model).pop("_stream", None):
+            case None:
+                return cls.start(model)
+            case [np.ndarray(shape=(_, model.n_features_in_)) as waiting, int(row), int(line)] if (
+                0 <= row < 2**62
+            ):
+                return cls(model, waiting, row, line)
+        raise ValueError(f"{path} is damaged: its place in the stream cannot be read.")
+
+
+class Keeper:
+    """Holds the latest checkpoint. With a path, saves it `every` so many rows and on closing."""
+
+    latest: Checkpoint
+
+    def __init__(self, path: str | None, every: int) -> None:
+        self._path, self._every = path, every
+        self._is_saved, self._due_row, self._due_time = True, 0, 0.0
+
+    def advance(self, checkpoint: Checkpoint) -> None:
+        self.latest, self._is_saved = checkpoint, False
+        if checkpoint.row >= self._due_row or time.monotonic() >= self._due_time:
+            self.close()
+
+    def close(self) -> None:
+        if self._path is None or self._is_saved:
+            return
+        self.latest.save(self._path)
+        self._is_saved, self._due_row = True, self.latest.row + self._every
+        self._due_time = time.monotonic() + _SECONDS_BETWEEN_SAVES
