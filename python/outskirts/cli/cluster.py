@@ -91,6 +91,9 @@ def _cluster(args: argparse.Namespace, save: str | None = None) -> Iterator[Prog
         folder = check_folder(args.output, args.table)
         if save and Path(save).resolve().is_relative_to(folder):
             raise ValueError(f"{save} is inside {args.output}, which is for the scores alone.")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # a failure gives one message
-    with connected(args.scheduler), progress_bar() as progress:
-        yield progress
+    logging.disable(logging.ERROR)  # Dask logs tracebacks, but a failure gives one message
+    try:
+        with connected(args.scheduler), progress_bar() as progress:
+            yield progress
+    finally:
+        logging.disable(logging.NOTSET)
