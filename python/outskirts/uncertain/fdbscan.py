@@ -52,3 +52,8 @@ class FDBSCAN(Estimator):
 
     def fit_predict(self, X: Any, y: Any = None) -> Integers:
         return self.fit(X).labels_
+
+    def _check_loaded(self) -> None:
+        super()._check_loaded()
+        if self.labels_.shape != self.core_probabilities_.shape:
+            raise ValueError("its parts do not fit together")
