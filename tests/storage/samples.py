@@ -39,7 +39,7 @@ def _table_sample():
     for number, row in enumerate(rows):
         row |= {"call": f"{8 + number % 9}:{number % 60:02}", "amount": "$" + row["amount"]}
     columns = {name: [row[name] for row in rows[:120]] for name in rows[0]}
-    model = outskirts.KernelLOF().fit(encode_frame(columns))
+    model = outskirts.Detector().fit(encode_frame(columns))
     return model, [*rows[120:], rows[0] | {"make": "Lada", "age": None}]
 
 

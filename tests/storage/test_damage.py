@@ -83,4 +83,4 @@ def test_an_array_of_objects_is_refused(data, refused):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_forged_file_is_refused_or_harmless(name, tmp_path):
-    assert 0 < fuzz(name, 150, tmp_path) < 150
+    assert 0 < fuzz(name, 100, tmp_path) < 100

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 
 import outskirts
 from estimators import STREAMING, each, labelled_rows
-from storage.samples import NAMES, STORED, answers, sample, store
+from storage.samples import KINDS, NAMES, STORED, answers, sample, store
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -41,6 +42,18 @@ def test_a_loaded_model_goes_on_learning_as_the_original_does(kind, tmp_path):
     model = kind().partial_fit(first).partial_fit(second)
     loaded = reloaded(model, tmp_path)
     assert answers(loaded.partial_fit(third), first) == answers(model.partial_fit(third), first)
+
+
+def test_the_docs_say_what_each_estimator_reveals():
+    page = (STORED.parents[2] / "docs" / "saved-models.md").read_text()
+    assert [name for name in KINDS if f"`{name}`" not in page] == []
+
+
+def test_a_tables_file_holds_no_cell_of_an_unused_column(tmp_path):
+    sample("table")[0].save(tmp_path / "model.osk")
+    data = (tmp_path / "model.osk").read_bytes()
+    assert b"Saab" in data
+    assert not re.search(rb"P-\d{6}|Outside", data)
 
 
 def test_parameters_of_any_sort_are_saved(tmp_path):
