@@ -81,9 +81,9 @@ void bind_index(py::module_& module) {
              }));
            })
       .def("fdbscan",
-           [](const SpatialIndex& self, double eps, std::size_t min_samples, const Run& run) {
+           [](const SpatialIndex& self, double eps, std::size_t min_samples, bool adopt, const Run& run) {
              FuzzyClusters found = released(
-                 run, [&](Context& context) { return fdbscan(self, eps, min_samples, context); });
+                 run, [&](Context& context) { return fdbscan(self, eps, min_samples, adopt, context); });
              return py::make_tuple(to_array(std::move(found.labels)),
                                    to_array(std::move(found.core_probabilities)));
            });

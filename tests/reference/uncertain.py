@@ -63,6 +63,18 @@ def fdbscan(proximities, min_samples):
     return labels, cores
 
 
+def adopted(labels, cores, proximities, values):
+    hosts, result = np.flatnonzero((labels >= 0) & (cores > 0.5)), labels.copy()
+    for row in np.flatnonzero(labels < 0):
+        missed = np.ones(labels.max() + 1)
+        for host in hosts[np.argsort(((values[hosts] - values[row]) ** 2).sum(axis=1))]:
+            missed[labels[host]] *= 1 - proximities[row, host]
+            if missed.min() < 0.5:
+                result[row] = missed.argmin()
+                break
+    return result
+
+
 def itemset_supports(transactions):
     items = sorted({item for transaction in transactions for item in transaction})
     return {

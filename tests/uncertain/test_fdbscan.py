@@ -35,12 +35,15 @@ def test_many_clusters_are_numbered_as_dbscan_numbers_them(rng):
 )
 def test_it_matches_the_definition(columns, eps, min_samples, rng):
     values, deviations = rng.normal(size=(150, columns)), eps * rng.lognormal(-1.7, 1, 150)
-    labels, cores = reference.fdbscan(
-        reference.isotropic_proximities(values, deviations, eps), min_samples
-    )
-    found = FDBSCAN(eps, min_samples).fit(UncertainArray(values, deviations[:, None]))
+    proximities = reference.isotropic_proximities(values, deviations, eps)
+    labels, cores = reference.fdbscan(proximities, min_samples)
+    rows = UncertainArray(values, deviations[:, None])
+    found = FDBSCAN(eps, min_samples, adopt=False).fit(rows)
     np.testing.assert_allclose(found.core_probabilities_, cores, atol=5e-5)
     np.testing.assert_array_equal(found.labels_, labels)
+    adopted = reference.adopted(labels, cores, proximities, values)
+    assert (adopted != labels).any()
+    np.testing.assert_array_equal(FDBSCAN(eps, min_samples).fit_predict(rows), adopted)
 
 
 def test_vague_rows_do_not_bridge_two_clusters(rng):
@@ -49,7 +52,8 @@ def test_vague_rows_do_not_bridge_two_clusters(rng):
     errors = np.repeat([[0.01], [2.0]], [200, 30], axis=0)
     assert FDBSCAN(0.6).fit(values).labels_.max() == 0
     labels = FDBSCAN(0.6).fit_predict(UncertainArray(values, errors))
-    np.testing.assert_array_equal(labels, np.repeat([0, 1, -1], [100, 100, 30]))
+    np.testing.assert_array_equal(labels[:200], np.repeat([0, 1], 100))
+    assert (labels[200], labels[-1]) == (0, 1)
 
 
 def test_threads_and_saving_change_nothing(rng, tmp_path):

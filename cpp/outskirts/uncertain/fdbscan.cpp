@@ -1,6 +1,7 @@
 #include "outskirts/uncertain/fdbscan.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
@@ -120,7 +121,7 @@ class Expansion {
     ++cluster_;
   }
 
-  double label(Index place) const { return labels_[place]; }
+  const Values& labels() const { return labels_; }
 
  private:
   bool is_core(Index place) const { return cores_[place] > 0.5; }
@@ -167,9 +168,56 @@ class Expansion {
   std::size_t cluster_ = 0, steps_ = 0;
 };
 
+// Takes the clustered core rows nearest first. A noise row joins the first cluster for which the
+// chance that none of them is within eps falls below ½.
+Values with_adopted(const SpatialIndex& index, const Proximity& proximity, const Values& labels,
+                    const Values& cores, Context& context) {
+  const auto is_host = [&](Index place) { return labels[place] >= 0 && cores[place] > 0.5; };
+  Indices hosts = index.node_sizes();
+  for (Index place = 0; place < index.size(); ++place) {
+    if (!is_host(place)) index.strike(place, hosts);
+  }
+  const double far = reach_of(index.shape(), kNegligible), limit = square(proximity.eps());
+  Values adopted = labels;
+  parallel_for(index.size(), 64, context, [&](std::size_t begin, std::size_t end) {
+    Region region{{}, {}, proximity.eps(), 0};
+    Proximity::Scratch scratch;
+    std::vector<std::pair<double, Index>> nearest;
+    std::size_t steps = 0;
+    for (Index place = begin; place < end; ++place) {
+      const UncertainRow row = index.at(place);
+      std::map<double, double> missed;
+      for (const double reach : {0.0, far}) {
+        if (adopted[place] >= 0) break;
+        context.poll();
+        region.surround(row, index.columns(), region.reach = reach);
+        const auto collect = [&](Index other) {
+          const double gap = squared_distance(row.values, index.at(other).values, index.columns());
+          if (is_host(other) && (gap > limit) == (reach > 0) &&
+              proximity.depth(row, index.at(other)) > -far)
+            nearest.emplace_back(-gap, other);
+          return true;
+        };
+        nearest.clear();
+        index.search(region, collect, hosts.data());
+        std::make_heap(nearest.begin(), nearest.end());
+        for (; !nearest.empty() && adopted[place] < 0; nearest.pop_back()) {
+          if (++steps % 256 == 0) context.poll();
+          std::pop_heap(nearest.begin(), nearest.end());
+          const Index host = nearest.back().second;
+          double& chance = missed.try_emplace(labels[host], 1.0).first->second;
+          chance *= 1 - proximity.probability(row, index.at(host), scratch);
+          if (chance < 0.5) adopted[place] = labels[host];
+        }
+      }
+    }
+  });
+  return adopted;
+}
+
 }  // namespace
 
-FuzzyClusters fdbscan(const SpatialIndex& index, double eps, std::size_t min_samples,
+FuzzyClusters fdbscan(const SpatialIndex& index, double eps, std::size_t min_samples, bool adopt,
                       Context& context) {
   require(min_samples > 0, "min_samples must be at least 1.");
   const Proximity proximity(eps, index.columns(), index.shape(), index.shape());
@@ -187,9 +235,9 @@ FuzzyClusters fdbscan(const SpatialIndex& index, double eps, std::size_t min_sam
     place_of_row[index.row_of_place()[place]] = place;
   Expansion expansion(index, proximity, min_samples, cores, context);
   for (Index place : place_of_row) expansion.grow_from(place);
-  FuzzyClusters clusters{{}, gather(cores, place_of_row)};
-  for (Index place : place_of_row) clusters.labels.push_back(expansion.label(place));
-  return clusters;
+  Values labels = expansion.labels();
+  if (adopt) labels = with_adopted(index, proximity, labels, cores, context);
+  return {gather(labels, place_of_row), gather(cores, place_of_row)};
 }
 
 }  // namespace outskirts::uncertain

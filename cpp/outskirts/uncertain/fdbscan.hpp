@@ -5,6 +5,9 @@
 // min_samples − 2 further neighbours exceeds ½. Two core rows share a cluster if either reaches
 // the other. Without errors this is DBSCAN.
 //
+// That leaves every vague row as noise, since no one row is probably near it. With `adopt`, such a
+// row then joins a cluster of whose core rows at least one probably is. It links nothing.
+//
 // Memory is linear in the rows, and time in the pairs that the index cannot rule out.
 #pragma once
 
@@ -17,7 +20,7 @@ struct FuzzyClusters {
   Values core_probabilities;
 };
 
-FuzzyClusters fdbscan(const SpatialIndex& index, double eps, std::size_t min_samples,
+FuzzyClusters fdbscan(const SpatialIndex& index, double eps, std::size_t min_samples, bool adopt,
                       Context& context);
 
 }  // namespace outskirts::uncertain

@@ -47,6 +47,34 @@ std::optional<double> along_edge(Axis x, Axis y) {
   return total;
 }
 
+// Midpoints of equal steps round a quarter circle, as (sine, cosine), for each number of steps.
+const auto kQuarterCircles = [] {
+  std::array<std::vector<std::pair<double, double>>, 40> circles;
+  for (std::size_t steps = 1; steps < circles.size(); ++steps) {
+    for (std::size_t i = 0; i < steps; ++i) {
+      const double angle = (i + 0.5) * std::numbers::pi / 2 / steps;
+      circles[steps].emplace_back(std::sin(angle), std::cos(angle));
+    }
+  }
+  return circles;
+}();
+
+// Sums the disc's chords at equal angles. The integrand is periodic, so steps a little finer than
+// the smaller error are enough. Gives nothing where that takes too many.
+std::optional<double> by_chords(Axis x, Axis y) {
+  const double wanted = 2.5 + 1.3 / std::sqrt(std::min(x.variance, y.variance));
+  if (!(wanted < kQuarterCircles.size())) return std::nullopt;
+  const auto& circle = kQuarterCircles[static_cast<std::size_t>(wanted)];
+  const double decay = -0.5 / x.variance, per_y = 1 / std::sqrt(y.variance);
+  double total = 0;
+  for (const auto& [offset, half] : circle) {
+    const double near = (half - std::abs(y.mean)) * per_y, far = near - 2 * half * per_y;
+    total += half * (normal_cdf(near) - (far > -6 ? normal_cdf(far) : 0)) *
+             (std::exp(decay * square(offset - x.mean)) + std::exp(decay * square(offset + x.mean)));
+  }
+  return total * std::sqrt(std::numbers::pi / 8 / x.variance) / circle.size();
+}
+
 // The logarithm of e^s L(s) / s, where L is the Laplace transform of the squared length.
 class Exponent {
  public:
@@ -121,19 +149,26 @@ double by_inversion(std::span<const Axis> axes) {
   const Exponent exponent(axes);
   const auto [saddle, curvature] = exponent.saddle();
   const double width = 1.5 / std::sqrt(curvature);
+  // A small probability needs fewer digits: the saddle alone gives one, and a third of the nodes two.
+  const double rough =
+      std::exp(exponent.at(saddle).real()) / std::sqrt(2 * std::numbers::pi * curvature);
+  if (!(rough > 1e-5)) return rough;
+  const std::size_t stride = rough < 2e-4 ? 3 : 1;
   double total = 0;
-  for (const auto& [point, tangent] : kContour) {
+  for (std::size_t i = stride / 2; i < kContour.size(); i += stride) {
+    const auto& [point, tangent] = kContour[i];
     const Complex term = std::exp(exponent.at(saddle + width * point)) * tangent * width;
     total += term.imag();
-    if (!(std::norm(term) > 1e-13 * square(total))) break;
+    if (!(std::norm(term) > 1e-11)) break;
   }
-  return total * kStep / std::numbers::pi;
+  return total * stride * kStep / std::numbers::pi;
 }
 
 }  // namespace
 
 double gaussian_ball_probability(std::span<const Axis> axes) {
-  const auto quick = axes.size() == 2 ? along_edge(axes[0], axes[1]) : std::nullopt;
+  auto quick = axes.size() == 2 ? along_edge(axes[0], axes[1]) : std::nullopt;
+  if (axes.size() == 2 && !quick) quick = by_chords(axes[0], axes[1]);
   const double found = quick ? *quick : by_inversion(axes);
   return found > 0 ? std::min(found, 1.0) : 0;
 }

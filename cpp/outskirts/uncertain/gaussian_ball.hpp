@@ -1,8 +1,8 @@
 // The probability that a Gaussian with independent columns falls in the unit ball.
 //
 // This is the distribution function of a weighted sum of noncentral χ² variables. It is found to
-// 1e-5 by inverting the Laplace transform along a hyperbola through its saddle point or, for two
-// columns with small errors, by quadrature along the ball's edge. O(columns).
+// 5e-5 by inverting the Laplace transform along a hyperbola through its saddle point or, for two
+// columns, mostly by quadrature. O(columns).
 #pragma once
 
 #include <span>

@@ -1,6 +1,6 @@
 // Pr[distance <= eps] for two uncertain rows.
 //
-// Exact where at most one column has an error, and within 1e-5 for Gaussian errors. With uniform
+// Exact where at most one column has an error, and within 5e-5 for Gaussian errors. With uniform
 // ones, one column is integrated exactly and the rest over even draws, to within about 0.005.
 #pragma once
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from outskirts._estimator import Estimator
 from outskirts._native import Floats, Integers, Progress
-from outskirts._parameters import POSITIVE, Rule, whole
+from outskirts._parameters import FLAG, POSITIVE, Rule, whole
 from outskirts.uncertain.array import as_uncertain
 
 
@@ -14,15 +14,19 @@ class FDBSCAN(Estimator):
     """DBSCAN in which being within `eps` is a probability. With no errors it is DBSCAN.
 
     `eps` is a Euclidean distance in the columns' own units; `min_samples` counts the row itself.
+    With `adopt`, a row too vague to be reached from any one row still joins a cluster that it is
+    probably near.
+
     Fitted: `labels_` (-1 is noise), `core_probabilities_`, and `core_sample_indices_` (the rows
     whose core probability is above a half).
     """
 
     _estimator_kind = "clusterer"
-    _rules: ClassVar[dict[str, Rule]] = {"eps": POSITIVE, "min_samples": whole(1)}
+    _rules: ClassVar[dict[str, Rule]] = {"eps": POSITIVE, "min_samples": whole(1), "adopt": FLAG}
 
     eps: float
     min_samples: int
+    adopt: bool
     labels_: Integers
     core_probabilities_: Floats
     core_sample_indices_: Integers
@@ -32,6 +36,7 @@ class FDBSCAN(Estimator):
         eps: float = 0.5,
         min_samples: int = 5,
         *,
+        adopt: bool = True,
         n_jobs: int | None = None,
         progress: Progress | None = None,
     ) -> None:
@@ -41,7 +46,8 @@ class FDBSCAN(Estimator):
         """Cluster the rows of X, an `UncertainArray` or exact numbers; y is ignored."""
         self._check_parameters()
         rows, run = as_uncertain(X), self._run()
-        labels, cores = rows._spatial_index(run).fdbscan(self.eps, self.min_samples, run)
+        index = rows._spatial_index(run)
+        labels, cores = index.fdbscan(self.eps, self.min_samples, bool(self.adopt), run)
         self._set_fitted(
             _columns=rows._columns(),
             labels_=labels.astype(np.int64),
