@@ -80,13 +80,13 @@ void bind_index(py::module_& module) {
                return join(rows, self, {eps, threshold, max_pairs, with_itself}, context);
              }));
            })
-      .def("fdbscan",
-           [](const SpatialIndex& self, double eps, std::size_t min_samples, bool adopt, const Run& run) {
-             FuzzyClusters found = released(
-                 run, [&](Context& context) { return fdbscan(self, eps, min_samples, adopt, context); });
-             return py::make_tuple(to_array(std::move(found.labels)),
-                                   to_array(std::move(found.core_probabilities)));
-           });
+      .def("fdbscan", [](const SpatialIndex& self, double eps, std::size_t min_samples, bool adopt,
+                         const Run& run) {
+        FuzzyClusters found = released(
+            run, [&](Context& context) { return fdbscan(self, eps, min_samples, adopt, context); });
+        return py::make_tuple(to_array(std::move(found.labels)),
+                              to_array(std::move(found.core_probabilities)));
+      });
 }
 
 void bind_classifier(py::module_& module) {

@@ -69,8 +69,9 @@ std::optional<double> by_chords(Axis x, Axis y) {
   double total = 0;
   for (const auto& [offset, half] : circle) {
     const double near = (half - std::abs(y.mean)) * per_y, far = near - 2 * half * per_y;
-    total += half * (normal_cdf(near) - (far > -6 ? normal_cdf(far) : 0)) *
-             (std::exp(decay * square(offset - x.mean)) + std::exp(decay * square(offset + x.mean)));
+    total +=
+        half * (normal_cdf(near) - (far > -6 ? normal_cdf(far) : 0)) *
+        (std::exp(decay * square(offset - x.mean)) + std::exp(decay * square(offset + x.mean)));
   }
   return total * std::sqrt(std::numbers::pi / 8 / x.variance) / circle.size();
 }
@@ -149,7 +150,8 @@ double by_inversion(std::span<const Axis> axes) {
   const Exponent exponent(axes);
   const auto [saddle, curvature] = exponent.saddle();
   const double width = 1.5 / std::sqrt(curvature);
-  // A small probability needs fewer digits: the saddle alone gives one, and a third of the nodes two.
+  // A small probability needs fewer digits: the saddle alone gives one, and a third of the nodes
+  // two.
   const double rough =
       std::exp(exponent.at(saddle).real()) / std::sqrt(2 * std::numbers::pi * curvature);
   if (!(rough > 1e-5)) return rough;

@@ -34,41 +34,89 @@ class Miner {
         supports_(item_count),
         slots_(item_count) {}
 
-  void extend(Index parent, std::size_t length, const Occurrences& occurrences) {
+  Itemsets mine(const Occurrences& everywhere) {
+    probe(everywhere);
+    for (bool grew = true; grew;) grew = extend(0, everywhere);
+    return std::move(found_);
+  }
+
+ private:
+  // Node 0 is the empty set, and node i + 1 is itemset i.
+  struct Node {
+    Index first_child = 0, children = 0;
+    bool finished = false;
+  };
+
+  // Every subset of a frequent itemset is frequent, so one long itemset proves an explosion.
+  void probe(Occurrences occurrences) {
+    for (std::uint64_t subsets = 1;; subsets = 2 * subsets + 1) {
+      const std::vector<Entry> frequent = frequent_extensions(occurrences);
+      if (frequent.empty()) return;
+      require_room(subsets);
+      Occurrences next;
+      for_each_entry(occurrences, [&](Index item, Occurrence longer) {
+        if (item == frequent[0].item) next.push_back(longer);
+      });
+      occurrences = std::move(next);
+    }
+  }
+
+  // Adds one level below `node`, and returns whether that found anything.
+  bool extend(Index node, const Occurrences& occurrences) {
+    const auto [first, count, _] = nodes_[node];
+    if (count == 0) {
+      const std::vector<Entry> frequent = frequent_extensions(occurrences);
+      require_room(found_.items.size() + frequent.size());
+      nodes_[node] = {static_cast<Index>(nodes_.size()), static_cast<Index>(frequent.size())};
+      for (const auto& [item, support] : frequent) {
+        found_.parents.push_back(node);
+        found_.items.push_back(item);
+        found_.supports.push_back(support);
+        // A longer itemset would need a later sibling to be frequent too.
+        nodes_.push_back({.finished = item == frequent.back().item});
+      }
+      return !frequent.empty();
+    }
+    std::vector<Occurrences> children(count);
+    for (Index i = 0; i < count; ++i)
+      slots_[found_.items[first + i - 1]] = nodes_[first + i].finished ? 0 : i + 1;
+    for_each_entry(occurrences, [&](Index item, Occurrence longer) {
+      if (slots_[item] && longer.begin < longer.end) children[slots_[item] - 1].push_back(longer);
+    });
+    for (Index i = 0; i < count; ++i) slots_[found_.items[first + i - 1]] = 0;
+    bool grew = false;
+    for (Index i = 0; i < count; ++i) {
+      if (nodes_[first + i].finished) continue;
+      const bool fruitful = extend(first + i, std::exchange(children[i], {}));
+      nodes_[first + i].finished = !fruitful;
+      grew |= fruitful;
+    }
+    return grew;
+  }
+
+  // Each with its support, by ascending item.
+  std::vector<Entry> frequent_extensions(const Occurrences& occurrences) {
     Indices seen;
     for_each_entry(occurrences, [&](Index item, Occurrence longer) {
       if (supports_[item] == 0 && longer.probability > 0) seen.push_back(item);
       supports_[item] += longer.probability;
     });
-    std::sort(seen.begin(), seen.end());
-    const Index first = found.items.size();
+    std::vector<Entry> frequent;
     for (Index item : seen) {
       const double support = std::exchange(supports_[item], 0);
-      if (support < least_) continue;
-      found.parents.push_back(parent);
-      found.items.push_back(item);
-      found.supports.push_back(support);
-      slots_[item] = found.items.size() - first;
+      if (support >= least_) frequent.push_back({item, support});
     }
-    std::vector<Occurrences> children(found.items.size() - first);
-    if (children.empty()) return;
-    // Every subset of a frequent itemset is frequent, so one long itemset proves an explosion.
-    if (found.items.size() > most_ || (std::uint64_t{2} << length) - 1 > most_) {
-      throw InvalidInput("There are more than " + std::to_string(most_) +
-                         " frequent itemsets. Raise min_support, which is a number of transactions "
-                         "and not a share, or raise max_itemsets.");
-    }
-    for_each_entry(occurrences, [&](Index item, Occurrence longer) {
-      if (slots_[item] && longer.begin < longer.end) children[slots_[item] - 1].push_back(longer);
-    });
-    for (Index item : seen) slots_[item] = 0;
-    for (Index i = 0; i < children.size(); ++i)
-      extend(first + i + 1, length + 1, std::exchange(children[i], {}));
+    std::sort(frequent.begin(), frequent.end());
+    return frequent;
   }
 
-  Itemsets found;
+  void require_room(std::uint64_t itemsets) const {
+    if (itemsets <= most_) return;
+    throw InvalidInput("There are more than " + std::to_string(most_) +
+                       " frequent itemsets. Raise min_support, which is a number of transactions "
+                       "and not a share, or raise max_itemsets.");
+  }
 
- private:
   template <class Use>
   void for_each_entry(const Occurrences& occurrences, Use use) {
     for (const auto& [begin, end, probability] : occurrences) {
@@ -87,6 +135,8 @@ class Miner {
   Values supports_;  // per item; all 0 between calls
   Indices slots_;    // likewise
   std::size_t work_ = 0;
+  std::vector<Node> nodes_ = {Node()};
+  Itemsets found_;
 };
 
 }  // namespace
@@ -119,9 +169,7 @@ Itemsets frequent_itemsets(const Transactions& transactions, double min_support,
     everywhere.push_back({begin, static_cast<Index>(entries.size()), 1});
     if (everywhere.size() % 1024 == 0) context.poll();
   }
-  Miner miner(std::move(entries), item_count, min_support, max_itemsets, context);
-  miner.extend(0, 0, everywhere);
-  return std::move(miner.found);
+  return Miner(std::move(entries), item_count, min_support, max_itemsets, context).mine(everywhere);
 }
 
 }  // namespace outskirts::uncertain

@@ -3,8 +3,8 @@
 //
 // An itemset's expected support is the sum, over transactions, of the product of its items'
 // probabilities. It cannot rise when an item is added, so only frequent itemsets are extended.
-// They are extended depth first, each over the transactions that hold it: memory stays within the
-// input's size times the longest itemset.
+// They are found level by level, so that an explosion shows early. Each level walks the earlier
+// ones depth first, which keeps memory within the input's size times the longest itemset.
 #pragma once
 
 #include "outskirts/base/context.hpp"

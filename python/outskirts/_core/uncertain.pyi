@@ -44,7 +44,9 @@ class SpatialIndex:
         run: Run,
         /,
     ) -> tuple[Integers, Floats]: ...
-    def fdbscan(self, eps: float, min_samples: int, adopt: bool, run: Run, /) -> tuple[Floats, Floats]: ...
+    def fdbscan(
+        self, eps: float, min_samples: int, adopt: bool, run: Run, /
+    ) -> tuple[Floats, Floats]: ...
 
 class DecisionFunction(_Model):
     @property

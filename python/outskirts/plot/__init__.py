@@ -3,9 +3,12 @@
 from .boundary import decision_boundary
 from .comparison import fit_times, precision_recall, roc
 from .findings import relevance, row_map, scores
+from .uncertain import density_profile, error_ellipses
 
 __all__ = [
     "decision_boundary",
+    "density_profile",
+    "error_ellipses",
     "fit_times",
     "precision_recall",
     "relevance",

@@ -21,7 +21,7 @@ class UncertainArray:
 
     Parameters
     ----------
-    values : a 2-D array or a data frame of numbers.
+    values : a 2-D array, a data frame or a dict of columns.
     errors : one per cell, one per column, one per row as shape (rows, 1), or one number. Zero
         means exact. Columns are paired by name if both sides have the same names, else by position.
     distribution : 'gaussian', whose errors are standard deviations, or 'uniform', whose errors
@@ -32,7 +32,7 @@ class UncertainArray:
 
     def __init__(self, values: Any, errors: Any, distribution: str = "gaussian") -> None:
         check({"distribution": one_of("gaussian", "uniform")}, distribution=distribution)
-        labels = _frame_names(values)
+        labels = list(values) if isinstance(values, dict) else _frame_names(values)
         cells = as_rows(values if labels is None else _select(values, labels), "values")
         _require_cells(np.abs(cells) <= LARGEST, cells, "values", "a number within ±1e150")
         sizes = _errors_for(cells.shape, _in_order(errors, labels))
@@ -127,7 +127,9 @@ def _in_order(errors: Any, labels: list[Any] | None) -> Any:
         if labels is not None and set(by_name) == set(labels):
             return np.transpose([by_name[label] for label in labels])
         if isinstance(errors, dict):
-            raise ValueError("A dict of errors needs a data frame of values with the same names.")
+            raise ValueError(
+                "A dict of errors needs a data frame or dict of values with the same names."
+            )
     own = _frame_names(errors)
     if own is None:
         return errors

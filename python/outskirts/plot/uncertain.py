@@ -1,0 +1,111 @@
+"""Values with error bars, and the density that judges them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._native import Floats
+from ..uncertain import DensityOutliers
+from ..uncertain.array import Measured, as_uncertain
+from .style import BLUE, INK, RED, Axes, axes, legend
+
+# More shapes than this hide each other; marked rows are always drawn.
+_MOST_SHAPES = 2000
+
+
+def error_ellipses(
+    X: Any, y: Any = None, columns: Sequence[int | str] = (0, 1), ax: Axes | None = None
+) -> Axes:
+    """Two columns of an `UncertainArray`, with an ellipse of one error round each row.
+
+    Uniform errors are boxes. Rows where `y` is -1, as from `fit_predict`, are marked.
+    """
+    rows = as_uncertain(X)
+    picked = _positions(columns, rows.names, rows.shape[1])
+    if len(picked) != 2:
+        raise ValueError(f"Ellipses need two columns, not {len(picked)}.")
+    if y is not None and np.shape(y) != (len(rows),):
+        raise ValueError(f"y has shape {np.shape(y)}, but X has {len(rows)} rows.")
+    ax = axes(ax, *map(rows._columns().name_of, picked))
+    marked = np.zeros(len(rows), bool) if y is None else np.asarray(y) == -1
+    _draw_shapes(ax, rows._measured(), picked, marked)
+    legend(ax)
+    return ax
+
+
+def density_profile(
+    model: DensityOutliers,
+    X: Any,
+    subspace: Sequence[int | str] = (0,),
+    ax: Axes | None = None,
+    resolution: int = 200,
+) -> Axes:
+    """A fitted model's density over one or two columns, its level eta, and the rows of X.
+
+    Rows that the model flags, in whichever subspace, are marked.
+    """
+    measured, names = model._measured(X), model._columns.names
+    picked = _positions(subspace, names, model.n_features_in_)
+    if len(picked) not in (1, 2):
+        raise ValueError(f"A density profile takes one or two columns, not {len(picked)}.")
+    values, marked = measured[0][:, picked], model.predict(X) == -1
+
+    def density(*coordinates: Floats) -> Floats:
+        rows = np.tile(model._state.usual_values[1], (coordinates[0].size, 1))
+        rows[:, picked] = np.column_stack([axis.ravel() for axis in coordinates])
+        found = model.relative_density(rows, [names[c] if names else c for c in picked])
+        return np.maximum(found, 1e-3).reshape(coordinates[0].shape)
+
+    low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+    margin = np.where(high > low, 0.1 * (high - low), 1.0)
+    grid = np.meshgrid(*np.linspace(low - margin, high + margin, resolution).T)
+    heights, labels = density(*grid), [*map(model._columns.name_of, picked), "density / η"]
+    ax = axes(ax, *labels[:2])
+    if len(picked) == 2:
+        ax.contourf(*grid, np.log(heights), 12, cmap="Blues", alpha=0.4)
+        if heights.min() < 1 < heights.max():
+            ax.contour(*grid, heights, [1], colors=INK, linewidths=1.2)
+        ax.plot([], [], color=INK, label="η")
+        _draw_shapes(ax, measured, picked, marked)
+    else:
+        ax.semilogy(grid[0], heights, color=BLUE, label="density")
+        ax.axhline(1, color=INK, linewidth=1, linestyle="--", label="η")
+        if marked.any():
+            at, errors = values[marked, 0], measured[1][marked, picked[0]]
+            ax.errorbar(at, density(at), xerr=errors, fmt="x", color=RED, label="outliers")
+    ax.set_xlim(grid[0].min(), grid[0].max())
+    legend(ax, 4)
+    return ax
+
+
+def _draw_shapes(ax: Axes, measured: Measured, picked: list[int], marked: Any) -> None:
+    from matplotlib.collections import PolyCollection
+
+    values, errors = measured[0][:, picked], measured[1][:, picked]
+    angles = np.linspace(0, 2 * np.pi, 40)
+    outline = np.column_stack([np.cos(angles), np.sin(angles)])
+    if measured[2]:
+        outline = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+    others = np.flatnonzero(~marked)
+    others = others[:: len(others) // _MOST_SHAPES + 1]
+    for rows, colour, alpha in ((others, BLUE, 0.2), (marked, RED, 0.9)):
+        shapes = list(values[rows, None] + errors[rows, None] * outline)
+        # One vast error must not set the axes' range.
+        ax.add_collection(
+            PolyCollection(shapes, facecolors="none", edgecolors=colour, alpha=alpha), autolim=False
+        )
+    ax.scatter(*values[~marked].T, s=6, color=BLUE, linewidths=0, label="rows")
+    if marked.any():
+        ax.scatter(*values[marked].T, s=22, color=RED, marker="x", linewidths=1, label="outliers")
+
+
+def _positions(columns: Sequence[int | str], names: list[str] | None, count: int) -> list[int]:
+    known: dict[int | str, int] = {c: c for c in range(count)}
+    known.update({name: c for c, name in enumerate(names or [])})
+    wanted = [columns] if isinstance(columns, str | int) else columns
+    if unknown := [column for column in wanted if column not in known]:
+        raise ValueError(f"There is no column {unknown[0]!r}. Give names, or 0 to {count - 1}.")
+    return [known[column] for column in wanted]
