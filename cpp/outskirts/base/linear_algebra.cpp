@@ -227,18 +227,30 @@ Matrix inverse_cholesky(const Matrix& symmetric, Context& context) {
   const auto given = transposed(RowsView(symmetric));
   Matrix inverse(side, side);
   auto upper = transposed(inverse);
-  VectorXd factor_row(side);
+  VectorXd pivots = given.diagonal();
+  require((pivots.array() > 0).all(), "A covariance must have a positive diagonal.");
   // Gram-Schmidt under A: each column, less its regression on those before it, at unit variance.
-  for (Eigen::Index i = 0; i < side; ++i) {
-    require(given(i, i) > 0, "A covariance must have a positive diagonal.");
-    if (side > kPollingSide) context.poll();
-    for (Eigen::Index j = 0; j < i; ++j) {
-      factor_row[j] = upper.col(j).head(j + 1).dot(given.col(i).head(j + 1));
-      upper.col(i).head(j + 1) -= factor_row[j] * upper.col(j).head(j + 1);
+  const auto take_out = [&](Eigen::Index earlier, Eigen::Index first, Eigen::Index end) {
+    const auto direction = upper.col(earlier).head(earlier + 1);
+    for (Eigen::Index i = first; i < end; ++i) {
+      const double factor = direction.dot(given.col(i).head(earlier + 1));
+      upper.col(i).head(earlier + 1) -= factor * direction;
+      pivots[i] -= factor * factor;
     }
-    const double pivot = given(i, i) - factor_row.head(i).squaredNorm();
-    upper(i, i) = 1;
-    upper.col(i).head(i + 1) /= std::sqrt(std::max(pivot, side * kEpsilon * given(i, i)));
+  };
+  for (Eigen::Index first = 0; first < side; first += kPollingSide) {
+    const Eigen::Index end = std::min(side, first + kPollingSide);
+    if (first > 0) {
+      // A few columns at a time, which stay in the cache while the earlier ones stream past.
+      parallel_for(end - first, 8, context, [&](std::size_t from, std::size_t to) {
+        for (Eigen::Index j = 0; j < first; ++j) take_out(j, first + from, first + to);
+      });
+    }
+    for (Eigen::Index i = first; i < end; ++i) {
+      upper(i, i) = 1;
+      upper.col(i).head(i + 1) /= std::sqrt(std::max(pivots[i], side * kEpsilon * given(i, i)));
+      take_out(i, i + 1, end);
+    }
   }
   return inverse;
 }
