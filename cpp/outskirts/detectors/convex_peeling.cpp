@@ -15,7 +15,7 @@ using pairwise::AffineMap;
 
 constexpr std::size_t kMostPlanes = 10'000, kSampleRows = 2001;
 
-// Each output has about unit deviation, and the columns' medians map to zero.
+// The columns' medians map to zero, and each output's typical size is 1.
 AffineMap choose_projection(RowsView rows, const PeelingOptions& options, Context& context) {
   Random random(options.seed);
   Matrix axes(rows.columns > 2 ? 2 * options.planes : 2, rows.columns);
@@ -32,8 +32,11 @@ AffineMap choose_projection(RowsView rows, const PeelingOptions& options, Contex
   }
   const Matrix images = AffineMap(medians, axes).apply(sample, context);
   for (std::size_t axis = 0; axis < axes.rows; ++axis) {
-    const double spread = deviation(column_values(images, axis, all));
-    for (double& cell : std::span(axes[axis], axes.columns)) cell /= spread > 0 ? spread : 1;
+    Values gaps = column_values(images, axis, all);
+    std::erase(gaps, 0.0);
+    for (double& gap : gaps) gap = std::abs(gap);
+    const double spread = quantile(gaps, 0.5);
+    for (double& cell : std::span(axes[axis], axes.columns)) cell /= spread > 1e-300 ? spread : 1;
   }
   return {std::move(medians), std::move(axes)};
 }
@@ -86,7 +89,7 @@ Values ConvexPeeling::scores_of(RowsView rows, double* depths, Context& context)
         const Point point{images[row - begin][2 * plane], images[row - begin][2 * plane + 1]};
         const double depth = planes_[plane].depth(point);
         const double radius = std::sqrt(square(point.x) + square(point.y));
-        scores[row] -= std::log(depth + 1 / (1 + radius));
+        scores[row] -= std::log((depth + 1 / (1 + radius)) / (columns() > 2 ? 1 + radius : 1));
         if (depths) depths[row] += depth;
       }
     }

@@ -2,7 +2,8 @@
 // random planes for more.
 //
 // In a plane a row scores −log(depth + 1 / (1 + r)), where r is its distance from the middle in
-// deviations. Depth decides; r orders equal depths, and keeps rising outside the outermost hull.
+// typical gaps. Depth decides; r orders equal depths, and keeps rising outside the outermost hull.
+// A random plane adds log(1 + r): a small far group hides its own members under a few layers.
 #pragma once
 
 #include "outskirts/base/scorer.hpp"

@@ -86,16 +86,17 @@ class Concentrator {
 };
 
 // The columns' medians and their median distances from them, with no correlation.
-Moments median_moments(RowsView rows) {
-  Moments moments{1.0 * rows.rows, Values(rows.columns), Matrix(rows.columns, rows.columns)};
+Ellipsoid median_start(RowsView rows, const Ridge& ridge) {
+  Ellipsoid start;
+  start.whitener = Matrix(rows.columns, rows.columns);
   for (std::size_t c = 0; c < rows.columns; ++c) {
     Values cells = column_values(rows, c, spread_indices(rows.rows, kSampleRows));
-    moments.mean[c] = quantile(cells, 0.5);
-    for (double& cell : cells) cell = square(cell - moments.mean[c]);
+    start.centre.push_back(quantile(cells, 0.5));
+    for (double& cell : cells) cell = square(cell - start.centre[c]);
     std::erase(cells, 0.0);
-    moments.covariance[c][c] = quantile(cells, 0.5);
+    start.whitener[c][c] = 1 / std::sqrt(quantile(cells, 0.5) + ridge.floors[c]);
   }
-  return moments;
+  return start;
 }
 
 Ellipsoid best_start(RowsView rows, double fraction, const Ridge& ridge, std::uint64_t seed,
@@ -115,15 +116,14 @@ Ellipsoid best_start(RowsView rows, double fraction, const Ridge& ridge, std::ui
     std::ranges::stable_sort(found, {}, &Ellipsoid::log_determinant);
     found.resize(count);
   };
-  for_each_found([&](std::size_t i) {
-    Moments start =
-        i == 0   ? median_moments(sample)
-        : i == 1 ? moments_of(sample, {}, context)
-                 : moments_of(gather(sample, Random(seed, i).sample(sample.rows, columns + 1)), {},
-                              context);
-    start.weight = sample.rows;  // shrinking a small subset's correlations would blind it
-    found[i] = concentrator.from(Ellipsoid(start, ridge, context), 2).shape;
-  });
+  const auto start = [&](std::size_t i) {
+    if (i == 0) return median_start(sample, ridge);
+    const Indices picks = Random(seed, i).sample(sample.rows, i == 1 ? sample.rows : columns + 1);
+    Moments moments = moments_of(gather(sample, picks), {}, context);
+    moments.weight = sample.rows;  // shrinking a small subset's correlations would blind it
+    return Ellipsoid(moments, ridge, context);
+  };
+  for_each_found([&](std::size_t i) { found[i] = concentrator.from(start(i), 2).shape; });
   keep_best(std::min(kFinalists, found.size() - 1));
   if (found.size() > 1) {
     for_each_found(
@@ -152,9 +152,12 @@ CovarianceFit fit_covariance(RowsView rows, const CovarianceOptions& options, Co
   const double fraction = options.support_fraction.value_or(
       std::min(0.75, (rows.rows + rows.columns + 1) / (2.0 * rows.rows)));
   require(fraction >= 0.5 && fraction <= 1, "support_fraction must be from 0.5 to 1.");
+  const Concentrator concentrator(runs, fraction, ridge, context);
+  // A support of fewer rows than columns fits its own members so well that it never changes.
   const CovarianceFit raw =
-      Concentrator(runs, fraction, ridge, context)
-          .from(best_start(rows, fraction, ridge, options.seed, context), kMostSteps);
+      fraction * rows.rows <= rows.columns
+          ? concentrator.from(median_start(rows, ridge), 1)
+          : concentrator.from(best_start(rows, fraction, ridge, options.seed, context), kMostSteps);
 
   // Left-out distances put the rows inside and outside the support on one footing.
   const Values distances = raw.left_out_distances();

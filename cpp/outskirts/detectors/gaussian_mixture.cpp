@@ -18,7 +18,9 @@ using pairwise::RowRuns;
 using Component = GaussianMixture::Component;
 using Components = std::vector<Component>;
 
-constexpr std::size_t kSampleRows = 10'000, kPatience = 2, kMostComponents = 1000;
+// Starts are compared on a sample, which is smaller when each count needs its own.
+constexpr std::size_t kRowsForStarts = 100'000, kRowsForCounts = 20'000;
+constexpr std::size_t kPatience = 2, kMostComponents = 1000;
 constexpr double kLeastWeight = 1e-6;
 
 double total_weight(const Components& components, IndexSpan picks) {
@@ -249,8 +251,9 @@ MixtureFit GaussianMixture::fit(RowsView rows, const MixtureOptions& options, Co
     return options.components ? fitter.best_of(*options.components)
                               : fitter.by_criterion(fit.criteria);
   };
-  const std::size_t sample_rows = std::max(
-      kSampleRows, 20 * rows.columns * options.components.value_or(options.most_components));
+  const std::size_t sample_rows =
+      std::max(options.components ? kRowsForStarts : kRowsForCounts,
+               20 * rows.columns * options.components.value_or(options.most_components));
   Solution solution;
   if (rows.rows <= sample_rows) {
     solution = search(whole);

@@ -16,7 +16,7 @@ struct MixtureOptions {
   std::size_t most_components = 10;
   double least_share = 0.05;  // or half an equal share, if that is less
   std::optional<double> fixed_ridge;
-  std::size_t starts = 1, most_steps = 100;
+  std::size_t starts = 3, most_steps = 100;
   double tolerance = 1e-3;  // on the gain in mean log-likelihood
   std::uint64_t seed = 0;
 };

@@ -58,7 +58,7 @@ class GaussianMixture(StreamingDetector, LeaveOutDetector):
         max_components: int = 10,
         min_share: float = 0.05,
         reg_covar: float | None = None,
-        n_init: int = 1,
+        n_init: int = 3,
         max_iter: int = 100,
         tol: float = 1e-3,
         false_alarm_rate: float = 0.01,

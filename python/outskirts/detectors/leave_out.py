@@ -9,7 +9,7 @@ from outskirts._native import Floats
 from outskirts._training import Training
 from outskirts.detectors.base import Fit, OutlierDetector
 
-FOLDS = 10
+FOLDS = 5
 
 
 class LeaveOutDetector(OutlierDetector):
@@ -33,7 +33,7 @@ class LeaveOutDetector(OutlierDetector):
         count, columns = training.rows.shape
         # A row also has a part in the columns' spreads, which lowers its score by about
         # √columns / count of the scores' deviation. Only refitting takes that out.
-        if FOLDS <= count < 20 * columns**0.5:
+        if 2 * FOLDS <= count < 20 * columns**0.5:
             return fit._replace(held_out=self._cross_fitted(training, fit))
         return fit
 
