@@ -97,9 +97,10 @@ def _draw_shapes(ax: Axes, measured: Measured, picked: list[int], marked: Any) -
         ax.add_collection(
             PolyCollection(shapes, facecolors="none", edgecolors=colour, alpha=alpha), autolim=False
         )
-    ax.scatter(*values[~marked].T, s=6, color=BLUE, linewidths=0, label="rows")
+    x, y = values.T
+    ax.scatter(x[~marked], y[~marked], s=6, color=BLUE, linewidths=0, label="rows")
     if marked.any():
-        ax.scatter(*values[marked].T, s=22, color=RED, marker="x", linewidths=1, label="outliers")
+        ax.scatter(x[marked], y[marked], s=22, color=RED, marker="x", label="outliers")
 
 
 def _positions(columns: Sequence[int | str], names: list[str] | None, count: int) -> list[int]:
