@@ -1,6 +1,6 @@
-"""Accuracy of oversampling PCA, CBOD, MicroClassifier and ActiveRelief.
+"""Accuracy of the streaming detectors, MicroClassifier and ActiveRelief.
 
-python bench/survey.py [pendigits] [kdd] [cbod] [micro] [relief]
+python bench/survey.py [pendigits] [kdd] [cbod] [micro] [relief] [streams]
 """
 
 import sys
@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from harness import data_folder
-from outskirts import CBOD, PCA, MicroClassifier, OversamplingPCA
+from outskirts import CBOD, PCA, GaussianMixture, MicroClassifier, OversamplingPCA
 from outskirts.features import ActiveRelief
 
 SETS = ["annthyroid", "cardio", "fault", "ionosphere", "pendigits", "satellite", "wilt"]
@@ -154,9 +154,28 @@ def relief():
         show(name, errors + overlaps)
 
 
+def streams():
+    """Fit on 500 normal rows, then judge and learn blocks of 100 in which 1% are outliers."""
+    print("Mean detected, false alarms (1% asked) and AUC")
+    for kind in (OversamplingPCA, CBOD, GaussianMixture):
+        rng, found = np.random.default_rng(0), []
+        for name in ["annthyroid", "cover", "mammography", "pendigits", "satellite", "shuttle"]:
+            X, truth = labelled_set(name, 10_000)
+            normal, outliers = np.flatnonzero(~truth), np.flatnonzero(truth)
+            model = kind(false_alarm_rate=0.01).fit(X[normal[:500]])
+            rows = rng.permutation(np.r_[normal[500:], outliers[: len(normal) // 100]])
+            p_values = []
+            for block in np.array_split(X[rows], len(rows) // 100):
+                p_values += list(model.p_value(block))
+                model.partial_fit(block)
+            p, truth = np.array(p_values), truth[rows]
+            found.append([*rates(p <= 0.01, truth), roc_auc_score(truth, -p)])
+        show(kind.__name__, np.mean(found, axis=0))
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
-    for part in (pendigits, kdd, cbod, micro, relief):
+    for part in (pendigits, kdd, cbod, micro, relief, streams):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(f"\n{part.__name__}: {part.__doc__}")
             part()

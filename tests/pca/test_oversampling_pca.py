@@ -138,3 +138,18 @@ def test_a_long_run_of_outliers_never_becomes_normal(solver):
     for batch in np.split(attacks, 30):
         model.partial_fit(batch)
     assert (model.predict(attacks) == -1).all()
+
+
+@pytest.mark.parametrize("rate", [None, 0.01])
+def test_false_alarms_hold_in_a_stream_that_has_no_leading_axis(rate, rng):
+    X = rng.normal(size=(10_500, 8))
+    model = OversamplingPCA(false_alarm_rate=rate).fit(X[:500])
+    for batch in np.split(X[500:], 100):
+        model.partial_fit(batch)
+    assert 0 < np.mean(model.predict(rng.normal(size=(5000, 8))) == -1) < 2 * (rate or 0.05)
+
+
+def test_the_threshold_stays_near_the_largest_kept_score_while_the_axis_is_steady():
+    model = OversamplingPCA().fit(correlated(3000))
+    before = model.threshold_
+    assert model.partial_fit(correlated(100, seed=1)).threshold_ == pytest.approx(before, rel=0.05)

@@ -18,9 +18,10 @@ constexpr std::size_t kLloydSteps = 2, kSampleRowsPerCluster = 20;
 constexpr double kNoveltyHeight = 0.25;
 
 // Means about a member, so that equal rows give that row exactly.
-Matrix centroids(RowsView rows, const auto& groups) {
+Matrix centroids(RowsView rows, const auto& groups, Context& context) {
   Matrix centres(groups.size(), rows.columns);
   for (std::size_t group = 0; group < groups.size(); ++group) {
+    context.poll();
     const double* first = rows[groups[group][0]];
     double* centre = centres[group];
     for (Index row : groups[group]) {
@@ -49,9 +50,10 @@ Matrix seed_centres(RowsView rows, const Indices& picks, std::size_t count, Rand
       gather(rows, gather(picks, random.sample(picks.size(), count * kSampleRowsPerCluster)));
   Indices order = all_indices(sample.rows);
   Matrix centres = centroids(
-      sample, neighbors::equal_parts(sample, Values(rows.columns, 1.0), order, count, context));
+      sample, neighbors::equal_parts(sample, Values(rows.columns, 1.0), order, count, context),
+      context);
   for (std::size_t step = 0; step < kLloydSteps; ++step)
-    centres = centroids(sample, groups_around(centres, sample, context));
+    centres = centroids(sample, groups_around(centres, sample, context), context);
   return centres;
 }
 
@@ -78,8 +80,9 @@ MicroClassifier::MicroClassifier(RowsView rows, const std::vector<bool>& is_flag
 
   const Matrix members = gather(rows, picks);
   const std::vector<Indices> groups = groups_around(seeds, members, context);
-  centres_ = centroids(members, groups);
+  centres_ = centroids(members, groups, context);
   for (std::size_t group = 0; group < groups.size(); ++group) {
+    context.poll();
     double flags = 0, spread = 0;
     for (Index row : groups[group]) {
       flags += is_flagged[picks[row]];

@@ -1,7 +1,7 @@
 """Detectors that keep learning."""
 
 import threading
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,10 +19,6 @@ _STALE_SHARE = 0.01
 class StreamingDetector(OutlierDetector):
     """An update builds a new model and swaps it in, so other threads may score meanwhile."""
 
-    # A detector that learns only the rows that it accepts keeps the calibration of `fit`. Otherwise
-    # a run of outliers would raise the threshold until they were accepted.
-    _follows_recent_scores: ClassVar[bool] = True
-
     _recent: Floats | None  # the calibration's scores, oldest first; None before any update
     _unsorted: Floats  # those that came after them
 
@@ -37,21 +33,10 @@ class StreamingDetector(OutlierDetector):
             state = self._state
             rows = state.preparation.transform(filled(self._rows(X), state.fill), self._run())
             fit = self._update(state, rows)
-            recent, unsorted, calibration = self._recent, self._unsorted, state.calibration
-            if self._follows_recent_scores:
-                if recent is None:
-                    recent = self.held_out_scores_[-RECENT_SCORES:].copy()
-                latest = fit.scores if fit.held_out is None else fit.held_out
-                unsorted = np.concatenate([unsorted, latest[-RECENT_SCORES:]])
-                if len(unsorted) >= _STALE_SHARE * len(recent):
-                    recent = np.concatenate([recent, unsorted])[-RECENT_SCORES:]
-                    unsorted, calibration = np.empty(0), Calibration.of(recent)
             self._set_fitted(
-                _state=state._replace(
-                    model=fit.model, own_threshold=fit.own_threshold, calibration=calibration
+                **self._recalibrated(
+                    state._replace(model=fit.model, own_threshold=fit.own_threshold), fit
                 ),
-                _recent=recent,
-                _unsorted=unsorted,
                 _held_out=fit.held_out,
                 outlier_scores_=fit.scores,
                 **fit.attributes or {},
@@ -61,6 +46,18 @@ class StreamingDetector(OutlierDetector):
     def _update(self, state: FittedState, rows: Floats) -> Fit:
         """A new model that has also seen the prepared `rows`; `state.model` stays as it is."""
         raise NotImplementedError
+
+    def _recalibrated(self, state: FittedState, fit: Fit) -> dict[str, Any]:
+        """`_state` for the updated model, and what the next call will need."""
+        recent = self._recent
+        if recent is None:
+            recent = self.held_out_scores_[-RECENT_SCORES:].copy()
+        latest = fit.scores if fit.held_out is None else fit.held_out
+        unsorted = np.concatenate([self._unsorted, latest[-RECENT_SCORES:]])
+        if len(unsorted) >= _STALE_SHARE * len(recent):
+            recent, unsorted = np.concatenate([recent, unsorted])[-RECENT_SCORES:], np.empty(0)
+            state = state._replace(calibration=Calibration.of(recent))
+        return {"_state": state, "_recent": recent, "_unsorted": unsorted}
 
     def _check_loaded(self) -> None:
         super()._check_loaded()
