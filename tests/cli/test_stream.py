@@ -81,7 +81,8 @@ def test_verdicts_are_those_of_partial_fit_in_blocks(run):
     for begin in range(150, 400, 20):
         expected += list(model.outlier_score(X[begin : begin + 20]))
         model.partial_fit(X[begin : begin + 20])
-    found = [float(row["score"]) for row in verdicts(run(text(LINES), "--ignore site")[0])]
+    line = "--ignore site --method oversampling-pca"
+    found = [float(row["score"]) for row in verdicts(run(text(LINES), line)[0])]
     np.testing.assert_allclose(found, expected, rtol=1e-9)
 
 
@@ -216,7 +217,7 @@ def test_mistakes_are_explained_and_overwrite_nothing(run, tmp_path, rng):
     for data, line, words in [
         (text(LINES), "--checkpoint notes.txt", "not an outskirts model"),
         (text(LINES), "--checkpoint pca.osk", "cannot learn from a stream"),
-        (text(LINES), "--checkpoint c.osk --method cbod", "holds oversampling-pca"),
+        (text(LINES), "--checkpoint c.osk --method cbod", "holds gaussian-mixture"),
         (text(LINES), "--checkpoint no/c.osk", "does not exist"),
         (text(LINES), "--method svdd", "cannot learn from a stream"),
         (text(LINES), "--replay", "Add --checkpoint"),

@@ -23,7 +23,7 @@ from ..tables.writers import Batch, write_batches
 from .options import Subparsers, add_column_options, at_least, rate
 from .terminal import say
 
-_METHODS = ("oversampling-pca", "cbod", "gaussian-mixture")
+_METHODS = ("gaussian-mixture", "oversampling-pca", "cbod")
 
 
 def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
