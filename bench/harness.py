@@ -4,7 +4,7 @@ import json
 import os
 import platform
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +44,12 @@ def geometric_mean(values: Iterable[float]) -> float:
 def write_json(path: Path, results: Any) -> None:
     machine = {"platform": platform.platform(), **outskirts.build_info()}
     path.write_text(json.dumps({"machine": machine, "results": results}, indent=1) + "\n")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """As Markdown, with aligned columns."""
+    lines = [[str(cell) for cell in row] for row in (header, ["---"] * len(header), *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("| " + " | ".join(map(str.ljust, line, widths)) + " |")
+    print(flush=True)

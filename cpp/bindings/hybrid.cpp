@@ -38,7 +38,8 @@ const Area area("hybrid", [](py::module_& module) {
     likelihood::LabelAudit audit = released(run, [&](Context& context) {
       return likelihood::audit_labels(values, flags, normals, context);
     });
-    return py::make_tuple(to_array(std::move(audit.posterior)), audit.trust);
+    return py::make_tuple(to_array(std::move(audit.posterior)),
+                          to_array(std::move(audit.normal_weights)));
   });
   module.def("forest_likelihoods",
              [](const Array& X, const IndexArray& flagged, std::uint64_t seed, const Run& run) {

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from outskirts._arrays import as_vector, positions
+from outskirts._arrays import as_vector
 from outskirts._native import Floats, Integers
 
 
@@ -47,10 +47,6 @@ def as_labels(y: Any, count: int) -> Floats:
     if not (np.isnan(values) | (np.abs(values) == 1)).all():
         raise _wrong_coding([int(v) if v.is_integer() else v for v in np.unique(values).tolist()])
     return values
-
-
-def flagged_rows(y: Any, count: int) -> Integers:
-    return positions(as_labels(y, count) == -1)
 
 
 def class_numbers(y: Any, count: int) -> Integers:

@@ -86,6 +86,7 @@ class Training:
             vars(part).pop(cached, None)
         part.given = self.given[kept]
         part.flagged = np.flatnonzero(np.isin(np.flatnonzero(kept), self.flagged))
+        part.called_normal = np.flatnonzero(np.isin(np.flatnonzero(kept), self.called_normal))
         part.weights = self.weights[kept] if self.weights.size else self.weights
         part.preparation = part._prepare(clips=self._has_fences)
         part.rows = part.preparation.transform(part.given, self.run)

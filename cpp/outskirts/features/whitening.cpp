@@ -5,7 +5,6 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/linear_algebra.hpp"
-#include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::features {
@@ -15,6 +14,12 @@ constexpr std::size_t kGroupColumns = 128;
 constexpr double kKeptShare = 0.85;
 // In mean variances. It grows by columns / rows, as the covariance's sampling error does.
 constexpr double kRidge = 0.02;
+
+Matrix column_range(RowsView rows, std::size_t first, std::size_t count) {
+  Matrix part(rows.rows, count);
+  for (std::size_t i = 0; i < rows.rows; ++i) std::copy_n(rows[i] + first, count, part[i]);
+  return part;
+}
 
 Matrix inverse_root(const Matrix& covariance, double ridge_share, Context& context) {
   const Spectrum spectrum = symmetric_eigen(covariance, context);
@@ -47,54 +52,37 @@ Whitening::Whitening(RowsView rows, Values& influences, Context& context) {
 }
 
 void Whitening::estimate(RowsView rows, ValueSpan weights, Context& context) {
-  centre_.clear();
   maps_.clear();
   const std::size_t groups = (rows.columns + kGroupColumns - 1) / kGroupColumns;
   for (std::size_t group = 0; group < groups; ++group) {
-    const std::size_t first = centre_.size(), width = rows.columns * (group + 1) / groups - first;
-    Matrix part(rows.rows, width);
-    for (std::size_t i = 0; i < rows.rows; ++i) std::copy_n(rows[i] + first, width, part[i]);
-    const Moments moments = moments_of(part, weights, context);
-    centre_.insert(centre_.end(), moments.mean.begin(), moments.mean.end());
-    maps_.push_back(
-        inverse_root(moments.covariance, kRidge + rows.columns / moments.weight, context));
+    const std::size_t first = rows.columns * group / groups,
+                      end = rows.columns * (group + 1) / groups;
+    const Moments moments = moments_of(column_range(rows, first, end - first), weights, context);
+    maps_.emplace_back(moments.mean, inverse_root(moments.covariance,
+                                                  kRidge + rows.columns / moments.weight, context));
   }
   restore();
 }
 
 void Whitening::restore() {
-  panels_.clear();
-  std::size_t covered = 0;
-  for (const Matrix& map : maps_) {
-    require(map.rows == map.columns && map.rows > 0, "A whitening map is not square.");
-    pairwise::Panels& panels = panels_.emplace_back(map.columns);
-    for (std::size_t i = 0; i < map.rows; ++i) panels.append(map[i], 0);
-    covered += map.rows;
+  columns_ = 0;
+  for (const pairwise::AffineMap& map : maps_) {
+    require(map.inputs() == map.outputs(), "A whitening map is not square.");
+    columns_ += map.inputs();
   }
-  require(covered == columns(), "The whitening's sizes disagree.");
 }
 
 Matrix Whitening::apply(RowsView rows, Context& context) const {
   require_columns(rows, columns());
+  if (maps_.size() == 1) return maps_[0].apply(rows, context);
   Matrix whitened(rows.rows, columns());
-  parallel_for(
-      rows.rows, block_for(10.0 * columns()), context, [&](std::size_t begin, std::size_t end) {
-        std::size_t first = 0;
-        for (const pairwise::Panels& map : panels_) {
-          Matrix centred(end - begin, map.columns()), products(end - begin, map.padded_rows());
-          for (std::size_t i = 0; i < centred.rows; ++i) {
-            for (std::size_t c = 0; c < map.columns(); ++c) {
-              centred[i][c] = rows[begin + i][first + c] - centre_[first + c];
-            }
-          }
-          map.dot_products(centred, products[0]);
-          for (std::size_t i = 0; i < centred.rows; ++i) {
-            std::transform(products[i], products[i] + map.columns(), whitened[begin + i] + first,
-                           within_max_magnitude);
-          }
-          first += map.columns();
-        }
-      });
+  std::size_t first = 0;
+  for (const pairwise::AffineMap& map : maps_) {
+    const Matrix part = map.apply(column_range(rows, first, map.inputs()), context);
+    for (std::size_t i = 0; i < rows.rows; ++i)
+      std::copy_n(part[i], part.columns, whitened[i] + first);
+    first += part.columns;
+  }
   return whitened;
 }
 

@@ -5,7 +5,7 @@
 // so a row costs O(128 * columns).
 #pragma once
 
-#include "outskirts/pairwise/panels.hpp"
+#include "outskirts/pairwise/affine_map.hpp"
 
 namespace outskirts::features {
 
@@ -15,22 +15,21 @@ class Whitening {
   // `influences` receives each row's weight in the covariance: 0 if it was left out.
   Whitening(RowsView rows, Values& influences, Context& context);
 
-  std::size_t columns() const { return centre_.size(); }
+  std::size_t columns() const { return columns_; }
   Matrix apply(RowsView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive("centre", centre_)("maps", maps_);
+    archive("maps", maps_);
   }
   void restore();
 
  private:
   void estimate(RowsView rows, ValueSpan weights, Context& context);
 
-  Values centre_;
-  std::vector<Matrix> maps_;
+  std::vector<pairwise::AffineMap> maps_;
 
-  std::vector<pairwise::Panels> panels_;
+  std::size_t columns_ = 0;
 };
 
 // A whitened row's length, as if the row had not had its `influence` (Sherman and Morrison).

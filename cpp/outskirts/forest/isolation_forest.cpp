@@ -8,6 +8,7 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/neighbors/distinct_rows.hpp"
 
 namespace outskirts::forest {
 namespace {
@@ -99,6 +100,7 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
   }
   Values scores =
       model.scores_from(model.trees_.out_of_bag_means(rows, grown, context), rows, context);
+  neighbors::equalise_copies(rows, usable, model, scores, context);
   return {std::move(model), std::move(scores)};
 }
 

@@ -16,8 +16,10 @@ constexpr std::size_t kMidpoints = 32;
 constexpr double kSlopes[] = {1.5, 2, 3, 4, 6, 9, 14};
 constexpr double kHighestMidpoint = 8;
 constexpr int kEmSteps = 30;
-// Random flags are given the benefit of the doubt, since trusting them would raise false alarms.
+// For the normal weights only: the prior odds that flags fall at random, and the most outliers
+// taken to be missed for each flag on similar rows.
 constexpr double kOddsOfRandomFlags = 3;
+constexpr double kMostMissedPerFlag = 10;
 
 // Counts of a rate's two outcomes; as a prior, a beta distribution's parameters.
 struct Tally {
@@ -99,6 +101,7 @@ class Knots {
 // The probability of being an outlier, at each knot.
 struct Curves {
   Values prior = Knots::zeros(), if_flagged = prior, if_not = prior;
+  Values true_flag_rate = prior;
   double log_evidence = 0;
 };
 
@@ -127,14 +130,15 @@ Curves fit_rates(Values prior, const Values& flagged, const Values& others) {
   curves.log_evidence = outliers.log_evidence(kRecallPrior) - outliers.log_likelihood(b) +
                         normals.log_evidence(kFalseFlagPrior) - normals.log_likelihood(a);
   for (std::size_t k = 0; k <= kBins; ++k) {
+    curves.true_flag_rate[k] = (b - a) * curves.prior[k];
     curves.log_evidence +=
-        Tally{flagged[k], others[k]}.log_likelihood(a + (b - a) * curves.prior[k]);
+        Tally{flagged[k], others[k]}.log_likelihood(a + curves.true_flag_rate[k]);
   }
   return curves;
 }
 
 Curves average_curves(const Knots& knots, const Values& flagged, const Values& others) {
-  const double top = std::clamp(knots.at(kBins) + 0.2, 2.0, kHighestMidpoint);
+  const double top = std::clamp(knots.at(kBins) + 0.2, 3.0, kHighestMidpoint);
   std::vector<Curves> all;
   double best = -INFINITY;
   for (double slope : kSlopes) {
@@ -151,7 +155,8 @@ Curves average_curves(const Knots& knots, const Values& flagged, const Values& o
   Curves average{.log_evidence = best + std::log(total / all.size())};
   for (const Curves& curves : all) {
     const double weight = std::exp(curves.log_evidence - best) / total;
-    for (Values Curves::* curve : {&Curves::prior, &Curves::if_flagged, &Curves::if_not}) {
+    for (Values Curves::* curve :
+         {&Curves::prior, &Curves::if_flagged, &Curves::if_not, &Curves::true_flag_rate}) {
       for (std::size_t k = 0; k <= kBins; ++k) (average.*curve)[k] += weight * (curves.*curve)[k];
     }
   }
@@ -207,18 +212,22 @@ LabelAudit audit_labels(ValueSpan scores, IndexSpan flagged, IndexSpan called_no
     for (double& p : by_label[kNone]) p = updated(p, 1 - if_outlier, 1 - if_normal);
   }
 
-  LabelAudit audit{std::move(positions), Values(scores.size())};
+  const double at_random = Tally{sum(flags), sum(others)}.log_evidence(kFalseFlagPrior);
+  const double trust =
+      flagged.empty() ? 0
+                      : 1 / (1 + kOddsOfRandomFlags * std::exp(at_random - curves.log_evidence));
+
+  LabelAudit audit{std::move(positions), Values(scores.size()), Values(scores.size())};
   parallel_for(scores.size(), block_for(20), context, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
       const double position = audit.prior[row];
       audit.posterior[row] = std::min(knots.interpolate(position, by_label[labels[row]]), 1.0);
       audit.prior[row] = std::min(knots.interpolate(position, curves.prior), 1.0);
+      const double rate = knots.interpolate(position, curves.true_flag_rate);
+      const double missed = std::min(audit.posterior[row], kMostMissedPerFlag * rate / (1 - rate));
+      audit.normal_weights[row] = 1 - trust * missed;
     }
   });
-  const double at_random = Tally{sum(flags), sum(others)}.log_evidence(kFalseFlagPrior);
-  if (!flagged.empty()) {
-    audit.trust = 1 / (1 + kOddsOfRandomFlags * std::exp(at_random - curves.log_evidence));
-  }
   return audit;
 }
 

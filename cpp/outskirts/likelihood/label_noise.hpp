@@ -14,8 +14,9 @@ namespace outskirts::likelihood {
 struct LabelAudit {
   Values prior;      // each row's probability of being an outlier, given its score alone
   Values posterior;  // given its label too
-  // The probability that flags follow the scores at all, rather than fall at random.
-  double trust = 0;
+  // How far an unflagged row can safely be taken for normal. It errs towards 1, since discounting
+  // rows that are normal raises false alarms.
+  Values normal_weights;
 };
 
 // Rows in neither list are unlabelled.

@@ -45,4 +45,26 @@ DistinctRows distinct_rows(RowsView rows, Context& context) {
   return distinct;
 }
 
+void equalise_copies(RowsView rows, IndexSpan unflagged, const Scorer& model, Values& held_out,
+                     Context& context) {
+  constexpr Index kManyCopies = 8;
+  const DistinctRows distinct = distinct_rows(rows, context);
+  const std::size_t locations = distinct.first_rows.size();
+  if (locations == rows.rows) return;
+  Indices group_of = distinct.location_of, counts(2 * locations);
+  for (Index row : unflagged) group_of[row] = distinct.location_of[row] + locations;
+  Values means(2 * locations);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    const Index group = group_of[row];
+    means[group] += (held_out[row] - means[group]) / ++counts[group];
+  }
+  const Indices crowded = indices_where(
+      locations, [&](Index i) { return counts[i] + counts[i + locations] >= kManyCopies; });
+  const Values scores = model.score(gather(rows, gather(distinct.first_rows, crowded)), context);
+  for (std::size_t i = 0; i < crowded.size(); ++i) {
+    means[crowded[i]] = means[crowded[i] + locations] = scores[i];
+  }
+  held_out = gather(means, group_of);
+}
+
 }  // namespace outskirts::neighbors

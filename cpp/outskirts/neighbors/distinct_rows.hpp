@@ -1,8 +1,7 @@
 // Merging equal rows, by hashing: O(rows * columns).
 #pragma once
 
-#include "outskirts/base/context.hpp"
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/scorer.hpp"
 
 namespace outskirts::neighbors {
 
@@ -12,5 +11,11 @@ struct DistinctRows {
 };
 
 DistinctRows distinct_rows(RowsView rows, Context& context);
+
+// Held-out scores from random ensembles differ between equal rows, which a threshold could then
+// split. A row with many copies takes the model's score, to which it adds next to nothing; a row
+// with few takes the mean over those that are, as it is, in `unflagged` or not.
+void equalise_copies(RowsView rows, IndexSpan unflagged, const Scorer& model, Values& held_out,
+                     Context& context);
 
 }  // namespace outskirts::neighbors

@@ -8,8 +8,6 @@
 
 namespace outskirts::pairwise {
 
-using simd::kMaxTileQueries;
-
 AffineMap::AffineMap(Values origin, Matrix matrix)
     : origin_(std::move(origin)), matrix_(std::move(matrix)) {
   restore();
@@ -27,23 +25,13 @@ Matrix AffineMap::apply(RowsView rows, Context& context) const {
   require_columns(rows, inputs());
   Matrix images(rows.rows, outputs());
   parallel_for(rows.rows, panels_.query_block(), context, [&](std::size_t begin, std::size_t end) {
-    const std::size_t most = std::min(kMaxTileQueries, end - begin);
-    Matrix centred(most, inputs()), padded(most, panels_.padded_rows());
-    const double no_terms[kMaxTileQueries] = {};
-    double *from[kMaxTileQueries], *to[kMaxTileQueries];
-    for (; begin < end; begin += most) {
-      const std::size_t count = std::min(most, end - begin);
-      for (std::size_t i = 0; i < count; ++i) {
-        from[i] = centred[i];
-        to[i] = padded[i];
-        for (std::size_t c = 0; c < inputs(); ++c) from[i][c] = rows[begin + i][c] - origin_[c];
-      }
-      simd::kernels().store[simd::kPower](panels_.tile(from, no_terms, count), to);
-      for (std::size_t i = 0; i < count; ++i) {
-        std::transform(to[i], to[i] + outputs(), images[begin + i], [](double cell) {
-          return std::abs(cell) <= kMaxMagnitude ? cell : cell < 0 ? -kMaxMagnitude : kMaxMagnitude;
-        });
-      }
+    Matrix centred(rows.slice(begin, end)), padded(end - begin, panels_.padded_rows());
+    for (std::size_t i = 0; i < centred.rows; ++i) {
+      for (std::size_t c = 0; c < inputs(); ++c) centred[i][c] -= origin_[c];
+    }
+    panels_.dot_products(centred, padded[0]);
+    for (std::size_t i = 0; i < centred.rows; ++i) {
+      std::transform(padded[i], padded[i] + outputs(), images[begin + i], within_max_magnitude);
     }
   });
   return images;

@@ -78,7 +78,7 @@ class Detector(OutlierDetector):
         model, scores, relevances = _core.hybrid.fit(
             training.preparation, training.given, training.flagged, training.seed, training.run
         )
-        proba, trust = _core.hybrid.audit_labels(
+        proba, normal_weights = _core.hybrid.audit_labels(
             scores, training.flagged, training.called_normal, training.run
         )
         attributes = {
@@ -87,7 +87,7 @@ class Detector(OutlierDetector):
             "_flagged": training.flagged,
         }
         # Missed outliers among the calibration rows would raise the threshold, at a cost in recall.
-        return Fit(model, scores, normal_weights=1 - trust * proba, attributes=attributes)
+        return Fit(model, scores, normal_weights=normal_weights, attributes=attributes)
 
     def _check_loaded(self) -> None:
         super()._check_loaded()

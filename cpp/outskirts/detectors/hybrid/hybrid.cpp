@@ -1,14 +1,12 @@
 #include "outskirts/detectors/hybrid/hybrid.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
 
 #include "outskirts/base/errors.hpp"
-#include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
-#include "outskirts/base/statistics.hpp"
+#include "outskirts/neighbors/distinct_rows.hpp"
 
 namespace outskirts::detectors::hybrid {
 namespace {
@@ -78,11 +76,12 @@ HybridFit Hybrid::fit(const features::Preparation& preparation, RowsView rows, I
     for (Index i : pool.flagged)
       row_weights[i] = odds * pool.unflagged.size() / pool.flagged.size();
   }
-  model.standardise_on(scores, row_weights, context);
+  model.blend_ = Blend(model.members(), scores, pool.flagged, row_weights, context);
 
   fit.training_scores =
       picks.size() < rows.rows ? preparation.score(model, rows, context) : Values(rows.rows);
-  const Values held_out = totals_of(model.weighted(std::move(scores)));
+  Values held_out = totals_of(model.blend_.parts(model.members(), std::move(scores)));
+  neighbors::equalise_copies(prepared, pool.unflagged, model, held_out, context);
   for (std::size_t i = 0; i < picks.size(); ++i) fit.training_scores[picks[i]] = held_out[i];
   return fit;
 }
@@ -94,48 +93,16 @@ std::vector<Member> Hybrid::members() const {
   return all;
 }
 
-void Hybrid::standardise_on(const MemberScores& scores, ValueSpan row_weights, Context& context) {
-  const std::vector<Member> all = members();
-  double total_weight = 0;
-  for (const Member& member : all) total_weight += member.weight;
-  for (std::size_t m = 0; m < all.size(); ++m) {
-    // One wild row must not flatten a member for all the others.
-    Values capped = scores[m];
-    const double median = quantile(capped, 0.5);
-    Values gaps = capped;
-    std::erase(gaps, median);
-    for (double& gap : gaps) gap = std::abs(gap - median);
-    const double reach = 1000 * quantile(std::move(gaps), 0.9);
-    for (double& score : capped) {
-      if (std::abs(score - median) > reach) score = median;
-    }
-    const Moments moments = moments_of({capped.data(), capped.size(), 1}, row_weights, context);
-    const double spread = std::sqrt(moments.covariance[0][0]);
-    centres_.push_back(moments.mean[0]);
-    factors_.push_back(all[m].weight / total_weight /
-                       (spread > 1e-9 * std::abs(median) + 1e-100 ? spread : 1));
-  }
-}
-
 void Hybrid::restore() const {
-  require(supervised_.size() <= 1 && centres_.size() == members().size() &&
-              factors_.size() == centres_.size(),
+  require(supervised_.size() <= 1 && blend_.size() == members().size(),
           "The detector's members disagree in number.");
-}
-
-MemberScores Hybrid::weighted(MemberScores scores) const {
-  for (std::size_t m = 0; m < scores.size(); ++m) {
-    for (double& score : scores[m])
-      score = within_max_magnitude((score - centres_[m]) * factors_[m]);
-  }
-  return scores;
 }
 
 MemberScores Hybrid::contributions(RowsView rows, Context& context) const {
   const Views views = viewer_.look_at(rows, context);
   MemberScores scores = unsupervised_.score(views, context);
   for (const SupervisedMembers& group : supervised_) append(scores, group.score(views, context));
-  return weighted(std::move(scores));
+  return blend_.parts(members(), std::move(scores));
 }
 
 Values Hybrid::score_rows(RowsView rows, Context& context) const {

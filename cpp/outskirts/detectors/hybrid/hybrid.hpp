@@ -25,19 +25,17 @@ class Hybrid : public Scorer {
   template <class Archive>
   void fields(Archive& archive) {
     archive("viewer", viewer_)("unsupervised", unsupervised_)("supervised", supervised_);
-    archive("centres", centres_)("factors", factors_);
+    archive("blend", blend_);
   }
   void restore() const;
 
  private:
   Values score_rows(RowsView rows, Context& context) const override;
-  void standardise_on(const MemberScores& scores, ValueSpan row_weights, Context& context);
-  MemberScores weighted(MemberScores scores) const;
 
   Viewer viewer_;
   UnsupervisedMembers unsupervised_;
   std::vector<SupervisedMembers> supervised_;  // none without labels to learn from
-  Values centres_, factors_;                   // per member
+  Blend blend_;
 };
 
 struct HybridFit {

@@ -55,9 +55,9 @@ MemberScores UnsupervisedMembers::score(const Views& views, Context& context) co
 
 MemberScores SupervisedMembers::fit(const Pool& pool, Values& relevances, Context& context) {
   const Matrix& tamed = pool.views.tamed;
-  auto small =
-      forest::ExtraTrees::fit(pool.views.both(), pool.flagged,
-                              likelihood::noise_tolerant_trees(tamed.rows, pool.seed + 2), context);
+  auto small = forest::ExtraTrees::fit(
+      pool.views.both(), pool.flagged,
+      likelihood::noise_tolerant_trees(tamed.rows, pool.flagged.size(), pool.seed + 2), context);
   auto deep =
       forest::ExtraTrees::fit(tamed, pool.flagged, {.trees = 100, .seed = pool.seed + 3}, context);
   small_trees_ = std::move(small.model);

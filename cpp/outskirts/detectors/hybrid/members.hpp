@@ -3,19 +3,13 @@
 #pragma once
 
 #include "outskirts/detectors/cross_fitted_svdd.hpp"
+#include "outskirts/detectors/hybrid/blend.hpp"
 #include "outskirts/detectors/hybrid/views.hpp"
 #include "outskirts/forest/extra_trees.hpp"
 #include "outskirts/forest/isolation_forest.hpp"
 #include "outskirts/neighbors/sampled_distance.hpp"
 
 namespace outskirts::detectors::hybrid {
-
-struct Member {
-  const char* name;
-  double weight;
-};
-
-using MemberScores = std::vector<Values>;
 
 // The rows that the members learn from.
 struct Pool {
@@ -29,7 +23,10 @@ struct Pool {
 class UnsupervisedMembers {
  public:
   static constexpr Member kMembers[] = {
-      {"isolation", 0.12}, {"distance", 0.12}, {"mahalanobis", 0.06}};
+      {"isolation", 0.16, MemberKind::kUnusualness},
+      {"distance", 0.13, MemberKind::kUnusualness},
+      {"mahalanobis", 0.06, MemberKind::kUnusualness},
+  };
 
   MemberScores fit(const Pool& pool, Context& context);
   MemberScores score(const Views& views, Context& context) const;
@@ -48,11 +45,13 @@ class UnsupervisedMembers {
 // which labels to doubt, and their gains which columns matter.
 class SupervisedMembers {
  public:
-  static constexpr Member kMembers[] = {{"small_trees", 2.4},
-                                        {"deep_trees", 0.6},
-                                        {"discriminant", 0.6},
-                                        {"relevant_distance", 0.8},
-                                        {"svdd", 0.8}};
+  static constexpr Member kMembers[] = {
+      {"small_trees", 2.4, MemberKind::kVotes},
+      {"deep_trees", 0.6, MemberKind::kVotes},
+      {"discriminant", 0.6, MemberKind::kMargin},
+      {"relevant_distance", 0.6, MemberKind::kRelevantUnusualness},
+      {"svdd", 0.8, MemberKind::kMargin},
+  };
 
   // There must be a flagged row and another. The SVDD needs two of each, and otherwise scores 0.
   MemberScores fit(const Pool& pool, Values& relevances, Context& context);

@@ -1,0 +1,193 @@
+"""Accuracy under damaged labels, on a folder of .npz sets that hold `X` and `y` (1 = outlier).
+
+detector       Detector beside two forests, by regime and by set; an ablation of its members;
+               the reliability of outlier_proba_; false alarms
+soft-svdd      SVDD and the forms of SoftSVDD, by regime
+feature-noise  SVDD and the four published soft forms, with noise in the features
+"""
+
+import argparse
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier, IsolationForest
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import outskirts
+from damage import LABELLED, REGIMES, Task, split, tasks
+from harness import print_table
+
+PUBLISHED_FORMS: dict[str, Callable[[], Any]] = {
+    f"{mode}, {likelihood}": partial(
+        outskirts.SoftSVDD, mode=mode, likelihood=likelihood, margin=0, nu=0.1, gamma="scale"
+    )
+    for mode in ("single", "bi")
+    for likelihood in ("kernel_kmeans", "kernel_lof")
+}
+MARGIN_FORMS: dict[str, Callable[[], Any]] = {
+    "margin, single, kernel_lof": partial(outskirts.SoftSVDD, likelihood="kernel_lof"),
+    "margin, bi, forest": partial(outskirts.SoftSVDD, mode="bi"),
+    "margin, single, forest (default)": outskirts.SoftSVDD,
+}
+PROBABILITY_EDGES = (0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 1)
+
+
+class Board:
+    """Each method's AUC and average precision on each task."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, list[tuple[str, str, float, float]]] = defaultdict(list)
+
+    def add(self, method: str, task: Task, scores: np.ndarray) -> None:
+        truth = task.is_outlier_test
+        figures = roc_auc_score(truth, scores), average_precision_score(truth, scores)
+        self.entries[method].append((task.name, task.regime, *figures))
+
+    def mean(self, method: str, regimes: Sequence[str], name: str | None = None) -> str:
+        chosen = [e[2:] for e in self.entries[method] if e[1] in regimes and name in (None, e[0])]
+        return "{:.3f} / {:.3f}".format(*np.mean(chosen, axis=0)) if chosen else ""
+
+    def print_by_regime(self, title: str) -> None:
+        groups = {regime: [regime] for regime in REGIMES} | {"labelled": LABELLED}
+        rows = [[m, *(self.mean(m, group) for group in groups.values())] for m in self.entries]
+        print_table([title, *groups], rows)
+
+    def print_by_set(self) -> None:
+        names = dict.fromkeys(entry[0] for entry in next(iter(self.entries.values())))
+        rows = [[n, *(self.mean(m, LABELLED, n) for m in self.entries)] for n in names]
+        print_table(["Labelled mean", *self.entries], rows)
+
+
+def add_peers(board: Board, task: Task) -> None:
+    flagged = task.y == -1
+    isolation = IsolationForest(random_state=0).fit(task.X[~flagged])
+    board.add("Isolation forest", task, -isolation.score_samples(task.X_test))
+    if flagged.any():
+        trees = ExtraTreesClassifier(
+            min_samples_leaf=10, max_features=0.7, max_leaf_nodes=16, bootstrap=True, random_state=0
+        )
+        board.add(
+            "Small extra trees", task, trees.fit(task.X, flagged).predict_proba(task.X_test)[:, 1]
+        )
+
+
+def false_alarms(model: Any, task: Task) -> float:
+    return float(np.mean(model.predict(task.X_test[~task.is_outlier_test]) == -1))
+
+
+def print_reliability(audits: dict[str, list[np.ndarray]]) -> None:
+    columns = []
+    for pairs in audits.values():
+        proba, truth = np.concatenate(pairs, axis=1)
+        bins = np.digitize(proba, PROBABILITY_EDGES[1:-1])
+        inside = [bins == i for i in range(len(PROBABILITY_EDGES) - 1)]
+        cells = [
+            f"{proba[i].mean():.3f} → {truth[i].mean():.3f}" if i.any() else "" for i in inside
+        ]
+        columns.append(
+            [*cells, f"{np.abs(np.bincount(bins, proba - truth)).sum() / len(bins):.3f}"]
+        )
+    names = [f"{a:g} to {b:g}" for a, b in pairwise(PROBABILITY_EDGES)]
+    print_table(["Predicted → observed", *audits], zip([*names, "Mean gap"], *columns, strict=True))
+
+
+def detector(work: Iterable[Task], peers: bool) -> None:
+    board, ablation = Board(), Board()
+    audits, alarms = defaultdict(list), defaultdict(list)
+    for task in work:
+        model = outskirts.Detector().fit(task.X, task.y)
+        parts = model.member_scores(task.X_test)
+        total = sum(parts.values())
+        board.add("Detector", task, total)
+        ablation.add("All members", task, total)
+        for member, part in parts.items():
+            ablation.add(f"Without {member}", task, total - part)
+        if peers:
+            add_peers(board, task)
+        audits[task.regime].append(np.array([model.outlier_proba_, task.is_outlier]))
+        alarms["As given", task.regime].append(false_alarms(model, task))
+        normal = ~task.is_outlier
+        model.fit(task.X[normal], task.y[normal])
+        alarms["True outliers removed", task.regime].append(false_alarms(model, task))
+    board.print_by_regime("AUC / average precision")
+    board.print_by_set()
+    ablation.print_by_regime("Ablation")
+    print_reliability(audits)
+    kinds = dict.fromkeys(kind for kind, _ in alarms)
+    rows = [[kind, *(f"{np.mean(alarms[kind, r]):.2%}" for r in REGIMES)] for kind in kinds]
+    print_table(["False alarms at 1%", *REGIMES], rows)
+
+
+def soft_svdd(work: Iterable[Task]) -> None:
+    board = Board()
+    for task in work:
+        plain = outskirts.SVDD().fit(task.X[task.y != -1])
+        board.add("SVDD on the unflagged rows", task, plain.outlier_score(task.X_test))
+        forms = {"SVDD with negative examples": outskirts.SVDD} | PUBLISHED_FORMS | MARGIN_FORMS
+        for name, make in forms.items():
+            board.add(name, task, make().fit(task.X, task.y).outlier_score(task.X_test))
+    board.print_by_regime("AUC / average precision")
+
+
+def feature_noise(files: Sequence[Path], seeds: Sequence[int], most_rows: int) -> None:
+    """Training rows are 95% normal and rightly labelled; a share of them gets Gaussian noise."""
+    shares, aucs = (0, 0.1, 0.2, 0.3), defaultdict(list)
+    for file in files:
+        with np.load(file) as arrays:
+            X, truth = arrays["X"].astype(float), arrays["y"] == 1
+        for seed in seeds:
+            rng = np.random.default_rng(seed)
+            train, test = split(truth, most_rows, rng)
+            normal = train[~truth[train]]
+            train = np.r_[normal, train[truth[train]][: round(len(normal) * 5 / 95)]]
+            y = np.where(truth[train], -1, 1)
+            deviations = rng.uniform(0, 2 * X[train].std(axis=0))
+            noise, draws = rng.normal(size=X[train].shape) * deviations, rng.random(len(train))
+            for share in shares:
+                noisy = X[train] + noise * (draws < share)[:, None]
+                models = {"SVDD": outskirts.SVDD().fit(noisy[y == 1])}
+                models |= {name: make().fit(noisy, y) for name, make in PUBLISHED_FORMS.items()}
+                for name, model in models.items():
+                    aucs[name, share].append(
+                        roc_auc_score(truth[test], model.outlier_score(X[test]))
+                    )
+    names = dict.fromkeys(name for name, _ in aucs)
+    rows = [[name, *(f"{np.mean(aucs[name, s]):.3f}" for s in shares)] for name in names]
+    print_table(["AUC; noisy rows:", *(f"{share:.0%}" for share in shares)], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument(
+        "--experiments", nargs="+", choices=("detector", "soft-svdd", "feature-noise")
+    )
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
+    parser.add_argument("--rows", type=int, default=3000, help="the most rows to train or test on")
+    parser.add_argument("--no-peers", action="store_true")
+    args = parser.parse_args()
+    files = sorted(args.folder.glob("*.npz"))
+    if not files:
+        parser.error(f"{args.folder} holds no .npz file")
+    warnings.filterwarnings("ignore", "false_alarm_rate")
+    experiments = {
+        "detector": lambda: detector(
+            tasks(files, args.seeds, most_rows=args.rows), not args.no_peers
+        ),
+        "soft-svdd": lambda: soft_svdd(tasks(files, args.seeds, LABELLED, args.rows)),
+        "feature-noise": lambda: feature_noise(files, args.seeds, args.rows),
+    }
+    for name in args.experiments or experiments:
+        experiments[name]()
+
+
+if __name__ == "__main__":
+    main()
