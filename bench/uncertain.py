@@ -125,9 +125,9 @@ def speed() -> None:
     values, errors = np.tile(rows.values, (10, 1)), np.tile(rows.errors, (10, 1))
     tenfold = UncertainArray(values + errors * rng.normal(size=values.shape), errors)
     small, whole, large = (
-        best_time(lambda X=X: DensityOutliers().fit(X))[0] for X in (tenth, rows, tenfold)
+        best_time(lambda X=X: DensityOutliers().fit(X), 12, 3)[0] for X in (tenth, rows, tenfold)
     )
-    peer = best_time(lambda: LocalOutlierFactor(n_jobs=-1).fit(rows.values))[0]
+    peer = best_time(lambda: LocalOutlierFactor(n_jobs=-1).fit(rows.values), 12, 3)[0]
     print(f"DensityOutliers {whole:.3f} s, LocalOutlierFactor {peer:.3f} s: {whole / peer:.2f}x")
     print(f"A tenth of the rows: {small:.3f} s; all take {whole / small:.1f}x that")
     print(f"Ten times the rows: {large:.2f} s, {large / whole:.1f}x")

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.cluster import DBSCAN
 
 import outskirts
-from outskirts.uncertain import FDBSCAN, UncertainArray
+from outskirts.uncertain import FDBSCAN, UncertainArray, join
 from reference import uncertain as reference
 
 
@@ -44,6 +44,15 @@ def test_it_matches_the_definition(columns, eps, min_samples, rng):
     adopted = reference.adopted(labels, cores, proximities, values)
     assert (adopted != labels).any()
     np.testing.assert_array_equal(FDBSCAN(eps, min_samples).fit_predict(rows), adopted)
+
+
+@pytest.mark.parametrize("distribution", ["gaussian", "uniform"])
+def test_pruning_loses_no_pair(distribution, rng):
+    rows = UncertainArray(rng.normal(size=(80, 2)), rng.uniform(0, 0.4, (80, 2)), distribution)
+    pairs, probabilities = join(rows, rows, 0.4, 1e-12)
+    others = [probabilities[(pairs[:, 0] == row) & (pairs[:, 1] != row)] for row in range(80)]
+    expected = [reference.at_least(3, chances) for chances in others]
+    np.testing.assert_allclose(FDBSCAN(0.4, 4).fit(rows).core_probabilities_, expected, atol=2e-5)
 
 
 def test_vague_rows_do_not_bridge_two_clusters(rng):

@@ -10,7 +10,7 @@
 namespace outskirts::uncertain {
 namespace {
 
-constexpr double kNegligible = 1e-7;
+constexpr double kNegligible = 1e-6;
 constexpr Index kNobody = ~Index{0};
 
 // The chance that a row has enough neighbours. Holds one thread's buffers.

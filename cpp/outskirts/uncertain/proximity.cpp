@@ -55,7 +55,7 @@ Proximity::Proximity(double eps, std::size_t columns, Shape left, Shape right)
 double Proximity::depth(UncertainRow left, UncertainRow right) const {
   const double squared = squared_distance(left.values, right.values, columns_);
   const double distance = std::sqrt(squared), inverse = distance > 0 ? 1 / distance : 0;
-  double radial = 0, largest = 0, corner = 0;
+  double radial = 0, bounded = 0, largest = 0, corner = 0;
   for (std::size_t c = 0; c < columns_; ++c) {
     double variance = 0, half_width = 0;
     for (const UncertainRow& row : {left, right}) {
@@ -63,14 +63,16 @@ double Proximity::depth(UncertainRow left, UncertainRow right) const {
       if (row.shape == Shape::kUniform) half_width += row.errors[c];
     }
     const double gap = std::abs(left.values[c] - right.values[c]);
-    radial += square(gap * inverse) * (variance + square(half_width));
+    radial += square(gap * inverse) * variance;
+    bounded += gap * inverse * half_width;
     largest = std::max(largest, variance);
     corner += square(gap + half_width);
   }
   const double room = eps_ - certain_reach_ * std::sqrt(largest);
   if (room >= 0 && corner <= square(room)) return kInfinity;
-  if (radial == 0) return squared > square(eps_) ? -kInfinity : 0;
-  return (eps_ - distance) / std::sqrt(radial);
+  const double error = std::sqrt(radial) + bounded;
+  if (error == 0) return squared > square(eps_) ? -kInfinity : 0;
+  return (eps_ - distance) / error;
 }
 
 double Proximity::probability(UncertainRow left, UncertainRow right, Scratch& axes) const {

@@ -1,7 +1,7 @@
 // Pr[distance <= eps] for two uncertain rows.
 //
 // Exact where at most one column has an error, and within 5e-5 for Gaussian errors. With uniform
-// ones, one column is integrated exactly and the rest over even draws, to within about 0.005.
+// ones, one column is integrated exactly and the rest over even draws, to within about 0.01.
 #pragma once
 
 #include "outskirts/uncertain/error_model.hpp"
