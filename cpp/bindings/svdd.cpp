@@ -12,12 +12,14 @@ using solver::SolverSummary;
 
 SvddFit fit(const Array& X, const Array& normal, const Array& outlier, const Kernel& kernel,
             double nu, double outlier_nu, std::optional<double> cost, double margin,
-            double tolerance, std::size_t max_steps, const Run& run) {
+            bool margin_may_narrow, double tolerance, std::size_t max_steps, const Run& run) {
   const RowsView rows = rows_of(X);
   const ValueSpan t = values_of(normal), n = values_of(outlier);
   return released(run, [&](Context& context) {
-    return Svdd::fit(rows, {{t.begin(), t.end()}, {n.begin(), n.end()}},
-                     {kernel, nu, outlier_nu, cost, margin, {tolerance, true, max_steps}}, context);
+    return Svdd::fit(
+        rows, {{t.begin(), t.end()}, {n.begin(), n.end()}},
+        {kernel, nu, outlier_nu, cost, margin, {tolerance, true, max_steps}, margin_may_narrow},
+        context);
   });
 }
 
@@ -66,6 +68,7 @@ const Area area("svdd", [](py::module_& module) {
                              [](const SvddFit& self) { return to_array(self.coefficients); })
       .def_readonly("squared_radius", &SvddFit::squared_radius)
       .def_readonly("threshold", &SvddFit::threshold)
+      .def_readonly("margin", &SvddFit::margin)
       .def_readonly("objective", &SvddFit::objective)
       .def_readonly("summary", &SvddFit::summary);
   module.def("fit", fit);

@@ -92,6 +92,17 @@ ExampleWeights weights_from_likelihoods(ValueSpan likelihoods, IndexSpan flagged
 SvddFit Svdd::fit(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
                   Context& context) {
   validate(rows, weights, options);
+  const bool may_narrow =
+      options.margin_may_narrow && options.kernel.kind == pairwise::KernelKind::kRbf;
+  for (SvddOptions tried = options;; tried.margin = tried.margin > 0.1 ? tried.margin / 3 : 0) {
+    SvddFit fit = fit_once(rows, weights, tried, context);
+    if (!may_narrow || fit.margin == 0 || fit.threshold < fit.model.squared_distance_from(1, 0))
+      return fit;
+  }
+}
+
+SvddFit Svdd::fit_once(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
+                       Context& context) {
   SvddFit fit;
   Svdd& model = fit.model;
   const Indices normal =
@@ -133,6 +144,7 @@ SvddFit Svdd::fit(RowsView rows, const ExampleWeights& weights, const SvddOption
   }
   fit.squared_radius = dual.is_mean ? 0 : squared_radius(solution, model.centre_norm_);
   fit.threshold = fit.squared_radius + 1e-12 * (fit.squared_radius + magnitude);
+  fit.margin = dual.margin;
   fit.summary = solution.summary;
   return fit;
 }

@@ -19,6 +19,9 @@ struct SvddOptions {
   std::optional<double> cost;  // if given, replaces both: each box is cost * weight
   double margin = 0;           // κ: how hard outliers are pushed beyond the sphere
   solver::SolverOptions solver;
+  // Where the two kinds of row overlap, a wide margin can make an RBF sphere so large that it
+  // holds every far-off row. If this is set, the margin is then narrowed until it does not.
+  bool margin_may_narrow = false;
 };
 
 struct ExampleWeights {
@@ -49,6 +52,8 @@ class Svdd : public Scorer {
   void restore();
 
  private:
+  static SvddFit fit_once(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
+                          Context& context);
   Values score_rows(RowsView rows, Context& context) const override;
   double squared_distance_from(double diagonal, double product) const;
 
@@ -70,6 +75,7 @@ struct SvddFit {
   double squared_radius = 0;
   // Just above the squared radius, so that rounding cannot flag a row on the sphere.
   double threshold = 0;
+  double margin = 0;
   double objective = 0;  // Σ b K(x,x) − bᵀKb
   solver::SolverSummary summary;
 };

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <iterator>
 
 #include "outskirts/base/errors.hpp"
@@ -15,16 +13,15 @@
 namespace outskirts::solver {
 namespace {
 
-double T(const char* n, double d) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
-const std::size_t kCoarsening = T("CO", 4);
-const std::size_t kSmallestBlock = T("SB", 256);
-const std::size_t kLargestBlock = T("LB", 2048);
-const double kCoarseTolerance = T("CT", 1e-2);
-const double WA = T("WA", 1), WF = T("WF", 8), BF = T("BF", 1.5), IT = T("IT", 0.1),
-             VB = T("VB", 0), W2 = T("W2", 4);
+constexpr std::size_t kSmallestBlock = 160;
+constexpr std::size_t kLargestBlock = 1536;
+// Problems up to this size are solved from scratch, and to the last digits.
+constexpr std::size_t kSmallProblem = 320;
+constexpr double kCoarseTolerance = 1e-2;
+// Precision in one part is wasted while the other parts can still undo it, so a part is solved
+// only until this share of the violation is left.
+constexpr double kPartialReduction = 0.05;
+constexpr std::size_t kProgressSteps = 10;
 
 void validate(const DualProblem& problem) {
   pairwise::require_no_overflow(problem.rows);
@@ -89,8 +86,17 @@ class Level {
     return active;
   }
 
-  Solution solve() {
-    add_products(problem_, all_, point_.coefficients, without(all_, first_round()));
+  Solution solve(Progress& progress) {
+    // Most of the time goes into this one pass over the variables that were not active.
+    const Indices rest = without(all_, first_round());
+    const std::size_t pieces = rest.size() > 50'000 ? kProgressSteps - 2 : 1;
+    for (std::size_t piece = 0; piece < pieces; ++piece) {
+      progress.advance();
+      const std::size_t begin = rest.size() * piece / pieces,
+                        end = rest.size() * (piece + 1) / pieces;
+      add_products(problem_, all_, point_.coefficients,
+                   IndexSpan(rest).subspan(begin, end - begin));
+    }
     Survey state = survey(problem_, point_, all_);
     while (unfinished(state)) {
       const Indices active = select_working_set(problem_, point_, all_, next_active_count(state));
@@ -98,7 +104,7 @@ class Level {
       state = survey(problem_, point_, all_);
     }
     // Small problems cost next to nothing to finish exactly.
-    if (all_.size() <= kSmallestBlock && summary_.stop_reason == StopReason::kConverged) {
+    if (all_.size() <= kSmallProblem && summary_.stop_reason == StopReason::kConverged) {
       summary_.steps += block_.solve(all_, rounding_floor(state),
                                      std::min(100 * all_.size(), steps_left()), point_, context_);
       state = survey(problem_, point_, all_);
@@ -110,11 +116,12 @@ class Level {
   // Sets a feasible point, and returns the variables likely to change.
   Indices start() {
     for (const Variable& variable : problem_.variables) point_.gradient.push_back(variable.linear);
-    if (all_.size() <= 2 * kSmallestBlock) {
+    if (all_.size() <= kSmallProblem) {
       point_.coefficients = fill_boxes(problem_, point_.gradient, least_masses(problem_));
       return all_;
     }
-    const DualProblem coarse = coarsen(problem_, kCoarsening);
+    const std::size_t step = all_.size() > 10'000 ? 8 : 4;
+    const DualProblem coarse = coarsen(problem_, step);
     const SolverOptions rough{std::max(options_.tolerance, kCoarseTolerance), options_.relative,
                               options_.max_steps};
     Level level(coarse, rough, spread_, summary_, context_);
@@ -125,41 +132,44 @@ class Level {
     point_.coefficients =
         fill_boxes(problem_, point_.gradient, masses_of(coarse, guide.coefficients));
     const Survey shape = survey(coarse, guide, level.all_);
-    const double count =
-        kSmallestBlock +
-        kCoarsening *
-            (WA * std::min(shape.nonzero, level.all_.size() - shape.nonzero) + WF * shape.free);
-    if (VB)
-      std::printf("n %zu coarse nz %zu free %zu active %.0f steps %zu evals %.3g\n", all_.size(),
-                  shape.nonzero, shape.free, count, summary_.steps, summary_.kernel_evaluations);
-    return select_working_set(problem_, point_, all_, static_cast<std::size_t>(count));
+    const std::size_t near_boundary =
+        std::min(shape.nonzero, level.all_.size() - shape.nonzero) + shape.free;
+    return select_working_set(problem_, point_, all_, 2 * kSmallestBlock + step * near_boundary);
   }
 
   std::size_t next_active_count(const Survey& state) {
     ++rounds_;
-    return static_cast<std::size_t>((kSmallestBlock + W2 * state.free) * rounds_);
+    return (kSmallestBlock + 4 * state.free) * rounds_;
   }
 
-  void optimise(IndexSpan active) {
-    Survey state = survey(problem_, point_, active);
-    int blocks = 0;
-    for (; unfinished(state); state = survey(problem_, point_, active)) {
-      const auto size = std::min<std::size_t>(kSmallestBlock + BF * state.free, kLargestBlock);
-      const Indices block = select_working_set(problem_, point_, active, size);
-      // Precision in one block is wasted while the others can still undo it.
-      const double goal = std::max(tolerance(state) * 0.9,
-                                   block.size() == active.size() ? 0 : IT * state.violation());
-      const bool moved = change(block, active, [&] {
-        summary_.steps +=
-            block_.solve(block, goal, std::min(steps_left(), 100 * block.size()), point_, context_);
-      });
-      summary_.kernel_evaluations += square(block.size());
-      if (!moved && steps_left() > 0) summary_.stop_reason = StopReason::kStalled;
-      ++blocks;
+  // Until the violation among the `active` variables is within the tolerance, or `enough`.
+  void optimise(IndexSpan active, double enough = 0) {
+    for (Survey state = survey(problem_, point_, active);
+         state.violation() > enough && unfinished(state);
+         state = survey(problem_, point_, active)) {
+      const std::size_t wanted = kSmallestBlock + 3 * state.free / 2;
+      if (wanted > kLargestBlock && 3 * wanted < 2 * active.size()) {
+        // The free variables span many blocks, so the others sit out those blocks' updates.
+        const Indices part = select_working_set(problem_, point_, active, wanted);
+        change(part, active,
+               [&] { optimise(part, std::max(enough, kPartialReduction * state.violation())); });
+      } else {
+        optimise_block(active, std::min(wanted, kLargestBlock), state);
+      }
     }
-    if (VB)
-      std::printf("  active %zu blocks %d free %zu steps %zu evals %.3g\n", active.size(), blocks,
-                  state.free, summary_.steps, summary_.kernel_evaluations);
+  }
+
+  void optimise_block(IndexSpan active, std::size_t size, const Survey& state) {
+    const Indices block = select_working_set(problem_, point_, active, size);
+    const double goal =
+        std::max(tolerance(state) * 0.9,
+                 block.size() == active.size() ? 0 : kPartialReduction * state.violation());
+    const bool moved = change(block, active, [&] {
+      summary_.steps +=
+          block_.solve(block, goal, std::min(steps_left(), 100 * block.size()), point_, context_);
+    });
+    summary_.kernel_evaluations += square(block.size());
+    if (!moved && steps_left() > 0) summary_.stop_reason = StopReason::kStalled;
   }
 
   // Runs `work`, which may move the `movers` and keeps their gradients, then brings the gradients
@@ -200,7 +210,7 @@ class Level {
   double tolerance(const Survey& state) const {
     double unit = options_.relative ? spread_ : 1;
     if (options_.relative && problem_.kernel.kind == pairwise::KernelKind::kRbf) {
-      unit = std::min(unit, state.typical_product);
+      unit = std::min({unit, std::sqrt(unit * state.typical_product), 100 * state.typical_product});
     }
     return std::max(options_.tolerance * unit, rounding_floor(state));
   }
@@ -233,8 +243,9 @@ Solution solve(const DualProblem& problem, const SolverOptions& options, Context
   if (bounded.max_steps == 0)
     bounded.max_steps = std::max<std::size_t>(10'000'000, 100 * problem.variables.size());
   SolverSummary summary;
-  const Progress progress(context, "solving", 1);
-  return Level(problem, bounded, typical_spread(problem, context), summary, context).solve();
+  Progress progress(context, "solving", kProgressSteps);
+  return Level(problem, bounded, typical_spread(problem, context), summary, context)
+      .solve(progress);
 }
 
 }  // namespace outskirts::solver

@@ -1,4 +1,4 @@
-// The dual solver. Memory is linear in the variables, plus one block of at most 2,048² values.
+// The dual solver. Memory is linear in the variables, plus one block of at most 1,600² values.
 //
 // A coarse problem, solved recursively, says which variables are near the boundary. Only these
 // active ones are optimised, block by block; the others' gradients are computed once at the end,
@@ -14,8 +14,8 @@ struct SolverOptions {
   // The largest violation left in the gradient.
   double tolerance = 1e-5;
   // Measures the tolerance in units of the problem: the typical squared distance between rows in
-  // feature space or, if smaller, the typical size of Kb for an RBF kernel. Neither depends on
-  // the boxes' scale.
+  // feature space, lowered where a narrow RBF kernel makes Kb much smaller than that. Neither
+  // depends on the boxes' scale.
   bool relative = true;
   std::size_t max_steps = 0;  // 0: ten million, or 100 per variable if that is more
 };

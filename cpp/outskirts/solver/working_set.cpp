@@ -20,7 +20,8 @@ Survey survey(const DualProblem& problem, const Iterate& point, IndexSpan among)
   for (Index i : among) {
     const Variable& variable = problem.variables[i];
     const double value = point.coefficients[i], gradient = point.gradient[i];
-    const bool may_rise = value<variable.upper, may_fall = value> variable.lower;
+    const bool may_rise = value < variable.upper;
+    const bool may_fall = value > variable.lower;
     Bracket& bracket = found.brackets[variable.group];
     if (may_rise & (gradient < bracket.lowest_riser)) bracket.lowest_riser = gradient;
     if (may_fall & (gradient > bracket.highest_faller)) bracket.highest_faller = gradient;

@@ -17,6 +17,7 @@ class SvddFit:
     coefficients: Floats
     squared_radius: float
     threshold: float
+    margin: float
     objective: float
     summary: SolverSummary
 
@@ -29,6 +30,7 @@ def fit(
     outlier_nu: float,
     cost: float | None,
     margin: float,
+    margin_may_narrow: bool,
     tolerance: float,
     max_steps: int,
     run: Run,

@@ -13,6 +13,8 @@ from outskirts._solver import SOLVER_RULES, warn_unless_converged
 from outskirts._training import Training
 from outskirts.detectors.base import Fit, OutlierDetector
 
+_WIDEST_DEFAULT_MARGIN = 10.0
+
 
 class _Sphere(OutlierDetector):
     uses_labels = True
@@ -38,6 +40,7 @@ class _Sphere(OutlierDetector):
     dual_coef_: Floats
     radius_: float
     objective_: float
+    margin_: float
     gamma_: float
     n_iter_: int
 
@@ -50,7 +53,12 @@ class _Sphere(OutlierDetector):
         return self.kernel != "rbf"
 
     def _fit_sphere(
-        self, training: Training, normal: Floats, outlier: Floats, margin: float, **attributes: Any
+        self,
+        training: Training,
+        normal: Floats,
+        outlier: Floats,
+        margin: float | None,
+        **attributes: Any,
     ) -> Fit:
         if training.weights.size:
             normal, outlier = normal * training.weights, outlier * training.weights
@@ -63,7 +71,8 @@ class _Sphere(OutlierDetector):
             self.nu,
             self.outlier_nu,
             self.C,
-            margin,
+            _WIDEST_DEFAULT_MARGIN if margin is None else margin,
+            margin is None,
             self.tol,
             self.max_iter or 0,
             training.run,
@@ -74,6 +83,7 @@ class _Sphere(OutlierDetector):
             "dual_coef_": fit.coefficients,
             "radius_": fit.squared_radius**0.5,
             "objective_": fit.objective,
+            "margin_": fit.margin,
             "gamma_": gamma,
             "n_iter_": max(fit.summary.steps, 1),
         }
@@ -125,20 +135,22 @@ class SoftSVDD(_Sphere):
     `likelihood` is 'forest', 'kernel_lof', 'kernel_kmeans', or an array with each row's
     probability of being normal. With `mode='single'` a row is an example of its own label only;
     with 'bi', of both. `margin` pushes outlier examples beyond the sphere; 0 gives the published
-    model. Other parameters and attributes are `SVDD`'s, and `likelihoods_` holds the likelihoods.
+    model. By default it is 10, narrowed if far-off rows would otherwise fall inside the sphere.
+
+    Other parameters and attributes are `SVDD`'s. Also fitted: `likelihoods_`, `margin_`.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
         "likelihood": one_of(*likelihood.METHODS) | SEQUENCE,
         "mode": one_of("single", "bi"),
-        "margin": number("a number from 0 to a million", lambda v: 0 <= v <= 1e6),
+        "margin": number("a number from 0 to a million", lambda v: 0 <= v <= 1e6) | NONE,
         "n_neighbors": whole(1),
         "n_clusters": whole(1, 2000) | NONE,
     }
 
     likelihood: Any
     mode: str
-    margin: float
+    margin: float | None
     n_neighbors: int
     n_clusters: int | None
     likelihoods_: Floats
@@ -146,9 +158,9 @@ class SoftSVDD(_Sphere):
     def __init__(
         self,
         *,
-        likelihood: Any = "kernel_lof",
+        likelihood: Any = "forest",
         mode: str = "single",
-        margin: float = 10.0,
+        margin: float | None = None,
         n_neighbors: int = 20,
         n_clusters: int | None = None,
         kernel: str = "rbf",
