@@ -35,7 +35,7 @@ def decision_boundary(
     if len(levels) > 1:
         ax.contourf(across, up, np.searchsorted(levels, grid), cmap="Blues_r", alpha=0.35)
     if grid.min() < model.threshold_ < grid.max():
-        ax.contour(across, up, grid, [model.threshold_], colors=INK, linewidths=1.2)
+        ax.contour(across, up, grid, [model.threshold_], colors=INK, linewidths=1.2, linestyles="-")
     marked = np.asarray(model.predict(rows) if y is None else y) == -1
     ax.scatter(
         rows[~marked, 0], rows[~marked, 1], s=8, color=BLUE, linewidths=0, label="other rows"
