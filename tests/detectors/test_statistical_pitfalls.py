@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.base import clone
 
 import outskirts as osk
+from outskirts.tables import encode_frame
 
 FORMS = [
     osk.KNN(),
@@ -107,3 +108,16 @@ def test_extreme_cells_give_finite_scores(form, X, scale):
     model = fitted(form, X, scale=scale, false_alarm_rate=0.5)
     scores = model.outlier_scores_, model.held_out_scores_, model.outlier_score(-X[::-1, ::-1])
     assert np.isfinite(scores).all()
+
+
+@each_form
+@pytest.mark.parametrize("count", [40, 400])
+def test_a_raw_table_with_categories_and_gaps_works(form, count, rng):
+    amounts = rng.normal(100, 10, count).round(2).tolist()
+    amounts[3], amounts[7] = None, 900.0
+    makes = ["Lada", *rng.choice(["Saab", "Audi", "Ford"], count - 1)]
+    table = encode_frame({"amount": amounts, "make": makes, "age": rng.normal(40, 9, count)})
+    model = fitted(form, table, false_alarm_rate=0.1)
+    assert 7 in np.argsort(-model.outlier_scores_)[:3]
+    assert not model.score_one({"amount": 101, "make": "Saab", "age": 40}).outlier
+    assert model.score_one({"amount": 5000, "make": "Saab", "age": 40}).outlier

@@ -227,6 +227,7 @@ Matrix inverse_cholesky(const Matrix& symmetric, Context& context) {
   const auto given = transposed(RowsView(symmetric));
   Matrix inverse(side, side);
   auto upper = transposed(inverse);
+  if (side > kPollingSide) context.poll();
   VectorXd pivots = given.diagonal();
   require((pivots.array() > 0).all(), "A covariance must have a positive diagonal.");
   // Gram-Schmidt under A: each column, less its regression on those before it, at unit variance.

@@ -44,7 +44,9 @@ Fitted<Kde> Kde::fit(RowsView rows, double bandwidth, Context& context) {
   model.locations_ = gather(rows, distinct.first_rows);
   model.counts_.resize(model.locations_.rows);
   for (Index location : distinct.location_of) ++model.counts_[location];
+  context.poll();
   model.restore();
+  context.poll();
   Values scores = gather(model.scores_of(model.locations_, true, context), distinct.location_of);
   return {std::move(model), std::move(scores)};
 }

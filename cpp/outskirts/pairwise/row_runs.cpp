@@ -11,12 +11,13 @@ using simd::kPanelRows;
 
 std::size_t scatter_side(std::size_t columns) { return round_up(columns + 1, simd::kScatterStep); }
 
-Moments moments_from(const Matrix& sums, const Values& centre) {
+Moments moments_from(const Matrix& sums, const Values& centre, Context& context) {
   const std::size_t columns = centre.size();
   Moments moments{sums[columns][columns], centre, Matrix(columns, columns)};
   if (!(moments.weight > 0)) return moments;
   Values shift(columns);
   for (std::size_t i = 0; i < columns; ++i) {
+    if (i % 256 == 255) context.poll();
     shift[i] = sums[columns][i] / moments.weight;
     moments.mean[i] += shift[i];
     for (std::size_t j = 0; j <= i; ++j) {
@@ -105,7 +106,7 @@ std::vector<Moments> RowRuns::moments(const std::vector<Values>& centres, Contex
     for (std::size_t part = 1; part < parts.size(); ++part) {
       for (std::size_t i = 0; i < side * side; ++i) total.cells[i] += parts[part][k].cells[i];
     }
-    found.push_back(moments_from(total, centres[k]));
+    found.push_back(moments_from(total, centres[k], context));
   }
   return found;
 }
