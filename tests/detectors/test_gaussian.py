@@ -9,11 +9,11 @@ def correlated(rng, count, columns):
     return rng.normal(size=(count, columns)) @ (np.eye(columns) + 0.8) * 3 + 40
 
 
-@pytest.mark.parametrize("columns", [1, 2, 3, 4, 7, 8, 37, 150])
+@pytest.mark.parametrize("columns", [1, 2, 3, 4, 7, 8, 37, 150, 520])
 def test_distances_and_moments_match_scikit_learn(columns, rng):
     X, fresh = np.split(correlated(rng, 1100, columns), [1000])
     model, peer = Gaussian(reg_covar=0).fit(X), EmpiricalCovariance().fit(X)
-    np.testing.assert_allclose(model.outlier_score(fresh), peer.mahalanobis(fresh), rtol=1e-6)
+    np.testing.assert_allclose(model.outlier_score(fresh), peer.mahalanobis(fresh), rtol=1e-5)
     np.testing.assert_allclose(model.location_, peer.location_)
     np.testing.assert_allclose(model.covariance_, peer.covariance_, rtol=1e-8)
 

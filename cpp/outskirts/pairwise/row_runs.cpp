@@ -89,14 +89,16 @@ std::vector<Moments> RowRuns::moments(const std::vector<Values>& centres, Contex
   std::vector<std::vector<Matrix>> parts((rows_ + block - 1) / block);
   parallel_for(rows_, block, context, [&](std::size_t begin, std::size_t end) {
     std::vector<Matrix>& sums = parts[begin / block];
-    while (sums.size() < count) sums.emplace_back(side, side);
+    for (; sums.size() < count; context.poll()) sums.emplace_back(side, side);
     AlignedVector<double> weights(count * kRunRows);
     visit_runs(begin, end, context, [&](Run& run) {
       weigh(run, weights.data());
       for (std::size_t k = 0; k < count; ++k) {
         double* own = &weights[k * kRunRows];
         std::fill(own + run.count, own + kRunRows, 0.0);
-        simd::kernels().add_scatter(run.about(centres[k]), own, sums[k].cells.data());
+        for (std::size_t line = 0; line < side; line += simd::kScatterBand) {
+          simd::kernels().add_scatter(run.about(centres[k]), own, line, sums[k].cells.data());
+        }
       }
     });
   });

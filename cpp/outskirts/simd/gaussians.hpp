@@ -47,7 +47,7 @@ void whitened_norms(const CentredRun& run, const double* whitener, double* out) 
   }
 }
 
-void add_scatter(const CentredRun& run, const double* weights, double* sums) {
+void add_scatter(const CentredRun& run, const double* weights, std::size_t first, double* sums) {
   constexpr std::size_t kDown = kVectorBytes == 64 ? kScatterStep : 2, kAcross = kScatterStep;
   const std::size_t side = (run.columns + kScatterStep) / kScatterStep * kScatterStep;
   const std::size_t panel_cells = side * kPanelRows;
@@ -58,7 +58,7 @@ void add_scatter(const CentredRun& run, const double* weights, double* sums) {
       store(cells + place, splat(1.0));
     }
   }
-  for (std::size_t i = 0; i <= run.columns; i += kDown) {
+  for (std::size_t i = first; i <= run.columns && i < first + kScatterBand; i += kDown) {
     for (std::size_t j = 0; j <= i; j += kAcross) {
       Doubles totals[kDown][kAcross] = {};
       for (std::size_t row = 0; row < run.panel_count * kPanelRows; row += kDoubleLanes) {
