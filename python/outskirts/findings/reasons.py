@@ -17,6 +17,8 @@ from .methods import Progress, tell
 
 # Explaining a row costs two scorings per column.
 _SCORINGS_PER_STEP = 100_000
+# A reason weaker than this share of a row's strongest would only distract.
+_LEAST_SHARE = 0.1
 
 
 class Explanation(NamedTuple):
@@ -45,7 +47,8 @@ def explain_rows(
         tell(progress, "Finding reasons", start / len(rows))
         part = EncodedTable(encoded.rows[rows[start : start + step]], schema)
         for at, reasons in enumerate(model.explain(part), start):
-            phrases = [_phrase(reason, typical, schema, cells, at) for reason in reasons]
+            strong = [r for r in reasons if r.effect >= _LEAST_SHARE * reasons[0].effect]
+            phrases = [_phrase(reason, typical, schema, cells, at) for reason in strong]
             effects = {reason.column: reason.effect for reason in reasons}
             explanations.append(Explanation("; ".join(phrases), effects))
     return explanations
@@ -67,7 +70,9 @@ def _phrase(
         written = printable(text_of(cells(source.name)[at]), 40)
         if written:
             shown = f"{written}, {'taken as blank' if math.isnan(value) else shown}"
-    if reason.low < reason.high and reason.low <= value <= reason.high:
+    if column in schema.categorical:
+        usual = f"most often {low}"
+    elif reason.low < reason.high and reason.low <= value <= reason.high:
         # Ordinary by itself, so the range would not show why it counts beside the other cells.
         usual = f"median {schema.display(column, typical[column])}"
     else:
