@@ -90,6 +90,7 @@ def test_every_method_scans_a_mixed_table(table, method):
     found = outskirts.scan(table[0][:300], "fraud", method=method)
     assert found.model.false_alarm_rate == 0.01
     assert type(found.model).__name__ in found.summary(2)
+    assert found.outliers(1)[0].reasons
     assert sum(found.relevances().values()) == pytest.approx(1)
 
 

@@ -61,7 +61,7 @@ Matrix column_effects(const ScoreFunction& score, RowsView rows, ValueSpan typic
   Progress progress(context, "explaining", cells);
   const double typical_score = score({typical.data(), 1, columns})[0];
   const Values own_scores = score(rows);
-  Matrix effects(rows.rows, columns);
+  Matrix effects(rows.rows, columns), planted(rows.rows, columns);
   const std::size_t chunk = std::max<std::size_t>((1 << 18) / columns, 64);
   for (std::size_t begin = 0; begin < cells; begin += chunk) {
     Matrix variants(0, columns);
@@ -79,9 +79,18 @@ Matrix column_effects(const ScoreFunction& score, RowsView rows, ValueSpan typic
     for (std::size_t i = 0; i < changed.size(); ++i) {
       const double drop = own_scores[changed[i] / columns] - scores[2 * i];
       const double rise = scores[2 * i + 1] - typical_score;
+      planted.cells[changed[i]] = kPlantedShare * rise;
       effects.cells[changed[i]] = (1 - kPlantedShare) * drop + kPlantedShare * rise;
     }
     progress.advance(chunk);
+  }
+  // A model that remembers a training row, as a density does, scores it below all its variants.
+  // The drops then say nothing, and the rises stand alone.
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    if (*std::max_element(effects[row], effects[row] + columns) <
+        kPlantedShare * *std::max_element(planted[row], planted[row] + columns)) {
+      std::copy_n(planted[row], columns, effects[row]);
+    }
   }
   return effects;
 }
