@@ -70,14 +70,19 @@ NarrowRows Narrowing::apply(RowsView rows) const {
   NarrowRows narrow{round_up(columns(), simd::kNodeColumnStep), {}};
   narrow.cells.resize(rows.rows * narrow.stride);
   std::fill(narrow.cells.begin(), narrow.cells.end(), 0.0f);
+  apply(rows, narrow.cells.data(), narrow.stride, 1);
+  return narrow;
+}
+
+void Narrowing::apply(RowsView rows, float* out, std::size_t row_step,
+                      std::size_t column_step) const {
   for (std::size_t row = 0; row < rows.rows; ++row) {
-    float* out = &narrow.cells[row * narrow.stride];
     for (std::size_t c = 0; c < columns(); ++c) {
       const double cell = (rows[row][c] - origin_[c]) * factors_[c];
-      out[c] = static_cast<float>(std::max(-kNarrowLimit, std::min(cell, kNarrowLimit)));
+      out[row * row_step + c * column_step] =
+          static_cast<float>(std::max(-kNarrowLimit, std::min(cell, kNarrowLimit)));
     }
   }
-  return narrow;
 }
 
 Index Nodes::add_leaf(double value) {
@@ -112,9 +117,10 @@ Trees::Trees(Narrowing narrowing, std::span<const GrownTree> grown)
     append(nodes_.columns, tree.nodes.columns);
     for (Index child : tree.nodes.children) nodes_.children.push_back(roots_.back() + child);
   }
+  restore();
 }
 
-void Trees::restore() const {
+void Trees::restore() {
   const std::size_t count = nodes_.size();
   require(!roots_.empty() && nodes_.thresholds.size() == count && nodes_.values.size() == count &&
               nodes_.columns.size() == count,
@@ -126,6 +132,42 @@ void Trees::restore() const {
     require((is_leaf || (child > node && child + 1 < count)) && nodes_.columns[node] < columns() &&
                 std::isfinite(nodes_.values[node]),
             "A tree is malformed.");
+    if (!is_leaf) splits_.push_back(node);
+  }
+  require(std::ranges::is_sorted(roots_), "The trees are out of order.");
+  for (Index root : roots_) {
+    first_splits_.push_back(std::ranges::lower_bound(splits_, root) - splits_.begin());
+  }
+  first_splits_.push_back(splits_.size());
+}
+
+// A few trees stay in the cache while all the rows pass through them.
+void Trees::add_by_walking(RowsView rows, double* totals) const {
+  const NarrowRows narrow = narrowing_.apply(rows);
+  for (std::size_t tree = 0; tree < roots_.size();) {
+    const bool many = tree + kTreesAtOnce <= roots_.size();
+    const auto walk = many ? sum_leaves<kTreesAtOnce> : sum_leaves<1>;
+    for (std::size_t row = 0; row < rows.rows; ++row)
+      totals[row] += walk(nodes_, &roots_[tree], narrow[row]);
+    tree += many ? kTreesAtOnce : 1;
+  }
+}
+
+void Trees::add_by_routing(RowsView rows, double* totals) const {
+  using simd::kRoutedRows;
+  AlignedVector<float> cells(columns() * kRoutedRows, 0.0f);
+  Index leaves[kRoutedRows];
+  for (std::size_t first = 0; first < rows.rows; first += kRoutedRows) {
+    const RowsView part = rows.slice(first, std::min(first + kRoutedRows, rows.rows));
+    narrowing_.apply(part, cells.data(), 1, kRoutedRows);
+    for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
+      simd::kernels().route(
+          {cells.data(), splits_.data() + first_splits_[tree],
+           first_splits_[tree + 1] - first_splits_[tree], roots_[tree], nodes_.columns.data(),
+           nodes_.children.data(), nodes_.thresholds.data()},
+          leaves);
+      for (std::size_t i = 0; i < part.rows; ++i) totals[first + i] += nodes_.values[leaves[i]];
+    }
   }
 }
 
@@ -133,20 +175,17 @@ Values Trees::sums(RowsView rows, Context& context) const {
   require_columns(rows, columns());
   Values totals(rows.rows);
   Progress progress(context, "scoring", rows.rows);
-  // A few trees stay in the cache while a whole block of rows passes through them.
-  const std::size_t block = std::clamp<std::size_t>(100'000 / roots_.size(), 16, 512);
-  parallel_for(rows.rows, block, context, [&](std::size_t begin, std::size_t end) {
-    const NarrowRows narrow = narrowing_.apply(rows.slice(begin, end));
-    for (std::size_t tree = 0; tree < roots_.size();) {
-      const bool many = tree + kTreesAtOnce <= roots_.size();
-      const auto walk = many ? sum_leaves<kTreesAtOnce> : sum_leaves<1>;
-      for (std::size_t row = begin; row < end; ++row) {
-        totals[row] += walk(nodes_, &roots_[tree], narrow[row - begin]);
-      }
-      tree += many ? kTreesAtOnce : 1;
-    }
-    progress.advance(end - begin);
-  });
+  const bool trees_are_small =
+      splits_.size() <= roots_.size() * square(simd::kernels().float_lanes);
+  parallel_for(rows.rows, roots_.size() > 1000 ? 128 : 512, context,
+               [&](std::size_t begin, std::size_t end) {
+                 if (trees_are_small && end - begin >= 32) {
+                   add_by_routing(rows.slice(begin, end), &totals[begin]);
+                 } else {
+                   add_by_walking(rows.slice(begin, end), &totals[begin]);
+                 }
+                 progress.advance(end - begin);
+               });
   return totals;
 }
 

@@ -36,6 +36,8 @@ class Narrowing {
 
   std::size_t columns() const { return origin_.size(); }
   NarrowRows apply(RowsView rows) const;
+  // Writes cell (row, column) to out[row * row_step + column * column_step].
+  void apply(RowsView rows, float* out, std::size_t row_step, std::size_t column_step) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -88,14 +90,19 @@ class Trees {
   void fields(Archive& archive) {
     archive("narrowing", narrowing_)("nodes", nodes_)("roots", roots_);
   }
-  void restore() const;
+  void restore();
 
  private:
   Values sums(RowsView rows, Context& context) const;
+  // Two ways to the same exact sums.
+  void add_by_walking(RowsView rows, double* totals) const;
+  void add_by_routing(RowsView rows, double* totals) const;
 
   Narrowing narrowing_;
   Nodes nodes_;
   Indices roots_;
+
+  Indices splits_, first_splits_;  // the second per tree, and one past the last
 };
 
 }  // namespace outskirts::forest

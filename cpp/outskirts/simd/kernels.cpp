@@ -15,6 +15,7 @@ namespace outskirts::simd {
 extern const Kernels OUTSKIRTS_KERNELS;
 constexpr Kernels OUTSKIRTS_KERNELS = {
     .name = OUTSKIRTS_NAME(OUTSKIRTS_KERNELS),
+    .float_lanes = kFloatLanes,
     .store = {store_tile<kPower>, store_tile<kSquaredDistance>, store_tile<kGaussianByDot>,
               store_tile<kGaussianByDistance>},
     .weighted_sum = {sum_tile<kPower>, sum_tile<kSquaredDistance>, sum_tile<kGaussianByDot>,
@@ -28,6 +29,7 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .search_wide = search_packet<double, false>,
     .widen_ranges = widen_ranges,
     .count_at_most = count_at_most,
+    .route = route,
     .whitened_norms = whitened_norms,
     .add_scatter = add_scatter,
     .soft_max = soft_max,

@@ -101,8 +101,21 @@ struct CentredRun {
   double* scratch;  // `side` values for each row
 };
 
+inline constexpr std::size_t kRoutedRows = 128;
+
+// One tree, for a block of rows laid out column by column.
+struct Routing {
+  const float* cells;           // columns by kRoutedRows
+  const std::uint32_t* splits;  // the nodes that are not leaves, parents first
+  std::size_t split_count;
+  std::uint32_t root;
+  const std::uint32_t *columns, *children;
+  const float* thresholds;
+};
+
 struct Kernels {
   const char* name;
+  std::size_t float_lanes;
   void (*store[kPairings])(const Tile&, double* const* out_rows);
   void (*weighted_sum[kPairings])(const Tile&, const double* weights, double* out);
   void (*nearest)(const Tile&, std::uint32_t* out_rows, double* out_squared_distances);
@@ -124,6 +137,8 @@ struct Kernels {
   void (*widen_ranges)(const NodeRows&, float* low, float* high);
   // Per column, how many rows are at most its threshold.
   void (*count_at_most)(const NodeRows&, const float* thresholds, float* counts);
+  // Finds each row's leaf by trying every split on every row, which beats walking a small tree.
+  void (*route)(const Routing&, std::uint32_t* leaves);
 
   // |W z|² for each row z, at most kLargestNorm. W is square and lower triangular.
   void (*whitened_norms)(const CentredRun&, const double* whitener, double* out);

@@ -108,7 +108,7 @@ MemberScores Hybrid::contributions(RowsView rows, Context& context) const {
 Values Hybrid::score_rows(RowsView rows, Context& context) const {
   Values scores(rows.rows);
   Progress progress(context, "scoring", rows.rows);
-  parallel_for(rows.rows, 500, context, [&](std::size_t begin, std::size_t end) {
+  parallel_for(rows.rows, 512, context, [&](std::size_t begin, std::size_t end) {
     std::ranges::copy(totals_of(contributions(rows.slice(begin, end), context)), &scores[begin]);
     progress.advance(end - begin);
   });
