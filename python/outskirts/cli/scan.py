@@ -7,6 +7,7 @@ import sys
 
 from ..detectors import METHODS
 from ..findings import scan
+from ..findings.error_bars import with_errors
 from ..findings.methods import DEFAULT_METHOD
 from ..findings.outputs import check_outputs
 from ..tables.writers import format_of
@@ -29,6 +30,7 @@ def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
     add("--report", metavar="FILE", help="write an HTML report")
     add("--save", metavar="FILE", help="write the model, for outskirts score")
     add("--method", default=DEFAULT_METHOD, metavar="NAME", help=f"one of {', '.join(METHODS)}")
+    add("--errors", metavar="PATTERN", help="names error columns: 'sig_{}' pairs x with sig_x")
     add("--false-alarms", type=rate, metavar="RATE", help="normal rows to flag; default 1%%")
     add("--top", type=at_least(0), default=10, metavar="N", help="rows to print; default 10")
     add_table_options(parser)
@@ -41,6 +43,7 @@ def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> None:
     if "-" in (args.report, args.save):
         raise ValueError("--report and --save need the name of a file.")
+    args.method = with_errors(args.method, args.errors)
     if args.scheduler is not None:
         from . import cluster
 

@@ -18,4 +18,5 @@ METHODS = {
     "cbod": "CBOD",
     "oversampling-pca": "OversamplingPCA",
     "pca": "PCA",
+    "density-outliers": "DensityOutliers",
 }

@@ -83,7 +83,8 @@ def fit(
     sample = join_columns(batch for piece in pieces for batch in piece)
     if label is not None:
         sample = _with_plain_labels(sample, label, signs)
-    prepared = prepare(sample, label, options | {"outlier": None, "normal": None}, progress)
+    plain: TableOptions = options | {"outlier": None, "normal": None}
+    prepared = prepare(sample, label, plain, progress, getattr(model, "errors", None))
     model.fit(prepared.encoded, None if prepared.labels is None else prepared.labels.y)
     model.progress = None
 

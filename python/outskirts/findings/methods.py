@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import outskirts
 
+from .._catalogue import estimator_class
 from ..detectors import METHODS
 from ..tables.cells import quoted
 
@@ -32,7 +33,7 @@ def method_name(given: str) -> str:
 def make_detector(method: Any, **settings: Any) -> Any:
     """A new detector, from a name or like a given one, whose own settings then take precedence."""
     if isinstance(method, str):
-        kind, own = getattr(outskirts, METHODS[method_name(method)]), {}
+        kind, own = estimator_class(METHODS[method_name(method)]), {}
         # One default for every name, although a few classes have a threshold rule of their own.
         if settings.get("false_alarm_rate") is None:
             settings["false_alarm_rate"] = DEFAULT_FALSE_ALARM_RATE

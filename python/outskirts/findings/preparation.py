@@ -15,6 +15,7 @@ from ..tables.readers import FileOptions, Reader
 from ..tables.roles import Overrides, infer_schema
 from ..tables.schema import Unreadable
 from ..tables.table import concatenate
+from .error_bars import with_error_roles
 from .methods import Progress, tell
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
@@ -51,7 +52,11 @@ class Prepared(NamedTuple):
 
 
 def prepare(
-    data: object, label: str | int | None, options: TableOptions, progress: Progress | None
+    data: object,
+    label: str | int | None,
+    options: TableOptions,
+    progress: Progress | None,
+    errors: str | None = None,
 ) -> Prepared:
     """Each note is also issued as a warning, before the long work starts."""
     check_options(options, label)
@@ -77,6 +82,8 @@ def prepare(
         decimal=options.get("decimal"),
         dates=options.get("dates"),
     )
+    if errors is not None:
+        overrides = with_error_roles(overrides, errors, table.names, notes)
     labels = None
     if overrides.label is not None:
         outlier, normal = several(options.get("outlier")), several(options.get("normal"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from typing import Any, Unpack
 
+from .error_bars import with_errors
 from .methods import DEFAULT_METHOD, Progress, make_detector
 from .preparation import TableOptions, prepare
 from .results import Findings
@@ -15,6 +16,7 @@ def scan(
     label: str | int | None = None,
     *,
     method: Any = DEFAULT_METHOD,
+    errors: str | None = None,
     false_alarm_rate: float | None = None,
     random_state: int | None = 0,
     n_jobs: int | None = None,
@@ -28,6 +30,8 @@ def scan(
     data : a path, a pandas, Polars or Arrow frame, a dict of columns or a list of dicts.
     label : the column that flags known outliers. Blank cells are unlabelled.
     method : a detector's name, or a detector whose settings are copied.
+    errors : a pattern such as "sig_{}", which makes column sig_x the error bars of column x. The
+        method is then `DensityOutliers`.
     false_alarm_rate : the share of normal rows to flag. By default 1%, or a given detector's.
     random_state : fixed by default, so that a rerun gives the same answer.
     n_jobs, progress : as for the detectors.
@@ -39,13 +43,13 @@ def scan(
     separator, header, encoding, sheet : for files. Inferred by default.
     """
     model = make_detector(
-        method,
+        with_errors(method, errors),
         false_alarm_rate=false_alarm_rate,
         random_state=random_state,
         n_jobs=n_jobs,
         progress=progress,
     )
-    prepared = prepare(data, label, options, progress)
+    prepared = prepare(data, label, options, progress, getattr(model, "errors", None))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         model.fit(prepared.encoded, None if prepared.labels is None else prepared.labels.y)

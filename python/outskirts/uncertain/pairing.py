@@ -7,6 +7,7 @@ import numpy as np
 from outskirts._inputs import Columns
 from outskirts._native import Floats, Integers
 from outskirts._parameters import Rule
+from outskirts.tables.cells import name_key
 
 PATTERN = Rule(
     "a pattern for the error columns' names, with {} for the measured column's, such as 'sig_{}'",
@@ -15,12 +16,12 @@ PATTERN = Rule(
 
 
 def paired_names(pattern: str, names: Sequence[str]) -> dict[str, str]:
-    """Each measured column's error column. Case and outer spaces count only to break a tie."""
-    exact, loose = set(names), {name.strip().casefold(): name for name in names}
+    """Each measured column's error column. Case and spacing only break a tie."""
+    exact, loose = set(names), {name_key(name): name for name in names}
     pairs = {}
     for name in names:
         wanted = pattern.replace("{}", name.strip())
-        found = wanted if wanted in exact else loose.get(wanted.strip().casefold(), name)
+        found = wanted if wanted in exact else loose.get(name_key(wanted), name)
         if found != name:
             pairs[name] = found
     if not pairs:
@@ -43,12 +44,18 @@ def error_columns(pattern: str | None, columns: Columns) -> Integers:
             "an UncertainArray with errors=None."
         )
     position = {name: column for column, name in enumerate(columns.names)}
-    for pair in paired_names(pattern, columns.names).items():
-        if any(position[name] in columns.categorical for name in pair):
+    roles = (
+        dict.fromkeys(columns.names, "number") if columns.schema is None else columns.schema.roles
+    )
+    for measured, error in paired_names(pattern, list(roles)).items():
+        taken_as = {roles[measured], roles[error]}
+        if taken_as == {"number"}:
+            found[position[measured]] = position[error]
+        elif "ignored" not in taken_as and (measured in position or error in position):
             raise ValueError(
-                f"{pair[1]!r} is to hold the errors of {pair[0]!r}, so both must hold numbers."
+                f"{error!r} is to hold the errors of {measured!r}, but they were read as "
+                f"{roles[error]} and {roles[measured]}. outskirts.scan reads both as numbers."
             )
-        found[position[pair[0]]] = position[pair[1]]
     return found
 
 
@@ -62,7 +69,7 @@ def paired_errors(rows: Floats, pairing: Integers, typical: Floats, columns: Col
         if (cells < 0).any():
             raise ValueError(
                 f"The error column {columns.name_of(source)!r} holds {cells[cells < 0][0]:g}, but "
-                "errors are 0 or more. If that stands for a blank, scan with it as a missing value."
+                "errors are 0 or more. If that stands for a blank, pass it to --missing."
             )
         errors[:, column] = cells
     return errors
