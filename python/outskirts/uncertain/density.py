@@ -171,7 +171,8 @@ class DensityOutliers(OutlierDetector):
             removed, planted = cells.copy(), np.broadcast_to(usual, cells.shape).copy()
             removed[0, :, column] = typical[column]
             planted[:, :, column] = cells[:, :, column]
-            drop, rise = own - score(removed), score(planted) - baseline
+            # Mending one of several wild cells can leave a stranger row; the cell still counts.
+            drop, rise = np.maximum(own - score(removed), 0), score(planted) - baseline
             effects[:, column] = (1 - _PLANTED_SHARE) * drop + _PLANTED_SHARE * rise
         return effects
 
