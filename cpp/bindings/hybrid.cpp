@@ -14,7 +14,7 @@ py::dict contributions(const Hybrid& model, const Array& prepared, const Run& ru
   auto parts = released(run, [&](Context& context) { return model.contributions(rows, context); });
   py::dict named;
   for (std::size_t m = 0; m < parts.size(); ++m) {
-    named[model.members()[m].name] = to_array(std::move(parts[m]));
+    named[model.part_names()[m]] = to_array(std::move(parts[m]));
   }
   return named;
 }

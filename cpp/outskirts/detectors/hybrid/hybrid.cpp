@@ -28,12 +28,16 @@ void append(MemberScores& all, MemberScores more) {
   std::move(more.begin(), more.end(), std::back_inserter(all));
 }
 
-Values totals_of(const MemberScores& parts) {
+Values totals_of(std::span<const Values> parts) {
   Values totals(parts[0].size());
   for (const Values& part : parts) {
     for (std::size_t row = 0; row < totals.size(); ++row) totals[row] += part[row];
   }
   return totals;
+}
+
+Values unusualness_of(std::span<const Values> parts) {
+  return totals_of(parts.first(std::size(UnsupervisedMembers::kMembers)));
 }
 
 }  // namespace
@@ -78,9 +82,14 @@ HybridFit Hybrid::fit(const features::Preparation& preparation, RowsView rows, I
   }
   model.blend_ = Blend(model.members(), scores, pool.flagged, row_weights, context);
 
+  MemberScores parts = model.blend_.parts(model.members(), std::move(scores));
+  if (!pool.flagged.empty()) {
+    model.lift_ = NoveltyLift(totals_of(parts), unusualness_of(parts), pool.flagged, context);
+  }
+
   fit.training_scores =
       picks.size() < rows.rows ? preparation.score(model, rows, context) : Values(rows.rows);
-  Values held_out = totals_of(model.blend_.parts(model.members(), std::move(scores)));
+  Values held_out = totals_of(model.with_lift(std::move(parts)));
   neighbors::equalise_copies(prepared, pool.unflagged, model, held_out, context);
   for (std::size_t i = 0; i < picks.size(); ++i) fit.training_scores[picks[i]] = held_out[i];
   return fit;
@@ -93,6 +102,18 @@ std::vector<Member> Hybrid::members() const {
   return all;
 }
 
+std::vector<const char*> Hybrid::part_names() const {
+  std::vector<const char*> names;
+  for (const Member& member : members()) names.push_back(member.name);
+  if (!supervised_.empty()) names.push_back("novelty_lift");
+  return names;
+}
+
+MemberScores Hybrid::with_lift(MemberScores parts) const {
+  if (!supervised_.empty()) parts.push_back(lift_.lifts(totals_of(parts), unusualness_of(parts)));
+  return parts;
+}
+
 void Hybrid::restore() const {
   require(supervised_.size() <= 1 && blend_.size() == members().size(),
           "The detector's members disagree in number.");
@@ -102,7 +123,7 @@ MemberScores Hybrid::contributions(RowsView rows, Context& context) const {
   const Views views = viewer_.look_at(rows, context);
   MemberScores scores = unsupervised_.score(views, context);
   for (const SupervisedMembers& group : supervised_) append(scores, group.score(views, context));
-  return blend_.parts(members(), std::move(scores));
+  return with_lift(blend_.parts(members(), std::move(scores)));
 }
 
 Values Hybrid::score_rows(RowsView rows, Context& context) const {

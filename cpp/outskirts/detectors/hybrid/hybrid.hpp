@@ -5,6 +5,7 @@
 #pragma once
 
 #include "outskirts/detectors/hybrid/members.hpp"
+#include "outskirts/detectors/hybrid/novelty_lift.hpp"
 
 namespace outskirts::detectors::hybrid {
 
@@ -18,24 +19,27 @@ class Hybrid : public Scorer {
                        std::uint64_t seed, Context& context);
 
   std::size_t columns() const override { return viewer_.columns(); }
-  std::vector<Member> members() const;
-  // Each member's part of the rows' scores.
+  std::vector<const char*> part_names() const;
+  // The parts that add up to the rows' scores: one per member and, with labels, the lift.
   MemberScores contributions(RowsView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
     archive("viewer", viewer_)("unsupervised", unsupervised_)("supervised", supervised_);
-    archive("blend", blend_);
+    archive("blend", blend_)("lift", lift_);
   }
   void restore() const;
 
  private:
   Values score_rows(RowsView rows, Context& context) const override;
+  std::vector<Member> members() const;
+  MemberScores with_lift(MemberScores parts) const;
 
   Viewer viewer_;
   UnsupervisedMembers unsupervised_;
   std::vector<SupervisedMembers> supervised_;  // none without labels to learn from
   Blend blend_;
+  NoveltyLift lift_;
 };
 
 struct HybridFit {
