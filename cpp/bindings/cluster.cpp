@@ -21,7 +21,7 @@ void bind_kernel_kmeans(py::module_& module) {
         return released(run,
                         [&](Context& context) { return KernelKMeans(rows, options, context); });
       }))
-      .def_property_readonly("iterations", &KernelKMeans::iterations)
+      .def_property_readonly("iterations", &KernelKMeans::iterations, kSelfOnly)
       .def("assign", [](const KernelKMeans& self, const Array& X, const Run& run) {
         const RowsView rows = rows_of(X);
         const auto found =
@@ -48,7 +48,7 @@ void bind_one_pass(py::module_& module) {
             return OnePass(unchecked_rows_of(X).columns,
                            {radius, max_clusters, std::move(categorical)});
           }))
-      .def_property_readonly("radius", &OnePass::radius)
+      .def_property_readonly("radius", &OnePass::radius, kSelfOnly)
       .def_property_readonly("sizes", [](const OnePass& self) { return to_array(self.sizes()); })
       .def_property_readonly("centroids",
                              [](const OnePass& self) { return to_array(self.centroids()); })
@@ -72,7 +72,7 @@ void bind_one_pass(py::module_& module) {
             return released(
                 run, [&](Context& context) { return Cbod(clustering, earlier, added, context); });
           }))
-      .def_property_readonly("clustering", &Cbod::clustering)
+      .def_property_readonly("clustering", &Cbod::clustering, kSelfOnly)
       .def_property_readonly("factors", [](const Cbod& self) { return to_array(self.factors()); })
       .def_property_readonly("sample", [](const Cbod& self) { return to_array(self.sample()); })
       .def("threshold", [](const Cbod& self, double share, const Array& scores) {

@@ -18,6 +18,9 @@ using ArrayOf = py::array_t<T, py::array::c_style | py::array::forcecast>;
 using Array = ArrayOf<double>;
 using IndexArray = ArrayOf<Index>;
 
+// For a property that points at a method. Without it, pybind11 takes None for a null `this`.
+inline constexpr py::pos_only kSelfOnly;
+
 // Views last as long as the array. rows_of refuses cells that are not finite.
 RowsView rows_of(const Array& array);
 RowsView unchecked_rows_of(const Array& array);

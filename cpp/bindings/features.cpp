@@ -17,8 +17,8 @@ void bind_preparation(py::module_& module) {
           return Preparation(rows, factors, {standardise, clips, encode, categorical}, context);
         });
       }))
-      .def_property_readonly("columns", &Preparation::columns)
-      .def_property_readonly("changes_rows", &Preparation::changes_rows)
+      .def_property_readonly("columns", &Preparation::columns, kSelfOnly)
+      .def_property_readonly("changes_rows", &Preparation::changes_rows, kSelfOnly)
       .def_property_readonly("sources",
                              [](const Preparation& self) { return to_array(self.sources()); })
       .def_property_readonly(

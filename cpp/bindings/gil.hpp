@@ -8,7 +8,7 @@
 namespace outskirts::bindings {
 
 // From Python: (thread count or 0, progress callback or None).
-using Run = pybind11::tuple;
+using Run = std::pair<std::size_t, pybind11::object>;
 
 // Releases the GIL for its lifetime. CPython ends a daemon thread that asks for the GIL after
 // finalisation by unwinding its stack, which aborts the process when it meets a destructor; this
@@ -32,10 +32,10 @@ class ReleasedGil {
 // Calls `work(context)`, which must not touch Python objects.
 template <class Work>
 auto released(const Run& run, Work work) {
-  const auto threads = run[0].cast<std::size_t>();
-  const pybind11::object progress = run[1];
+  const auto& [threads, progress] = run;
   ReleasedGil gil;
   Context context(threads, gil.hooks(progress.ptr()));
+  const PacedBy paced(&context);
   return work(context);
 }
 

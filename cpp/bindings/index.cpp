@@ -30,8 +30,8 @@ void bind_tree(py::module_& module) {
         const Boxes boxes = boxes_of(low, high);
         return released(run, [&](Context& context) { return BrTree(boxes, bits, context); });
       }))
-      .def_property_readonly("size", &BrTree::size)
-      .def_property_readonly("columns", &BrTree::columns)
+      .def_property_readonly("size", &BrTree::size, kSelfOnly)
+      .def_property_readonly("columns", &BrTree::columns, kSelfOnly)
       .def("copy", [](const BrTree& self) { return self; })
       .def("insert",
            [](BrTree& self, const Array& low, const Array& high, const Run& run) {

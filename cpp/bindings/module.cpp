@@ -28,7 +28,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception<Cancelled>(module, "Cancelled", PyExc_RuntimeError);
   module.def("build_info", build_info);
   py::class_<Scorer>(module, "Scorer")
-      .def_property_readonly("columns", &Scorer::columns)
+      .def_property_readonly("columns", &Scorer::columns, kSelfOnly)
       .def("score", [](const Scorer& model, const Array& X, const Run& run) {
         const RowsView rows = rows_of(X);
         return to_array(

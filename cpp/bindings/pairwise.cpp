@@ -28,6 +28,7 @@ const Area area("pairwise", [](py::module_& module) {
     }));
   });
   module.def("multiply_add_peak", [](std::size_t rounds) {
+    require(rounds <= 100'000'000, "Give at most 100 million rounds: Ctrl-C cannot stop them.");
     double sink = 0.5;
     const ReleasedGil gil;
     return simd::kernels().multiply_add_peak(rounds, &sink);

@@ -27,8 +27,8 @@ void bind_pca(py::module_& module) {
 
 void bind_oversampling(py::module_& module) {
   bind_model<OversamplingPca, Scorer>(module, "OversamplingPca")
-      .def_property_readonly("ratio", &OversamplingPca::ratio)
-      .def_property_readonly("count", &OversamplingPca::count)
+      .def_property_readonly("ratio", &OversamplingPca::ratio, kSelfOnly)
+      .def_property_readonly("count", &OversamplingPca::count, kSelfOnly)
       .def_property_readonly("direction",
                              [](const OversamplingPca& self) { return to_array(self.direction()); })
       .def("extended", [](const OversamplingPca& self, const Array& X, const Array& clipped,

@@ -34,7 +34,7 @@ void bind_outliers(py::module_& module) {
       .def(py::init<double, double, std::size_t, std::size_t, std::size_t, std::size_t,
                     std::uint64_t>());
   bind_model<DensityOutliers, Scorer>(module, "DensityOutliers")
-      .def_property_readonly("subspaces", &DensityOutliers::subspaces)
+      .def_property_readonly("subspaces", &DensityOutliers::subspaces, kSelfOnly)
       .def("assess",
            [](const DensityOutliers& self, const Measured& X, const Run& run) {
              const UncertainRows rows = uncertain_rows_of(X);
@@ -91,7 +91,7 @@ void bind_index(py::module_& module) {
 
 void bind_classifier(py::module_& module) {
   bind_model<DecisionFunction>(module, "DecisionFunction")
-      .def_property_readonly("columns", &DecisionFunction::columns)
+      .def_property_readonly("columns", &DecisionFunction::columns, kSelfOnly)
       .def("at",
            [](const DecisionFunction& self, const Array& X, const Run& run) {
              const RowsView rows = rows_of(X);

@@ -81,7 +81,7 @@ class ActiveRelief(Estimator):
         pulled_in = clipped[wild] * preparation.scales + preparation.centres
         rows[wild] = np.where(moved, pulled_in, rows[wild])
         importances, sample, weights = _core.index.relief(
-            rows[labelled],
+            rows if len(labelled) == len(rows) else rows[labelled],
             classes[labelled],
             self.n_samples or len(labelled),
             self.n_neighbors,

@@ -8,6 +8,11 @@
 #include "outskirts/base/thread_count.hpp"
 
 namespace outskirts {
+namespace {
+
+thread_local Context* pacing = nullptr;
+
+}  // namespace
 
 Context::Context(std::size_t threads, Hooks hooks) : threads_(threads), hooks_(std::move(hooks)) {}
 
@@ -20,13 +25,24 @@ void Context::poll() {
   if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
   if (std::this_thread::get_id() != caller_) return;
   if (Clock::now() - last_poll_ < std::chrono::milliseconds(100)) return;
+  // A hook may itself call into the core.
+  const PacedBy nothing(nullptr);
   if (hooks_.check_interrupt) hooks_.check_interrupt();
   report(std::min(1.0, static_cast<double>(stage_done_) / static_cast<double>(stage_total_)));
   last_poll_ = Clock::now();
 }
 
 void Context::report(double fraction) const {
+  const PacedBy nothing(nullptr);
   if (hooks_.report_progress) hooks_.report_progress(stage_ ? stage_ : "working", fraction);
+}
+
+PacedBy::PacedBy(Context* context) : previous_(std::exchange(pacing, context)) {}
+
+PacedBy::~PacedBy() { pacing = previous_; }
+
+void Pacer::poll() {
+  if (pacing) pacing->poll();
 }
 
 Progress::Progress(Context& context, const char* stage, std::size_t total)

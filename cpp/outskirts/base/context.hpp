@@ -43,6 +43,35 @@ class Context {
   std::atomic<std::size_t> stage_done_ = 0;
 };
 
+// While it lives, each Pacer on this thread polls `context`, or nothing if that is null.
+class PacedBy {
+ public:
+  explicit PacedBy(Context* context);
+  PacedBy(const PacedBy&) = delete;
+  ~PacedBy();
+
+ private:
+  Context* previous_;
+};
+
+// Polls in plain passes, such as copies and checks, which take no Context and are only long on
+// millions of rows. A short pass never polls.
+class Pacer {
+ public:
+  static constexpr std::size_t kCells = 1 << 18;
+
+  void passed(std::size_t cells = 1) {
+    if ((cells_ += cells) < kCells) return;
+    cells_ = 0;
+    poll();
+  }
+
+ private:
+  static void poll();
+
+  std::size_t cells_ = 0;
+};
+
 // A named stage of `total` steps. A stage opened inside another one stays silent.
 class Progress {
  public:

@@ -9,13 +9,33 @@
 
 namespace outskirts {
 
+Matrix::Matrix(std::size_t row_count, std::size_t column_count, double fill)
+    : rows(row_count), columns(column_count) {
+  cells.reserve(rows * columns);
+  for (Pacer pacer; cells.size() < rows * columns;) {
+    const std::size_t step = std::min(rows * columns - cells.size(), Pacer::kCells);
+    cells.resize(cells.size() + step, fill);
+    pacer.passed(step);
+  }
+}
+
+Matrix::Matrix(RowsView view) : rows(view.rows), columns(view.columns) {
+  cells.reserve(rows * columns);
+  for (Pacer pacer; cells.size() < rows * columns;) {
+    const std::size_t step = std::min(rows * columns - cells.size(), Pacer::kCells);
+    cells.insert(cells.end(), view.data + cells.size(), view.data + cells.size() + step);
+    pacer.passed(step);
+  }
+}
+
 void Matrix::restore() const {
   require(rows <= kMaxRows && columns <= kMaxRows && rows * columns == cells.size(),
           "A matrix's shape does not match its cells.");
 }
 
 void require_finite(RowsView rows, Missing missing) {
-  for (std::size_t i = 0; i < rows.rows * rows.columns; ++i) {
+  Pacer pacer;
+  for (std::size_t i = 0; i < rows.rows * rows.columns; ++i, pacer.passed()) {
     const double cell = rows.data[i];
     if (std::abs(cell) <= kMaxMagnitude) continue;
     if (std::isnan(cell) && missing == Missing::kAllow) continue;
@@ -83,7 +103,8 @@ Indices spread_indices(std::size_t count, std::size_t most) {
 
 Matrix gather(RowsView rows, IndexSpan picks) {
   Matrix picked(picks.size(), rows.columns);
-  for (std::size_t i = 0; i < picks.size(); ++i) {
+  Pacer pacer;
+  for (std::size_t i = 0; i < picks.size(); ++i, pacer.passed(rows.columns)) {
     std::copy_n(rows[picks[i]], rows.columns, picked[i]);
   }
   return picked;

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "outskirts/base/context.hpp"
+
 namespace outskirts {
 
 using Index = std::uint32_t;
@@ -35,10 +37,8 @@ struct Matrix {
   Values cells;
 
   Matrix() = default;
-  Matrix(std::size_t row_count, std::size_t column_count, double fill = 0.0)
-      : rows(row_count), columns(column_count), cells(row_count * column_count, fill) {}
-  explicit Matrix(RowsView view)
-      : rows(view.rows), columns(view.columns), cells(view.data, view[view.rows]) {}
+  Matrix(std::size_t row_count, std::size_t column_count, double fill = 0.0);
+  explicit Matrix(RowsView view);
 
   double* operator[](std::size_t row) { return cells.data() + row * columns; }
   const double* operator[](std::size_t row) const { return cells.data() + row * columns; }
@@ -77,14 +77,19 @@ template <class T>
 std::vector<T> gather(const std::vector<T>& values, IndexSpan picks) {
   std::vector<T> picked;
   picked.reserve(picks.size());
-  for (Index pick : picks) picked.push_back(values[pick]);
+  Pacer pacer;
+  for (Index pick : picks) {
+    picked.push_back(values[pick]);
+    pacer.passed();
+  }
   return picked;
 }
 
 template <class Predicate>
 Indices indices_where(std::size_t count, Predicate holds) {
   Indices found;
-  for (Index i = 0; i < count; ++i) {
+  Pacer pacer;
+  for (Index i = 0; i < count; ++i, pacer.passed()) {
     if (holds(i)) found.push_back(i);
   }
   return found;

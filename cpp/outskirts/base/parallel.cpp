@@ -45,6 +45,7 @@ class ParallelLoop {
     // A thread's exception state is allocated on first use, and the C library aborts if that
     // fails. Claim it before the work can use up the memory.
     [[maybe_unused]] volatile int claimed = std::uncaught_exceptions();
+    const PacedBy paced(&context_);
     guarded([this] { take_blocks(); });
     const std::lock_guard lock(mutex_);
     ++finished_;

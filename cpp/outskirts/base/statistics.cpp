@@ -31,6 +31,7 @@ double deviation(ValueSpan values) {
 
 double quantile(Values values, double share) {
   if (values.empty()) return 0;
+  Pacer().passed(values.size());
   const double position = share * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
   std::nth_element(values.begin(), below, values.end());
@@ -44,10 +45,12 @@ Indices ascending_order(ValueSpan values) {
   std::vector<std::uint64_t> keys(values.size()), next_keys(values.size());
   std::transform(values.begin(), values.end(), keys.begin(), sort_key);
   Indices order = all_indices(values.size()), next_order(values.size());
+  Pacer pacer;
   for (int shift = 0; shift < 64; shift += 8) {
     std::array<std::size_t, 257> starts{};
     for (std::uint64_t key : keys) ++starts[((key >> shift) & 255) + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    pacer.passed(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
       const std::size_t place = starts[(keys[i] >> shift) & 255]++;
       next_keys[place] = keys[i];
@@ -74,6 +77,7 @@ Values rank_shares(ValueSpan values) {
 Values column_values(RowsView rows, std::size_t column, IndexSpan picks) {
   Values values(picks.size());
   for (std::size_t i = 0; i < picks.size(); ++i) values[i] = rows[picks[i]][column];
+  Pacer().passed(values.size());
   return values;
 }
 

@@ -94,6 +94,7 @@ KernelKMeans::KernelKMeans(RowsView rows, const KernelKMeansOptions& options, Co
     : space_(options.kernel, rows) {
   require(options.clusters >= 1 && options.starts >= 1,
           "n_clusters and n_init must be at least 1.");
+  require(options.starts <= 10'000, "n_init must be at most 10,000.");
   require(options.clusters <= options.max_landmarks && options.max_landmarks <= 20'000,
           "max_landmarks must be from n_clusters to 20,000.");
   require_rows(rows, options.clusters);

@@ -143,6 +143,7 @@ Values CovarianceFit::left_out_distances() const {
 
 CovarianceFit fit_covariance(RowsView rows, const CovarianceOptions& options, Context& context) {
   require_rows(rows, 2);
+  const Progress progress(context, "fitting the covariance", 1);
   const Ridge ridge = Ridge::choose(rows, options.fixed_ridge, options.robust, context);
   const RowRuns runs(rows, context);
   if (!options.robust) {

@@ -44,9 +44,7 @@ Fitted<Kde> Kde::fit(RowsView rows, double bandwidth, Context& context) {
   model.locations_ = gather(rows, distinct.first_rows);
   model.counts_.resize(model.locations_.rows);
   for (Index location : distinct.location_of) ++model.counts_[location];
-  context.poll();
   model.restore();
-  context.poll();
   Values scores = gather(model.scores_of(model.locations_, true, context), distinct.location_of);
   return {std::move(model), std::move(scores)};
 }
@@ -60,7 +58,8 @@ void Kde::restore() {
   const pairwise::Embedded embedded = space_.embed(locations_);
   panels_ = pairwise::Panels(columns());
   panels_.reserve(embedded.size());
-  for (std::size_t i = 0; i < embedded.size(); ++i) {
+  Pacer pacer;
+  for (std::size_t i = 0; i < embedded.size(); ++i, pacer.passed(columns())) {
     panels_.append(embedded.coordinates[i], embedded.terms[i]);
   }
   weights_.assign(counts_.begin(), counts_.end());

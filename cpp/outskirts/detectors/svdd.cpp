@@ -45,7 +45,8 @@ Dual make_dual(const ExampleWeights& weights, const SvddOptions& options, const 
   if (dual.margin > 0) outlier_room = std::max(outlier_room, 1.0) * dual.margin;
 
   dual.variables.reserve(diagonal.size());
-  for (Index row = 0; row < diagonal.size(); ++row) {
+  Pacer pacer;
+  for (Index row = 0; row < diagonal.size(); ++row, pacer.passed()) {
     const double upper = normal_room * (weights.normal[row] / normal_total);
     const double lower = dual.is_mean || weights.outlier[row] == 0
                              ? 0

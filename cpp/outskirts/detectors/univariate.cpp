@@ -20,10 +20,12 @@ Univariate::Univariate(RowsView rows, ColumnTest test, Context& context)
     : lows_(rows.columns), highs_(rows.columns), scales_(rows.columns) {
   require_rows(rows, 3);
   const Indices all = all_indices(rows.rows);
+  Progress progress(context, "measuring columns", columns());
   parallel_for(columns(), block_for(20.0 * rows.rows), context,
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t c = begin; c < end; ++c) {
                    measure(c, column_values(rows, c, all), test);
+                   progress.advance();
                  }
                });
   Values varying = scales_;

@@ -109,7 +109,8 @@ void ColumnScaler::restore() const {
 
 void ColumnScaler::transform(Matrix& rows) const {
   require_columns(rows, columns());
-  for (std::size_t row = 0; row < rows.rows; ++row) {
+  Pacer pacer;
+  for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(columns())) {
     double* cells = rows[row];
     for (std::size_t c = 0; c < columns(); ++c) {
       cells[c] = within_max_magnitude((cells[c] - centres_[c]) / scales_[c]);

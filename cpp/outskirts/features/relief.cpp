@@ -81,7 +81,8 @@ void draw_sample(const Normalised& data, std::vector<Indices> members, const Rel
 // A class's rows column by column, so that distances to many of them are summed at once.
 Matrix transposed(RowsView rows, IndexSpan picks) {
   Matrix columns(rows.columns, picks.size());
-  for (std::size_t i = 0; i < picks.size(); ++i) {
+  Pacer pacer;
+  for (std::size_t i = 0; i < picks.size(); ++i, pacer.passed(rows.columns)) {
     for (std::size_t c = 0; c < rows.columns; ++c) columns[c][i] = rows[picks[i]][c];
   }
   return columns;

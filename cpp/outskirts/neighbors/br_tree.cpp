@@ -209,9 +209,19 @@ void BrTree::add_keys(const Node& node, BloomFilter& filter) const {
 void BrTree::insert(Boxes boxes, Context& context) {
   require_entries(boxes, columns(), size());
   if (size() + boxes.low.rows > 2 * packed_) return repack(boxes, context);
+  // So that an interrupt adds nothing, a short insertion never polls and a long one uses a copy.
+  const std::size_t short_rows = 30'000 / columns() + 1;
+  if (boxes.low.rows > short_rows) {
+    BrTree grown = *this;
+    for (std::size_t begin = 0; begin < boxes.low.rows; begin += short_rows, context.poll()) {
+      const std::size_t end = std::min(begin + short_rows, boxes.low.rows);
+      grown.insert({boxes.low.slice(begin, end), boxes.high.slice(begin, end)}, context);
+    }
+    *this = std::move(grown);
+    return;
+  }
   Values box(entries_.columns);
   for (std::size_t row = 0; row < boxes.low.rows; ++row) {
-    if (row % 64 == 63) context.poll();
     copy_box(boxes, row, box.data());
     entries_.append(box.data());
     keys_.push_back(key_of(box.data(), columns()));

@@ -39,7 +39,7 @@ class BrTree {
   std::size_t size() const { return ids_.size(); }
   std::size_t columns() const { return entries_.columns / 2; }
 
-  // Bad boxes are refused before any is added. If cancelled, the leading ones may have been added.
+  // Adds none if it refuses one, or is cancelled.
   void insert(Boxes boxes, Context& context);
   // A query's bounds may be infinite.
   Matches find(Relation relation, Boxes queries, Context& context) const;

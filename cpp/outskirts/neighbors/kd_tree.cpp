@@ -109,6 +109,7 @@ KdTree build_kd_tree(RowsView rows, std::size_t leaf_rows, Context& context) {
 Matrix bounding_boxes(const KdTree& tree, RowsView ordered) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   Matrix boxes(2 * tree.nodes.size(), ordered.columns);
+  Pacer pacer;
   for (std::size_t i = tree.nodes.size(); i-- > 0;) {
     const simd::TreeNode& node = tree.nodes[i];
     const RowsView inside = node.children == 0
@@ -117,7 +118,7 @@ Matrix bounding_boxes(const KdTree& tree, RowsView ordered) {
     double *low = boxes[2 * i], *high = boxes[2 * i + 1];
     std::fill_n(low, ordered.columns, kInfinity);
     std::fill_n(high, ordered.columns, -kInfinity);
-    for (std::size_t row = 0; row < inside.rows; ++row) {
+    for (std::size_t row = 0; row < inside.rows; ++row, pacer.passed(ordered.columns)) {
       for (std::size_t c = 0; c < ordered.columns; ++c) {
         low[c] = std::min(low[c], inside[row][c]);
         high[c] = std::max(high[c], inside[row][c]);

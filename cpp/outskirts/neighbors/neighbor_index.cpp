@@ -133,7 +133,8 @@ NeighborIndex::NeighborIndex(RowsView rows, Indices& location_of, Context& conte
                                                          kPacketQueries, context);
   locations_ = Matrix(count + kSearchPadding, rows.columns);
   Indices place_in_tree(count);
-  for (Index place = 0; place < count; ++place) {
+  Pacer pacer;
+  for (Index place = 0; place < count; ++place, pacer.passed(rows.columns)) {
     place_in_tree[tree.order[place]] = place;
     std::copy_n(rows[distinct.first_rows[tree.order[place]]], rows.columns, locations_[place]);
   }
@@ -164,7 +165,8 @@ void NeighborIndex::restore() {
 
   narrow_locations_.resize(locations_.cells.size());
   narrow_norms_.resize(locations_.rows);
-  for (std::size_t row = 0; row < size(); ++row) {
+  Pacer pacer;
+  for (std::size_t row = 0; row < size(); ++row, pacer.passed(columns())) {
     float* cells = &narrow_locations_[row * columns()];
     narrow(locations_[row], cells);
     for (std::size_t c = 0; c < columns(); ++c) narrow_norms_[row] += cells[c] * cells[c];

@@ -38,7 +38,8 @@ double default_gamma(RowsView rows, ValueSpan weights) {
   // West's weighted update.
   Values centre(rows.columns);
   double total = 0, squares = 0;
-  for (std::size_t row = 0; row < rows.rows; ++row) {
+  Pacer pacer;
+  for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(rows.columns)) {
     const double weight = weights.empty() ? 1 : weights[row];
     if (!(weight > 0)) continue;
     const double share = weight / (total + weight);
@@ -78,7 +79,8 @@ Embedded KernelSpace::embed(RowsView rows) const {
   require_columns(rows, columns());
   Embedded embedded{Matrix(rows.rows, rows.columns), Values(rows.rows), Values(rows.rows, 1.0)};
   const double stretch = stretch_of(kernel_);
-  for (std::size_t row = 0; row < rows.rows; ++row) {
+  Pacer pacer;
+  for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(rows.columns)) {
     double* coordinates = embedded.coordinates[row];
     for (std::size_t c = 0; c < rows.columns; ++c) {
       const double moved = (rows[row][c] - origin_[c]) * stretch;

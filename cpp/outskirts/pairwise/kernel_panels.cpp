@@ -24,7 +24,9 @@ KernelPanels::KernelPanels(const Kernel& kernel, const Embedded& rows, IndexSpan
     : kernel_(kernel), panels_(rows.coordinates.columns) {
   const Values origin(rows.coordinates.columns);
   panels_.reserve(picks.size());
+  Pacer pacer;
   for (Index pick : picks) {
+    pacer.passed(origin.size());
     if (pick == kPadding) {
       panels_.append(origin.data(), 0);
     } else {

@@ -65,7 +65,8 @@ Values fill_boxes(const DualProblem& problem, ValueSpan estimated_gradient, Mass
     return taken;
   };
   Values coefficients(order.size());
-  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+  Pacer pacer;
+  for (std::size_t rank = 0; rank < order.size(); ++rank, pacer.passed()) {
     const Index low = order[rank], high = order[order.size() - 1 - rank];
     const Variable &riser = problem.variables[low], &faller = problem.variables[high];
     coefficients[low] += take(masses.positive[riser.group], riser.upper);

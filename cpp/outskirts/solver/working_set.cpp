@@ -15,6 +15,7 @@ double Survey::violation() const {
 }
 
 Survey survey(const DualProblem& problem, const Iterate& point, IndexSpan among) {
+  Pacer().passed(among.size());
   Survey found;
   double mass = 0;
   for (Index i : among) {

@@ -19,7 +19,8 @@ SpatialIndex::SpatialIndex(const UncertainRows& rows, Context& context) : shape_
   const std::size_t count = rows.columns();
   cells_ = Matrix(rows.size(), 2 * count);
   const auto fill = [&](IndexSpan order, double weight) {
-    for (std::size_t place = 0; place < order.size(); ++place) {
+    Pacer pacer;
+    for (std::size_t place = 0; place < order.size(); ++place, pacer.passed(count)) {
       for (std::size_t c = 0; c < count; ++c) {
         cells_[place][c] = rows.values[order[place]][c];
         cells_[place][count + c] = weight * rows.errors[order[place]][c];

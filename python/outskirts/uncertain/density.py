@@ -250,7 +250,8 @@ def prepared(measured: Measured, preparation: "_core.features.Preparation", run:
         errors = errors[:, sources] * (np.diff(sources, prepend=-1) > 0)
     if (scales := preparation.scales).size:
         with np.errstate(over="ignore"):
-            errors = np.minimum(errors / scales, LARGEST)
+            errors = errors / scales
+        np.minimum(errors, LARGEST, out=errors)
     return rows, errors, uniform
 
 

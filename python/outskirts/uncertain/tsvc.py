@@ -87,8 +87,9 @@ class TSVC(Estimator):
         functions, supports, objectives = [], [], []
         for first, second in combinations(range(len(classes)), 2):
             rows = np.flatnonzero((codes == first) | (codes == second))
+            part = slice(None) if len(classes) == 2 else rows
             function, support, objective, summary = _core.uncertain.fit_tsvc(
-                (values[rows], errors[rows], uniform),
+                (values[part], errors[part], uniform),
                 np.where(codes[rows] == second, 1.0, -1.0),
                 make_kernel(self.kernel, gamma),
                 *settings,
@@ -201,9 +202,9 @@ def _classes_of(y: Any, count: int) -> tuple[Any, Integers]:
     if labels.dtype.kind == "f" and (labels % 1).any():
         raise ValueError("Unknown label type: y is continuous. Give whole numbers or names.")
     try:
-        classes, codes = np.unique(labels, return_inverse=True)
+        classes = np.unique(labels)
     except TypeError:
         raise ValueError("y mixes kinds of value, or has blanks. Give each row a class.") from None
     if not 2 <= len(classes) <= MOST_CLASSES:
         raise ValueError(f"y has {len(classes):,} class(es); TSVC takes 2 to {MOST_CLASSES}.")
-    return classes, codes
+    return classes, classes.searchsorted(labels)
