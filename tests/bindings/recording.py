@@ -1,0 +1,116 @@
+"""Every binding in `outskirts._core`, and calls to each that work.
+
+Random arguments would fail the first check and reach nothing, so the tests spoil real calls.
+"""
+
+import inspect
+import pickle
+import warnings
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import outskirts
+from estimators import FITTABLE, labelled_rows, output_of
+from outskirts import _core, core, likelihood, uncertain
+from outskirts.index import BRTree
+
+
+def _discover(owner, prefix=""):
+    for name, member in vars(owner).items():
+        if inspect.ismodule(member) or (inspect.isclass(member) and "Cancelled" not in name):
+            if not hasattr(member, "__members__"):
+                yield from _discover(member, f"{prefix}{name}.")
+        elif isinstance(member, property) or (
+            inspect.isbuiltin(getattr(member, "__func__", member)) and "pybind11" not in name
+        ):
+            yield prefix + name, (owner, name)
+
+
+BINDINGS = dict(_discover(_core))
+
+
+def function_of(binding):
+    """A method or property takes its object first. A constructor does not."""
+    owner, name = BINDINGS[binding]
+    member = getattr(owner, name)
+    return owner if name == "__init__" else getattr(member, "fget", member)
+
+
+class Recipe(NamedTuple):
+    """How to make an object of options, so that those can be spoiled too."""
+
+    kind: type
+    arguments: tuple
+
+
+def _use_everything():
+    X, y = labelled_rows(80, 3)
+    measured = uncertain.UncertainArray(X, 0.2)
+    coded = np.c_[X, np.arange(80) % 3]
+    for kind in FITTABLE:
+        model = kind().fit(X, y)
+        output_of(model, X)
+        if hasattr(model, "partial_fit"):
+            model.partial_fit(X)
+    outskirts.SVDD(kernel="poly").fit(X, y)
+    outskirts.Gaussian(robust=False).fit(X)
+    outskirts.CBOD(categorical=[3]).fit(coded)
+    detector = outskirts.Detector(categorical=[3]).fit(coded, y)
+    detector.explain(coded[:3]), detector.member_scores(coded)
+    uncertain.DensityOutliers().fit(measured).relative_density(X, [0])
+    uncertain.FDBSCAN().fit(measured)
+    _ = uncertain.TSVC(kernel="linear").fit(measured, y).coef_
+    uncertain.range_query(measured, -1, 1), uncertain.join(measured, None, 1)
+    uncertain.frequent_itemsets([{"a": 0.9, "b": 0.8, "c": 0.5}] * 4, 1)
+    tree = BRTree(X - 1, X + 1)
+    tree.insert(X), tree.point(X), tree.range(X, X + 1), tree.cover(X), pickle.dumps(tree)
+    for method in likelihood.METHODS:
+        core.likelihoods(X, y, method)
+    core.solve_dual(X, 0, 0.1, linear=y), core.kernel_sums(X, y, X), core.neighbors(X, 3, X)
+    _core.forest.fit_extra_trees(X, np.arange(9), 10, 0.5, 3, 100, 100, 0, (2, None))
+    _core.statistical.left_out_grubbs(np.abs(X[:, 0]))
+    _core.pairwise.multiply_add_peak(10), outskirts.build_info()
+
+
+@cache
+def recorded():
+    """The argument lists that each binding was called with, and the objects that were made."""
+    calls, objects, recipes = defaultdict(list), [], {}
+
+    def noted(value):
+        if type(value).__module__.startswith("outskirts._core"):
+            objects.append(value)
+        return recipes.get(id(value), value)
+
+    def recording(binding, function):
+        def call(*arguments):
+            result = function(*arguments)
+            if binding.endswith("__init__"):
+                made, *arguments = arguments
+                if binding.endswith(("Options.__init__", "Kernel.__init__")):
+                    recipes[id(made)] = Recipe(type(made), tuple(map(noted, arguments)))
+                noted(made)
+            calls[binding].append(tuple(map(noted, arguments)))
+            for part in result if isinstance(result, tuple) else [result]:
+                noted(part)
+            return result
+
+        return call
+
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for binding, (owner, name) in BINDINGS.items():
+            if not isinstance(vars(owner)[name], property | staticmethod):
+                patch.setattr(owner, name, recording(binding, getattr(owner, name)))
+        _use_everything()
+
+    for binding, (owner, name) in BINDINGS.items():
+        if isinstance(vars(owner)[name], property) or name in ("state", "__reduce__"):
+            calls[binding] = [(each,) for each in objects if isinstance(each, owner)]
+        elif name == "from_state":
+            calls[binding] = [(each.state(),) for each in objects if isinstance(each, owner)]
+    return calls, objects
