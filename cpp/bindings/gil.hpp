@@ -36,7 +36,14 @@ auto released(const Run& run, Work work) {
   ReleasedGil gil;
   Context context(threads, gil.hooks(progress.ptr()));
   const PacedBy paced(&context);
-  return work(context);
+  if constexpr (std::is_void_v<decltype(work(context))>) {
+    work(context);
+    context.throw_if_hook_threw();
+  } else {
+    auto result = work(context);
+    context.throw_if_hook_threw();
+    return result;
+  }
 }
 
 }  // namespace outskirts::bindings

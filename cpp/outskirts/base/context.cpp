@@ -24,17 +24,23 @@ std::size_t Context::threads() {
 void Context::poll() {
   if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
   if (std::this_thread::get_id() != caller_) return;
+  throw_if_hook_threw();
   if (Clock::now() - last_poll_ < std::chrono::milliseconds(100)) return;
   // A hook may itself call into the core.
   const PacedBy nothing(nullptr);
   if (hooks_.check_interrupt) hooks_.check_interrupt();
-  report(std::min(1.0, static_cast<double>(stage_done_) / static_cast<double>(stage_total_)));
+  report(stage_ ? stage_ : "working",
+         std::min(1.0, static_cast<double>(stage_done_) / static_cast<double>(stage_total_)));
   last_poll_ = Clock::now();
 }
 
-void Context::report(double fraction) const {
+void Context::throw_if_hook_threw() {
+  if (thrown_by_hook_) std::rethrow_exception(std::exchange(thrown_by_hook_, nullptr));
+}
+
+void Context::report(const char* stage, double fraction) const {
   const PacedBy nothing(nullptr);
-  if (hooks_.report_progress) hooks_.report_progress(stage_ ? stage_ : "working", fraction);
+  if (hooks_.report_progress) hooks_.report_progress(stage, fraction);
 }
 
 PacedBy::PacedBy(Context* context) : previous_(std::exchange(pacing, context)) {}
@@ -50,14 +56,20 @@ Progress::Progress(Context& context, const char* stage, std::size_t total)
       outermost_(!context.in_parallel_ && context.stage_ == nullptr),
       pending_exceptions_(std::uncaught_exceptions()) {
   if (!outermost_) return;
+  context.throw_if_hook_threw();
+  context.report(stage, 0);
   context.stage_ = stage;
   context.stage_total_ = std::max<std::size_t>(total, 1);
-  context.report(0);
 }
 
-Progress::~Progress() noexcept(false) {
+Progress::~Progress() {
   if (!outermost_) return;
-  if (std::uncaught_exceptions() == pending_exceptions_) context_.report(1);
+  try {
+    if (std::uncaught_exceptions() == pending_exceptions_) context_.report(context_.stage_, 1);
+  } catch (...) {
+    // If a destructor throws, GCC and Clang leak the value that its function was returning.
+    context_.thrown_by_hook_ = std::current_exception();
+  }
   context_.stage_ = nullptr;
   context_.stage_done_ = 0;
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <thread>
 
@@ -24,19 +25,23 @@ class Context {
   // Long loops call this from any thread. It runs the hooks about every 100 ms, and throws once
   // the call has been cancelled.
   void poll();
+  // A hook that throws as a stage ends cancels the call at its next stage or poll. After the last
+  // stage, only this throws that exception.
+  void throw_if_hook_threw();
 
  private:
   friend class Progress;
   friend class ParallelLoop;
   using Clock = std::chrono::steady_clock;
 
-  void report(double fraction) const;
+  void report(const char* stage, double fraction) const;
 
   std::size_t threads_;
   Hooks hooks_;
   std::thread::id caller_ = std::this_thread::get_id();
   Clock::time_point last_poll_ = Clock::now();
   std::atomic<bool> cancelled_ = false;
+  std::exception_ptr thrown_by_hook_;
   bool in_parallel_ = false;
   const char* stage_ = nullptr;
   std::size_t stage_total_ = 1;
@@ -77,7 +82,7 @@ class Progress {
  public:
   Progress(Context& context, const char* stage, std::size_t total);
   Progress(const Progress&) = delete;
-  ~Progress() noexcept(false);
+  ~Progress();
 
   // Safe from any thread; also polls.
   void advance(std::size_t steps = 1);
