@@ -6,15 +6,7 @@ import pytest
 from outskirts._catalogue import ESTIMATORS, estimator_class
 from outskirts.detectors.base import OutlierDetector
 
-
-def _exists(name):
-    try:
-        return bool(estimator_class(name))
-    except ImportError:
-        return False
-
-
-CLASSES = [estimator_class(name) for name in ESTIMATORS if _exists(name)]
+CLASSES = [estimator_class(name) for name in ESTIMATORS]
 FITTABLE = [kind for kind in CLASSES if hasattr(kind, "fit")]
 DETECTORS = [kind for kind in CLASSES if issubclass(kind, OutlierDetector)]
 STREAMING = [kind for kind in DETECTORS if hasattr(kind, "partial_fit")]

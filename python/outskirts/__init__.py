@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from outskirts.detectors.regression import Regression
     from outskirts.detectors.svdd import SVDD, SoftSVDD
     from outskirts.detectors.univariate import Univariate
+    from outskirts.findings import Findings, scan
 
 __version__ = "0.1.0"
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Cancelled",
     "ConvexPeeling",
     "Detector",
+    "Findings",
     "Gaussian",
     "GaussianMixture",
     "IsolationForest",
@@ -47,6 +49,7 @@ __all__ = [
     "build_info",
     "labels",
     "load",
+    "scan",
 ]
 
 _SUBMODULES = (

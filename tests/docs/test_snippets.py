@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import outskirts
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -55,3 +57,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_reference_names_everything_public():
+    reference = (ROOT / "docs" / "api.md").read_text()
+    modules = [outskirts, *(getattr(outskirts, name) for name in outskirts._SUBMODULES)]
+    assert [n for module in modules for n in module.__all__ if f"`{n}" not in reference] == []
