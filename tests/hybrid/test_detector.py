@@ -106,6 +106,12 @@ def test_the_audit_finds_both_mistakes_and_their_rates(rng):
     assert suspects.missed_rate == pytest.approx((~flagged[truth]).mean(), abs=0.05)
 
 
+def test_random_flags_on_noise_point_to_few_missed_outliers(rng):
+    y = np.where(np.arange(300) < 2, -1, np.nan)
+    found = [Detector().fit(X, y).suspect_labels() for X in rng.normal(size=(20, 300, 3))]
+    assert np.median([len(suspects.missed_outliers) for suspects in found]) <= 1
+
+
 def test_probabilities_are_close_to_the_exact_posterior(rng):
     X, truth = shifted_rows(rng, 8000, share=0.1, shift=2)
     y = damaged(truth, rng, false_flags=0.02)

@@ -16,6 +16,8 @@ constexpr std::size_t kMidpoints = 32;
 constexpr double kSlopes[] = {1.5, 2, 3, 4, 6, 9, 14};
 constexpr double kHighestMidpoint = 8;
 constexpr int kEmSteps = 30;
+// The prior odds that a table with flags holds no outlier at all.
+constexpr double kOddsOfNoOutliers = 0.5;
 // For the normal weights only: the prior odds that flags fall at random, and the most outliers
 // taken to be missed for each flag on similar rows.
 constexpr double kOddsOfRandomFlags = 3;
@@ -212,17 +214,20 @@ LabelAudit audit_labels(ValueSpan scores, IndexSpan flagged, IndexSpan called_no
     for (double& p : by_label[kNone]) p = updated(p, 1 - if_outlier, 1 - if_normal);
   }
 
-  const double at_random = Tally{sum(flags), sum(others)}.log_evidence(kFalseFlagPrior);
-  const double trust =
-      flagged.empty() ? 0
-                      : 1 / (1 + kOddsOfRandomFlags * std::exp(at_random - curves.log_evidence));
+  // How much better flags that fall at random explain the labels.
+  const double at_random =
+      std::exp(Tally{sum(flags), sum(others)}.log_evidence(kFalseFlagPrior) - curves.log_evidence);
+  const double trust = flagged.empty() ? 0 : 1 / (1 + kOddsOfRandomFlags * at_random);
+  const double any_outliers =
+      flagged.empty() ? 1 : 1 / (1 + kOddsOfNoOutliers * std::min(at_random, 1e3));
 
   LabelAudit audit{std::move(positions), Values(scores.size()), Values(scores.size())};
   parallel_for(scores.size(), block_for(20), context, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
       const double position = audit.prior[row];
-      audit.posterior[row] = std::min(knots.interpolate(position, by_label[labels[row]]), 1.0);
-      audit.prior[row] = std::min(knots.interpolate(position, curves.prior), 1.0);
+      audit.posterior[row] =
+          any_outliers * std::min(knots.interpolate(position, by_label[labels[row]]), 1.0);
+      audit.prior[row] = any_outliers * std::min(knots.interpolate(position, curves.prior), 1.0);
       const double rate = knots.interpolate(position, curves.true_flag_rate);
       const double missed = std::min(audit.posterior[row], kMostMissedPerFlag * rate / (1 - rate));
       audit.normal_weights[row] = 1 - trust * missed;
