@@ -86,6 +86,13 @@ def test_equal_training_rows_share_a_score_with_their_new_copies(kind):
     assert (model.predict(X) == 1).all()
 
 
+def test_flags_that_a_column_gives_away_leave_the_scores_on_their_scale(rng):
+    X, truth = rng.normal(size=(4000, 4)), rng.random(4000) < 0.02
+    X[:, 0] = truth
+    model = Detector().fit(X, np.where(truth, -1, 1))
+    assert model.outlier_scores_.std() < 1.1
+
+
 def test_the_members_add_up_to_the_score(rng):
     X, truth = shifted_rows(rng, 500)
     model = Detector().fit(X, damaged(truth, rng))

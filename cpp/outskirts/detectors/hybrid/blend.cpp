@@ -75,7 +75,7 @@ Blend::Blend(std::span<const Member> members, const MemberScores& scores, IndexS
 void Blend::standardise_on(std::span<const Member> members, const MemberScores& scores,
                            ValueSpan row_weights, Context& context) {
   for (std::size_t m = 0; m < members.size(); ++m) {
-    const Values tame = members[m].kind == MemberKind::kVotes ? scores[m] : without_wild(scores[m]);
+    const Values tame = follows_flags(members[m]) ? scores[m] : without_wild(scores[m]);
     const Moments moments = moments_of({tame.data(), tame.size(), 1}, row_weights, context);
     const double spread = std::sqrt(moments.covariance[0][0]);
     centres_.push_back(moments.mean[0]);
