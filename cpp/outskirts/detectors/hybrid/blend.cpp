@@ -12,6 +12,7 @@ namespace {
 
 // How far the labels are expected to move a member's share of the supervised weight.
 constexpr double kWeightLatitude = 0.07;
+constexpr double kHighestFloor = 2;  // in deviations
 
 bool follows_flags(const Member& member) {
   return member.kind == MemberKind::kVotes || member.kind == MemberKind::kMargin;
@@ -32,7 +33,7 @@ Values without_wild(Values scores) {
 
 // The farther the flagged rows stand out, the less a margin says about rows nowhere near them.
 // Levelling it off there leaves those rows to the unsupervised members.
-double floor_below(double flagged_level) { return std::min(flagged_level / 2 - 1, 2.0); }
+double floor_below(double flagged_level) { return std::min(flagged_level / 2 - 1, kHighestFloor); }
 
 double soft_floor(double score, double floor) {
   constexpr double kSharpness = 1.5;
@@ -59,13 +60,15 @@ Blend::Blend(std::span<const Member> members, const MemberScores& scores, IndexS
     margin_floors.push_back(floors_[m]);
   }
   // Flagged rows that stand far out leave room below them for outliers of other kinds.
-  const double room = 1 + std::max(mean(margin_floors), 0.0);
+  const double floor = mean(margin_floors), room = std::max(floor, 0.0) / kHighestFloor;
   Indices learners;
-  for (const Member& member : members) {
-    if (follows_flags(member)) learners.push_back(weights_.size());
-    weights_.push_back(member.weight);
-    if (member.kind == MemberKind::kUnusualness) weights_.back() *= room;
-    if (member.kind == MemberKind::kRelevantUnusualness) weights_.back() /= room;
+  for (Index m = 0; m < members.size(); ++m) {
+    const MemberKind kind = members[m].kind;
+    if (follows_flags(members[m])) learners.push_back(m);
+    if (kind == MemberKind::kVotes) floors_[m] = 2 * floor - 3;
+    weights_.push_back(members[m].weight);
+    if (kind == MemberKind::kUnusualness) weights_[m] *= 1 + 2 * room;
+    if (kind == MemberKind::kRelevantUnusualness) weights_[m] *= square(1 - room);
   }
   const double total = sum(weights_);
   for (double& weight : weights_) weight /= total;
@@ -130,9 +133,8 @@ MemberScores Blend::parts(std::span<const Member> members, MemberScores scores) 
   for (std::size_t m = 0; m < size(); ++m) {
     for (double& score : scores[m]) {
       score = standard(m, score);
-      if (!follows_flags(members[m])) score = damped(score);
-      if (members[m].kind == MemberKind::kMargin) score = soft_floor(score, floors_[m]);
-      score *= weights_[m];
+      score =
+          weights_[m] * (follows_flags(members[m]) ? soft_floor(score, floors_[m]) : damped(score));
     }
   }
   return scores;
