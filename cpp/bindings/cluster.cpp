@@ -78,6 +78,13 @@ void bind_one_pass(py::module_& module) {
       .def("threshold", [](const Cbod& self, double share, const Array& scores) {
         return self.threshold(share, values_of(scores));
       });
+  module.def("cross_fitted_cbod",
+             [](const OnePass& empty, const Array& X, std::uint64_t seed, const Run& run) {
+               const RowsView rows = rows_of(X);
+               return to_array(released(run, [&](Context& context) {
+                 return detectors::cross_fitted_cbod(empty, rows, seed, context);
+               }));
+             });
 }
 
 const Area area("cluster", [](py::module_& module) {

@@ -15,14 +15,16 @@ void bind_pca(py::module_& module) {
       .def_property_readonly("axes", [](const Pca& self) { return to_array(self.axes()); })
       .def_property_readonly("variance_shares",
                              [](const Pca& self) { return to_array(self.variance_shares()); });
-  module.def("fit_pca",
-             [](const Array& clipped, const IndexArray& wild, std::optional<std::size_t> components,
-                double share, std::uint64_t seed, const Run& run) {
-               const TameRows rows(rows_of(clipped), indices_of(wild));
-               return to_tuple(released(run, [&](Context& context) {
-                 return detectors::fit_pca(rows, {components, share, seed}, context);
-               }));
-             });
+  module.def("fit_pca", [](const Array& clipped, const IndexArray& wild, bool standardised,
+                           std::optional<std::size_t> components, double share, std::uint64_t seed,
+                           const Run& run) {
+    const RowsView rows = rows_of(clipped);
+    const Indices changed = indices_of(wild);
+    return to_tuple(released(run, [&](Context& context) {
+      return detectors::fit_pca(TameRows(rows, changed, standardised), {components, share, seed},
+                                context);
+    }));
+  });
 }
 
 void bind_oversampling(py::module_& module) {
@@ -41,11 +43,13 @@ void bind_oversampling(py::module_& module) {
         }));
       });
   module.def("fit_oversampling", [](const Array& X, const Array& clipped, const IndexArray& wild,
-                                    std::optional<double> ratio, bool online, double clean,
-                                    const Run& run) {
+                                    bool standardised, std::optional<double> ratio, bool online,
+                                    double clean, const Run& run) {
     const RowsView rows = rows_of(X);
-    const TameRows tame(rows_of(clipped), indices_of(wild));
+    const RowsView pulled_in = rows_of(clipped);
+    const Indices changed = indices_of(wild);
     auto fit = released(run, [&](Context& context) {
+      const TameRows tame(pulled_in, changed, standardised);
       return detectors::fit_oversampling_pca(rows, tame, {ratio.value_or(0.1), online}, !ratio,
                                              clean, context);
     });

@@ -55,6 +55,22 @@ def test_fresh_normal_rows_are_flagged_at_about_the_rate_asked(kind, rng):
 
 
 @each(DETECTORS)
+def test_the_rate_also_holds_with_few_rows_and_many_columns(kind, rng):
+    model = kind(false_alarm_rate=0.05)
+    shares = [
+        np.mean(model.fit(X[:100]).predict(X[100:]) == -1) for X in rng.normal(size=(8, 300, 30))
+    ]
+    assert np.mean(shares) < 0.09
+
+
+# For DensityOutliers a tight group is dense by definition, however far off it is.
+@each([kind for kind in BY_DISTANCE if kind.__name__ != "DensityOutliers"])
+def test_a_small_far_cluster_ranks_first(kind, rng):
+    X = np.r_[rng.normal(size=(200, 3)), rng.normal([15, -12, 14], 0.1, size=(4, 3))]
+    assert set(np.argsort(kind().fit(X).outlier_scores_)[-4:]) == {200, 201, 202, 203}
+
+
+@each(DETECTORS)
 def test_a_score_does_not_depend_on_the_batch(kind):
     X, y = labelled_rows()
     model, row = kind().fit(X, y), X[:1] + 0.5

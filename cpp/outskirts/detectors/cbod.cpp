@@ -7,6 +7,7 @@
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/detectors/cross_fit.hpp"
 
 namespace outskirts::detectors {
 namespace {
@@ -98,6 +99,17 @@ Values Cbod::score_rows(RowsView rows, Context& context) const {
     progress.advance(end - begin);
   });
   return scores;
+}
+
+Values cross_fitted_cbod(const cluster::OnePass& empty, RowsView clipped, std::uint64_t seed,
+                         Context& context) {
+  require_rows(clipped, 2);
+  return cross_fitted_scores(clipped, seed, context, [&](const Indices& picks) {
+    const Matrix part = gather(clipped, picks);
+    cluster::OnePass clustering = empty;
+    clustering.add(part, context);
+    return Cbod(std::move(clustering), clipped.slice(0, 0), part, context);
+  });
 }
 
 }  // namespace outskirts::detectors

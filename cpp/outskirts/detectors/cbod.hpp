@@ -45,4 +45,8 @@ class Cbod : public Scorer {
   double rows_ = 0;
 };
 
+// Each row's score from clusters that were grown, from `empty`, on the other folds' clipped rows.
+Values cross_fitted_cbod(const cluster::OnePass& empty, RowsView clipped, std::uint64_t seed,
+                         Context& context);
+
 }  // namespace outskirts::detectors

@@ -19,6 +19,28 @@ double expected_depth(double rows) {
   return 2 * (std::log(rows - 1) + std::numbers::egamma) - 2 * (rows - 1) / rows;
 }
 
+struct Extremes {
+  Values lowest, next_lowest, highest, next_highest;
+};
+
+Extremes extremes_of(RowsView rows, IndexSpan picks) {
+  const Values above(rows.columns, INFINITY), below(rows.columns, -INFINITY);
+  Extremes found{above, above, below, below};
+  Pacer pacer;
+  for (Index row : picks) {
+    for (std::size_t c = 0; c < rows.columns; ++c) {
+      const double cell = rows[row][c];
+      if (cell >= found.next_lowest[c] && cell <= found.next_highest[c]) continue;
+      found.next_lowest[c] = std::min(found.next_lowest[c], std::max(cell, found.lowest[c]));
+      found.next_highest[c] = std::max(found.next_highest[c], std::min(cell, found.highest[c]));
+      found.lowest[c] = std::min(found.lowest[c], cell);
+      found.highest[c] = std::max(found.highest[c], cell);
+    }
+    pacer.passed(rows.columns);
+  }
+  return found;
+}
+
 class Grower {
  public:
   Grower(const NarrowRows& rows, std::size_t columns, Random& random)
@@ -91,15 +113,16 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
   IsolationForest model;
   model.trees_ = Trees(narrowing, grown);
   model.typical_depth_ = expected_depth(drawn);
-  model.low_ = model.high_ = {rows[usable[0]], rows[usable[0] + 1]};
-  for (Index row : usable) {
-    for (std::size_t c = 0; c < rows.columns; ++c) {
-      model.low_[c] = std::min(model.low_[c], rows[row][c]);
-      model.high_[c] = std::max(model.high_[c], rows[row][c]);
-    }
-  }
+  const Extremes extremes = extremes_of(rows, usable);
+  model.low_ = extremes.lowest;
+  model.high_ = extremes.highest;
+  Values depths = model.trees_.out_of_bag_means(rows, grown, context);
+  // A row that alone sets an end of the range would lie beyond it, had it been left out.
   Values scores =
-      model.scores_from(model.trees_.out_of_bag_means(rows, grown, context), rows, context);
+      usable.size() > 2
+          ? model.scores_from(std::move(depths), rows, extremes.next_lowest, extremes.next_highest,
+                              context)
+          : model.scores_from(std::move(depths), rows, model.low_, model.high_, context);
   neighbors::equalise_copies(rows, usable, model, scores, context);
   return {std::move(model), std::move(scores)};
 }
@@ -110,23 +133,24 @@ void IsolationForest::restore() const {
 }
 
 Values IsolationForest::score_rows(RowsView rows, Context& context) const {
-  return scores_from(trees_.means(rows, context), rows, context);
+  return scores_from(trees_.means(rows, context), rows, low_, high_, context);
 }
 
-Values IsolationForest::scores_from(Values depths, RowsView rows, Context& context) const {
-  parallel_for(
-      rows.rows, block_for(columns() + 10.0), context, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t row = begin; row < end; ++row) {
-          double uncut = 1;
-          for (std::size_t c = 0; c < columns(); ++c) {
-            const double range = high_[c] - low_[c];
-            const double excess = std::max(low_[c] - rows[row][c], rows[row][c] - high_[c]);
-            if (excess > 0) uncut = std::min(uncut, range / (range + excess));
-          }
-          const double depth = typical_depth_ > 0 ? depths[row] / typical_depth_ : 1;
-          depths[row] = std::exp2(-depth * uncut);
-        }
-      });
+Values IsolationForest::scores_from(Values depths, RowsView rows, ValueSpan low, ValueSpan high,
+                                    Context& context) const {
+  parallel_for(rows.rows, block_for(columns() + 10.0), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t row = begin; row < end; ++row) {
+                   double uncut = 1;
+                   for (std::size_t c = 0; c < columns(); ++c) {
+                     const double range = high[c] - low[c];
+                     const double excess = std::max(low[c] - rows[row][c], rows[row][c] - high[c]);
+                     if (excess > 0) uncut = std::min(uncut, range / (range + excess));
+                   }
+                   const double depth = typical_depth_ > 0 ? depths[row] / typical_depth_ : 1;
+                   depths[row] = std::exp2(-depth * uncut);
+                 }
+               });
   return depths;
 }
 

@@ -33,7 +33,8 @@ class IsolationForest : public Scorer {
 
  private:
   Values score_rows(RowsView rows, Context& context) const override;
-  Values scores_from(Values depths, RowsView rows, Context& context) const;
+  Values scores_from(Values depths, RowsView rows, ValueSpan low, ValueSpan high,
+                     Context& context) const;
 
   Trees trees_;
   Values low_, high_;

@@ -14,12 +14,20 @@ class OversamplingPca(Scorer):
     ) -> tuple[OversamplingPca, Floats]: ...
 
 def fit_pca(
-    clipped: Floats, wild: Integers, components: int | None, share: float, seed: int, run: Run, /
+    clipped: Floats,
+    wild: Integers,
+    standardised: bool,
+    components: int | None,
+    share: float,
+    seed: int,
+    run: Run,
+    /,
 ) -> tuple[Pca, Floats]: ...
 def fit_oversampling(
     rows: Floats,
     clipped: Floats,
     wild: Integers,
+    standardised: bool,
     ratio: float | None,
     online: bool,
     clean: float,

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import ClassVar, cast
 
+import numpy as np
+
 from outskirts import _core
 from outskirts._native import Floats, Integers, Progress, Seed
 from outskirts._parameters import RATE, Rule
@@ -10,6 +12,9 @@ from outskirts._training import Training
 from outskirts.cluster import ONE_PASS_RULES, empty_one_pass
 from outskirts.detectors.base import Fit, FittedState
 from outskirts.detectors.streaming import StreamingDetector
+
+# With more rows, one row has too small a part in the clusters to lower its own score.
+_MOST_ROWS_TO_CROSS_FIT = 2000
 
 
 class CBOD(StreamingDetector):
@@ -49,7 +54,12 @@ class CBOD(StreamingDetector):
 
     def _fit(self, training: Training) -> Fit:
         empty = empty_one_pass(training, self.radius, self.max_clusters)
-        return self._extend(empty, training.rows[:0], training.clipped[0], training.rows)
+        clipped = training.clipped[0]
+        fit = self._extend(empty, clipped[:0], clipped, training.rows)
+        if not 2 <= len(clipped) <= _MOST_ROWS_TO_CROSS_FIT:
+            return fit
+        unseen = _core.cluster.cross_fitted_cbod(empty, clipped, training.seed, training.run)
+        return fit._replace(held_out=np.maximum(fit.scores, unseen))
 
     def _update(self, state: FittedState, rows: Floats) -> Fit:
         earlier = cast("_core.cluster.Cbod", state.model)

@@ -59,7 +59,13 @@ class OversamplingPCA(StreamingDetector):
     def _fit(self, training: Training) -> Fit:
         online = self.solver == "online"
         model, scores, threshold = _core.pca.fit_oversampling(
-            training.rows, *training.clipped, self.ratio, online, self.clean, training.run
+            training.rows,
+            *training.clipped,
+            training.scale,
+            self.ratio,
+            online,
+            self.clean,
+            training.run,
         )
         size = 0 if online else min(len(scores), RECENT_SCORES)
         picks = np.random.default_rng(training.seed).choice(len(scores), size, replace=False)

@@ -42,7 +42,7 @@ class PCA(OutlierDetector):
     def _fit(self, training: Training) -> Fit:
         count = None if 0 < self.n_components < 1 else int(self.n_components)
         model, held_out = _core.pca.fit_pca(
-            *training.clipped, count, self.n_components, training.seed, training.run
+            *training.clipped, training.scale, count, self.n_components, training.seed, training.run
         )
         attributes = {
             "n_components_": len(model.axes),
