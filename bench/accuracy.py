@@ -20,6 +20,7 @@ from sklearn.ensemble import ExtraTreesClassifier, IsolationForest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import outskirts
+import plots
 from damage import LABELLED, REGIMES, Task, split, tasks
 from harness import print_table
 
@@ -58,6 +59,15 @@ class Board:
         rows = [[m, *(self.mean(m, group) for group in groups.values())] for m in self.entries]
         print_table([title, *groups], rows)
 
+    def aucs_by_set(self) -> dict[str, dict[str, float]]:
+        return {
+            method: {
+                name: np.mean([e[2] for e in entries if e[0] == name and e[1] in LABELLED])
+                for name in dict.fromkeys(entry[0] for entry in entries)
+            }
+            for method, entries in self.entries.items()
+        }
+
     def print_by_set(self) -> None:
         names = dict.fromkeys(entry[0] for entry in next(iter(self.entries.values())))
         rows = [[n, *(self.mean(m, LABELLED, n) for m in self.entries)] for n in names]
@@ -81,23 +91,24 @@ def false_alarms(model: Any, task: Task) -> float:
     return float(np.mean(model.predict(task.X_test[~task.is_outlier_test]) == -1))
 
 
-def print_reliability(audits: dict[str, list[np.ndarray]]) -> None:
+def reliability_of(proba: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Per bin: the mean probability, the share of true outliers, and the share of all rows."""
+    bins = np.digitize(proba, PROBABILITY_EDGES[1:-1])
+    sums = [np.bincount(bins, w, len(PROBABILITY_EDGES) - 1) for w in (proba, truth, None)]
+    counts = np.where(sums[2] > 0, sums[2], np.nan)
+    return np.c_[sums[0] / counts, sums[1] / counts, counts / len(bins)]
+
+
+def print_reliability(tables: dict[str, np.ndarray]) -> None:
     columns = []
-    for pairs in audits.values():
-        proba, truth = np.concatenate(pairs, axis=1)
-        bins = np.digitize(proba, PROBABILITY_EDGES[1:-1])
-        inside = [bins == i for i in range(len(PROBABILITY_EDGES) - 1)]
-        cells = [
-            f"{proba[i].mean():.3f} → {truth[i].mean():.3f}" if i.any() else "" for i in inside
-        ]
-        columns.append(
-            [*cells, f"{np.abs(np.bincount(bins, proba - truth)).sum() / len(bins):.3f}"]
-        )
+    for table in tables.values():
+        cells = [f"{said:.3f} → {seen:.3f}" if share > 0 else "" for said, seen, share in table]
+        columns.append([*cells, f"{np.nansum(abs(table[:, 0] - table[:, 1]) * table[:, 2]):.3f}"])
     names = [f"{a:g} to {b:g}" for a, b in pairwise(PROBABILITY_EDGES)]
-    print_table(["Predicted → observed", *audits], zip([*names, "Mean gap"], *columns, strict=True))
+    print_table(["Predicted → observed", *tables], zip([*names, "Mean gap"], *columns, strict=True))
 
 
-def detector(work: Iterable[Task], peers: bool) -> None:
+def detector(work: Iterable[Task], peers: bool, picture: Path | None) -> None:
     board, ablation = Board(), Board()
     audits, alarms = defaultdict(list), defaultdict(list)
     for task in work:
@@ -118,7 +129,10 @@ def detector(work: Iterable[Task], peers: bool) -> None:
     board.print_by_regime("AUC / average precision")
     board.print_by_set()
     ablation.print_by_regime("Ablation")
-    print_reliability(audits)
+    tables = {r: reliability_of(*np.concatenate(pairs, axis=1)) for r, pairs in audits.items()}
+    print_reliability(tables)
+    if picture:
+        plots.accuracy(board.aucs_by_set(), {r: t[:, :2] for r, t in tables.items()}, picture)
     kinds = dict.fromkeys(kind for kind, _ in alarms)
     rows = [[kind, *(f"{np.mean(alarms[kind, r]):.2%}" for r in REGIMES)] for kind in kinds]
     print_table(["False alarms at 1%", *REGIMES], rows)
@@ -173,6 +187,7 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
     parser.add_argument("--rows", type=int, default=3000, help="the most rows to train or test on")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--plot", type=Path, help="a picture of the detector experiment")
     args = parser.parse_args()
     files = sorted(args.folder.glob("*.npz"))
     if not files:
@@ -180,7 +195,7 @@ def main() -> None:
     warnings.filterwarnings("ignore", "false_alarm_rate")
     experiments = {
         "detector": lambda: detector(
-            tasks(files, args.seeds, most_rows=args.rows), not args.no_peers
+            tasks(files, args.seeds, most_rows=args.rows), not args.no_peers, args.plot
         ),
         "soft-svdd": lambda: soft_svdd(tasks(files, args.seeds, LABELLED, args.rows)),
         "feature-noise": lambda: feature_noise(files, args.seeds, args.rows),

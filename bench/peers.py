@@ -21,6 +21,7 @@ from typing import Any
 import numpy as np
 
 import outskirts
+import plots
 from harness import best_time, geometric_mean, print_table, standardised_set, write_json
 
 SVDD_SETS = {
@@ -170,6 +171,7 @@ def main() -> None:
     )
     parser.add_argument("--only", nargs="+", choices=suites, default=list(suites))
     parser.add_argument("--json", type=Path, default=Path("peers.json"))
+    parser.add_argument("--plot", type=Path)
     args = parser.parse_args()
     results = {}
     for name in args.only:
@@ -181,6 +183,8 @@ def main() -> None:
             ([f"{c:.3g}" if isinstance(c, float) else c for c in row] for row in cells),
         )
         write_json(args.json, results)
+    if args.plot:
+        plots.speed_ratios(results, args.plot)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,49 @@
+"""The pictures of the benchmarks."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+
+def speed_ratios(results: Mapping[str, list[dict[str, Any]]], path: Path) -> None:
+    panels = [
+        ("svdd", "fit ratio", "SVDD fit"),
+        ("svdd", "scoring ratio", "SVDD scoring"),
+        ("lof", "ratio", "KernelLOF fit"),
+    ]
+    panels = [panel for panel in panels if panel[0] in results]
+    figure = Figure(figsize=(10, 2.6), layout="constrained")
+    for place, (suite, key, title) in enumerate(panels, 1):
+        ax, rows = figure.add_subplot(1, len(panels), place), results[suite][-2::-1]
+        ax.bar_label(
+            ax.barh([r["set"] for r in rows], [r[key] for r in rows]), fmt="%.3gx", padding=2
+        )
+        ax.set(title=title, xlabel="times as fast as the fastest peer")
+        ax.margins(x=0.18)
+    figure.savefig(path)
+
+
+def accuracy(
+    by_set: Mapping[str, Mapping[str, float]],
+    reliability: Mapping[str, Sequence[Sequence[float]]],
+    path: Path,
+) -> None:
+    """`by_set` holds each method's AUC by set, and `reliability` (predicted, observed) pairs."""
+    figure = Figure(figsize=(10, 4.6), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    first = next(iter(by_set.values()))
+    names = sorted(first, key=first.__getitem__)
+    for marker, (method, aucs) in zip("ox+", by_set.items(), strict=False):
+        left.plot([aucs[name] for name in names], names, marker, label=method)
+    left.set(title="AUC under damaged labels")
+    right.plot([0, 1], [0, 1], ":", color="grey")
+    for regime, pairs in reliability.items():
+        right.plot(*np.transpose(pairs), ".-", label=regime)
+    right.set(title="outlier_proba_", xlabel="predicted", ylabel="share that are outliers")
+    for ax in (left, right):
+        ax.grid(alpha=0.3)
+        ax.legend()
+    figure.savefig(path)
