@@ -1,6 +1,7 @@
 #include "outskirts/base/matrix.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <string>
@@ -8,6 +9,31 @@
 #include "outskirts/base/errors.hpp"
 
 namespace outskirts {
+namespace {
+
+// On the bits and without branches, which compilers turn into vector code. NaN counts as beyond.
+bool all_within_max_magnitude(ValueSpan cells) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  std::uint64_t borrows = 0;
+  for (double cell : cells) {
+    borrows |=
+        std::bit_cast<std::uint64_t>(kMaxMagnitude) - (std::bit_cast<std::uint64_t>(cell) & ~kSign);
+  }
+  return (borrows & kSign) == 0;
+}
+
+[[noreturn]] void refuse_cell(double cell, std::size_t row, std::size_t column) {
+  const std::string where = " at row " + std::to_string(row) + ", column " +
+                            std::to_string(column) + " (counting from 0). ";
+  if (std::isnan(cell)) {
+    throw InvalidInput("X holds NaN" + where +
+                       "Fill or drop missing cells, or use Detector, which takes them.");
+  }
+  const std::string what = std::isinf(cell) ? "infinity" : "a value beyond 1e150";
+  throw InvalidInput("X holds " + what + where + "Replace it or drop the row.");
+}
+
+}  // namespace
 
 Matrix::Matrix(std::size_t row_count, std::size_t column_count, double fill)
     : rows(row_count), columns(column_count) {
@@ -34,19 +60,18 @@ void Matrix::restore() const {
 }
 
 void require_finite(RowsView rows, Missing missing) {
+  constexpr std::size_t kRun = 256;
+  const std::size_t count = rows.rows * rows.columns;
   Pacer pacer;
-  for (std::size_t i = 0; i < rows.rows * rows.columns; ++i, pacer.passed()) {
-    const double cell = rows.data[i];
-    if (std::abs(cell) <= kMaxMagnitude) continue;
-    if (std::isnan(cell) && missing == Missing::kAllow) continue;
-    const std::string where = " at row " + std::to_string(i / rows.columns) + ", column " +
-                              std::to_string(i % rows.columns) + " (counting from 0). ";
-    if (std::isnan(cell)) {
-      throw InvalidInput("X holds NaN" + where +
-                         "Fill or drop missing cells, or use Detector, which takes them.");
+  for (std::size_t begin = 0; begin < count; begin += kRun, pacer.passed(kRun)) {
+    const ValueSpan run(rows.data + begin, std::min(kRun, count - begin));
+    if (all_within_max_magnitude(run)) continue;
+    for (std::size_t i = begin; i < begin + run.size(); ++i) {
+      const double cell = rows.data[i];
+      if (std::abs(cell) <= kMaxMagnitude || (std::isnan(cell) && missing == Missing::kAllow))
+        continue;
+      refuse_cell(cell, i / rows.columns, i % rows.columns);
     }
-    const std::string what = std::isinf(cell) ? "infinity" : "a value beyond 1e150";
-    throw InvalidInput("X holds " + what + where + "Replace it or drop the row.");
   }
 }
 
