@@ -1,5 +1,5 @@
-// A mixture of full-covariance Gaussians, fitted by EM (Dempster, Laird and Rubin, 1977) and
-// continued by adding new rows' expected statistics (Neal and Hinton, 1998).
+// A mixture of full-covariance Gaussians, which goes on learning by adding new rows' expected
+// statistics (Neal and Hinton, 1998).
 //
 // A row scores minus the log density of the components that are large enough to count as normal:
 // a few outliers that win a component of their own would otherwise look the most normal of all.
@@ -7,33 +7,15 @@
 #pragma once
 
 #include "outskirts/base/scorer.hpp"
-#include "outskirts/detectors/ellipsoid.hpp"
+#include "outskirts/detectors/mixture_em.hpp"
 
 namespace outskirts::detectors {
-
-struct MixtureOptions {
-  std::optional<std::size_t> components;  // by default, the count of lowest BIC
-  std::size_t most_components = 10;
-  double least_share = 0.05;  // or half an equal share, if that is less
-  std::optional<double> fixed_ridge;
-  std::size_t starts = 3, most_steps = 100;
-  double tolerance = 1e-3;  // on the gain in mean log-likelihood
-  std::uint64_t seed = 0;
-};
 
 struct MixtureFit;
 
 class GaussianMixture : public Scorer {
  public:
-  struct Component {
-    Moments moments;
-    Ellipsoid shape;
-
-    template <class Archive>
-    void fields(Archive& archive) {
-      archive("moments", moments)("shape", shape);
-    }
-  };
+  using Component = mixture::Component;
 
   static MixtureFit fit(RowsView rows, const MixtureOptions& options, Context& context);
   // The model that has also seen `rows`, shared among the components as they are now.
