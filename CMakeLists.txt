@@ -2,7 +2,9 @@ cmake_minimum_required(VERSION 3.24)
 project(outskirts LANGUAGES CXX)
 
 option(OUTSKIRTS_PYTHON "Build the Python extension" OFF)
+option(OUTSKIRTS_TESTS "Build the core's tests and the C++ example" OFF)
 option(OUTSKIRTS_WERROR "Treat warnings as errors" OFF)
+set(OUTSKIRTS_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -14,6 +16,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 find_package(Threads REQUIRED)
+
+if(OUTSKIRTS_SANITIZE)
+  add_compile_options(-fsanitize=${OUTSKIRTS_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${OUTSKIRTS_SANITIZE})
+endif()
 
 # clang-cl takes GCC-style flags behind a prefix.
 set(flag "$<$<BOOL:${MSVC}>:/clang:>")
@@ -64,4 +72,12 @@ if(OUTSKIRTS_PYTHON)
   target_compile_options(_core PRIVATE ${flag}-O1)
   target_link_libraries(_core PRIVATE outskirts::core)
   install(TARGETS _core DESTINATION outskirts)
+endif()
+
+if(OUTSKIRTS_TESTS)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
+  add_executable(core_tests ${test_sources})
+  outskirts_configure(core_tests)
+  target_link_libraries(core_tests PRIVATE outskirts::core)
+  add_subdirectory(examples/cpp)
 endif()

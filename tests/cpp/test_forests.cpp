@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include "harness.hpp"
+#include "outskirts/base/state.hpp"
+#include "outskirts/forest/extra_trees.hpp"
+#include "outskirts/forest/isolation_forest.hpp"
+
+using namespace outskirts;
+
+TEST(a_forests_score_equals_walking_its_stored_trees) {
+  const Matrix rows = rows_with_outliers(500, 19, 40), queries = rows_with_outliers(77, 19, 30, 1);
+  Context context(3);
+  const auto model = forest::ExtraTrees::fit(rows, all_indices(60), {.trees = 21}, context).model;
+  const Values scores = model.score(queries, context);
+
+  const State state = save_state(model);
+  const auto field = [&](const std::string& name) { return state.at("model.trees." + name); };
+  const auto origin = std::get<Values>(field("narrowing.origin"));
+  const auto factors = std::get<Values>(field("narrowing.factors"));
+  const auto thresholds = std::get<std::vector<float>>(field("nodes.thresholds"));
+  const auto values = std::get<std::vector<float>>(field("nodes.values"));
+  const auto columns = std::get<Indices>(field("nodes.columns"));
+  const auto children = std::get<Indices>(field("nodes.children"));
+  const auto roots = std::get<Indices>(field("roots"));
+  for (std::size_t q = 0; q < queries.rows; ++q) {
+    double total = 0;
+    for (Index node : roots) {
+      while (children[node] != node) {
+        const Index c = columns[node];
+        const auto cell = static_cast<float>((queries[q][c] - origin[c]) * factors[c]);
+        node = children[node] + (cell > thresholds[node]);
+      }
+      total += values[node];
+    }
+    CHECK(close(scores[q], total / roots.size(), 1e-6));
+  }
+}
+
+TEST(extra_trees_find_the_column_that_explains_the_flags) {
+  Context context(3);
+  const auto fit =
+      forest::ExtraTrees::fit(rows_with_outliers(800, 6, 40), all_indices(40), {}, context);
+  CHECK(auc(fit.out_of_bag, 40) > 0.99);
+  CHECK(fit.relevances[0] > 0.5);
+}
+
+TEST(an_isolation_forest_ranks_outliers_first_and_typical_rows_near_a_half) {
+  Context context(3);
+  const Matrix rows = rows_with_outliers(800, 3, 8);
+  const Values scores =
+      forest::IsolationForest::fit(rows, all_indices(800), {}, context).training_scores;
+  CHECK(auc(scores, 8) > 0.97);
+  CHECK(std::ranges::count_if(scores, [](double s) { return s > 0.35 && s < 0.55; }) > 700);
+}

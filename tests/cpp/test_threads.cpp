@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "harness.hpp"
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
+
+using namespace outskirts;
+
+TEST(a_parallel_loop_visits_each_item_once) {
+  for (std::size_t threads : {1, 2, 7}) {
+    for (std::size_t count : {0, 1, 64, 1001}) {
+      Context context(threads);
+      std::vector<int> visits(count);
+      parallel_for(count, 8, context, [&](std::size_t begin, std::size_t end) {
+        parallel_for(end - begin, 3, context, [&](std::size_t first, std::size_t last) {
+          for (std::size_t i = first; i < last; ++i) ++visits[begin + i];
+        });
+      });
+      CHECK(visits == std::vector<int>(count, 1));
+    }
+  }
+}
+
+TEST(a_workers_exception_reaches_the_caller_and_the_context_stays_usable) {
+  Context context(4);
+  const auto caller = std::this_thread::get_id();
+  CHECK(throws<std::bad_alloc>([&] {
+    parallel_for(4, 1, context, [&](std::size_t, std::size_t) {
+      if (std::this_thread::get_id() != caller) throw std::bad_alloc();
+      while (true) context.poll();
+    });
+  }));
+  std::atomic<int> visits = 0;
+  parallel_for(100, 1, context, [&](std::size_t, std::size_t) { ++visits; });
+  CHECK(visits == 100);
+}
+
+TEST(an_interrupt_runs_on_the_calling_thread_and_stops_every_worker) {
+  struct Interrupt {};
+  std::thread::id interrupted;
+  Hooks hooks;
+  hooks.check_interrupt = [&] {
+    interrupted = std::this_thread::get_id();
+    throw Interrupt();
+  };
+  Context context(4, hooks);
+  CHECK(throws<Interrupt>([&] {
+    parallel_for(4, 1, context, [&](std::size_t, std::size_t) {
+      while (true) context.poll();
+    });
+  }));
+  CHECK(interrupted == std::this_thread::get_id());
+}
+
+TEST(a_long_copy_polls_the_context_that_paces_it_and_a_short_one_does_not) {
+  Hooks hooks;
+  hooks.check_interrupt = [] { throw Cancelled(); };
+  Context context(1, hooks);
+  std::this_thread::sleep_for(std::chrono::milliseconds(110));
+  const auto copy_polls = [](std::size_t rows) {
+    return throws<Cancelled>([&] { return Matrix(rows, 2); });
+  };
+  CHECK(!copy_polls(Pacer::kCells));
+  const PacedBy paced(&context);
+  CHECK(!copy_polls(1000) && copy_polls(Pacer::kCells));
+}
+
+TEST(progress_runs_from_0_to_1_and_inner_stages_stay_silent) {
+  Values fractions;
+  Hooks hooks;
+  hooks.report_progress = [&](const char* stage, double fraction) {
+    CHECK(std::string(stage) == "outer");
+    fractions.push_back(fraction);
+  };
+  Context context(3, hooks);
+  {
+    Progress outer(context, "outer", 30);
+    parallel_for(30, 1, context, [&](std::size_t, std::size_t) {
+      Progress(context, "inner", 1).advance();
+      std::this_thread::sleep_for(std::chrono::milliseconds(25));
+      outer.advance();
+    });
+  }
+  CHECK(fractions.size() > 2 && std::ranges::is_sorted(fractions));
+  CHECK(fractions.front() == 0 && fractions.back() == 1);
+}
