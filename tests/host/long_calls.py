@@ -78,11 +78,13 @@ def longest_wait(call, seconds):
 
     def note(place):
         nonlocal last
-        waits.append((time.thread_time() - last, place))
-        last = time.thread_time()
+        before, last = last, time.thread_time()
+        waits.append((last - before, place))
 
     def handle(_, frame):
         nonlocal deadline
+        if frame.f_code in (note.__code__, handle.__code__):
+            return
         note(f"{frame.f_code.co_filename}:{frame.f_lineno}")
         if time.monotonic() > deadline:
             deadline = np.inf
