@@ -30,7 +30,9 @@ void fit_machine(const pairwise::KernelSpace& space, RowsView rows, ValueSpan si
                  const TsvcOptions& options, TsvcFit& fit, Context& context) {
   const pairwise::Embedded embedded = space.embed(rows);
   solver::DualProblem problem{embedded, options.kernel, {}, {}};
-  for (Index row = 0; row < rows.rows; ++row) {
+  problem.variables.reserve(rows.rows);
+  Pacer pacer;
+  for (Index row = 0; row < rows.rows; ++row, pacer.passed()) {
     const double bound = signs[row] * options.cost;
     problem.variables.push_back({row, 0, std::min(bound, 0.0), std::max(bound, 0.0), -signs[row]});
   }

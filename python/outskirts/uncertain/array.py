@@ -5,7 +5,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from outskirts import _core
-from outskirts._arrays import as_floats, as_rows
+from outskirts._arrays import as_floats, as_rows, row_blocks
 from outskirts._inputs import Columns, _frame_names, _select
 from outskirts._native import Floats, Run
 from outskirts._parameters import check, one_of
@@ -160,6 +160,8 @@ def _require_cells(holds: Any, cells: Floats, name: str, wanted: str) -> None:
 
 
 def _frozen(cells: Floats) -> Floats:
-    copy = np.array(cells, order="C")
+    copy = np.empty(cells.shape)
+    for target, source in zip(row_blocks(copy), row_blocks(cells), strict=True):
+        target[:] = source
     copy.flags.writeable = False
     return copy

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from outskirts import _core
+from outskirts._arrays import row_blocks
 from outskirts._estimator import Estimator
 from outskirts._kernels import make_kernel
 from outskirts._native import UNWEIGHTED, Floats, Integers, Progress
@@ -156,7 +157,10 @@ class TSVC(Estimator):
     def _gamma(self, values: Floats) -> float:
         if not isinstance(self.gamma, str):
             return float(self.gamma)
-        variance = float(values.var()) if self.gamma == "scale" else 1.0
+        variance = 1.0
+        if self.gamma == "scale":
+            mean = values.mean()
+            variance = sum(float(np.sum((b - mean) ** 2)) for b in row_blocks(values)) / values.size
         return 1 / (int(values.shape[1]) * variance) if variance > 1e-300 else 1.0
 
     def _margins(self, X: Any) -> Floats:
