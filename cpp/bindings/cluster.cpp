@@ -50,8 +50,6 @@ void bind_one_pass(py::module_& module) {
           }))
       .def_property_readonly("radius", &OnePass::radius, kSelfOnly)
       .def_property_readonly("sizes", [](const OnePass& self) { return to_array(self.sizes()); })
-      .def_property_readonly("centroids",
-                             [](const OnePass& self) { return to_array(self.centroids()); })
       .def("extended",
            [](const OnePass& self, const Array& X, const Run& run) {
              const RowsView rows = rows_of(X);

@@ -45,7 +45,6 @@ class OnePass {
   double radius() const { return options_.radius; }
   const Values& sizes() const { return sizes_; }
   // Categorical columns hold 0.
-  const Matrix& centroids() const { return centroids_; }
 
   Indices nearest(RowsView rows, Context& context) const;
   // From one cluster to each.

@@ -22,7 +22,6 @@ class KernelKMeans(_Model):
 class OnePass(_Model):
     radius: float
     sizes: Floats
-    centroids: Floats
     def __init__(
         self, like: Floats, radius: float, max_clusters: int, categorical: list[int], /
     ) -> None: ...
