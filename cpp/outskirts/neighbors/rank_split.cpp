@@ -36,7 +36,8 @@ void split_at_rank(RowsView rows, ValueSpan stretch, std::span<Index> members, s
   auto ties = std::count(ranked.begin(), ranked.begin() + left, cut);
   const Indices given(members.begin(), members.end());
   for (std::size_t i = 0, low = 0, high = left; i < given.size(); ++i) {
-    const bool goes_left = (keys[i] < cut) | (keys[i] == cut && ties-- > 0);
+    const bool takes_tie = keys[i] == cut && ties-- > 0;
+    const bool goes_left = (keys[i] < cut) | takes_tie;
     members[goes_left ? low : high] = given[i];
     low += goes_left;
     high += !goes_left;
