@@ -41,9 +41,10 @@ double soft_floor(double score, double floor) {
   return std::max(score, floor) + (gap > 30 ? 0 : std::log(1 + std::exp(-gap)) / kSharpness);
 }
 
-// A row that is merely extreme must not swamp the other members, yet a wild one must rank first.
-double damped(double score, double knee) {
-  return score > knee ? knee * std::sqrt(std::sqrt(score / knee)) : score;
+// A row that is merely extreme must not swamp what the labels say, yet a wild one must rank first.
+double damped(double score) {
+  constexpr double kKnee = 8;
+  return score > kKnee ? kKnee * std::sqrt(std::sqrt(score / kKnee)) : score;
 }
 
 }  // namespace
@@ -65,8 +66,6 @@ Blend::Blend(std::span<const Member> members, const MemberScores& scores, IndexS
     const MemberKind kind = members[m].kind;
     if (follows_flags(members[m])) learners.push_back(m);
     if (kind == MemberKind::kVotes) floors_[m] = 2 * floor - 3;
-    // Without flags a distance has a large share of the weight, and so bends earlier.
-    knees_.push_back(flagged.empty() && members[m].is_heavy_tailed ? 3 : 8);
     weights_.push_back(members[m].weight);
     if (kind == MemberKind::kUnusualness) weights_[m] *= 1 + 2 * room;
     if (kind == MemberKind::kRelevantUnusualness) weights_[m] *= square(1 - room);
@@ -126,8 +125,7 @@ void Blend::learn_weights(IndexSpan learners, const MemberScores& scores, IndexS
 }
 
 void Blend::restore() const {
-  require(centres_.size() == size() && spreads_.size() == size() && floors_.size() == size() &&
-              knees_.size() == size(),
+  require(centres_.size() == size() && spreads_.size() == size() && floors_.size() == size(),
           "The detector's weights disagree in number.");
 }
 
@@ -135,8 +133,8 @@ MemberScores Blend::parts(std::span<const Member> members, MemberScores scores) 
   for (std::size_t m = 0; m < size(); ++m) {
     for (double& score : scores[m]) {
       score = standard(m, score);
-      score = weights_[m] * (follows_flags(members[m]) ? soft_floor(score, floors_[m])
-                                                       : damped(score, knees_[m]));
+      score =
+          weights_[m] * (follows_flags(members[m]) ? soft_floor(score, floors_[m]) : damped(score));
     }
   }
   return scores;

@@ -17,7 +17,6 @@ struct Member {
   const char* name;
   double weight;
   MemberKind kind;
-  bool is_heavy_tailed = false;
 };
 
 // One list of scores per member.
@@ -36,8 +35,7 @@ class Blend {
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive("centres", centres_)("spreads", spreads_)("floors", floors_)("knees", knees_)("weights",
-                                                                                          weights_);
+    archive("centres", centres_)("spreads", spreads_)("floors", floors_)("weights", weights_);
   }
   void restore() const;
 
@@ -50,7 +48,7 @@ class Blend {
     return within_max_magnitude((score - centres_[member]) / spreads_[member]);
   }
 
-  Values centres_, spreads_, floors_, knees_, weights_;
+  Values centres_, spreads_, floors_, weights_;
 };
 
 }  // namespace outskirts::detectors::hybrid

@@ -24,8 +24,8 @@ class UnsupervisedMembers {
  public:
   static constexpr Member kMembers[] = {
       {"isolation", 0.16, MemberKind::kUnusualness},
-      {"distance", 0.13, MemberKind::kUnusualness, true},
-      {"mahalanobis", 0.06, MemberKind::kUnusualness, true},
+      {"distance", 0.13, MemberKind::kUnusualness},
+      {"mahalanobis", 0.06, MemberKind::kUnusualness},
   };
 
   MemberScores fit(const Pool& pool, Context& context);
