@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from outskirts import _core
+from outskirts._arrays import row_blocks
 from outskirts._estimator import Estimator
 from outskirts._labels import class_numbers
 from outskirts._native import Floats, Integers, Progress, Seed
@@ -75,7 +76,9 @@ class ActiveRelief(Estimator):
         classes = class_numbers(y, len(training.rows))
         labelled = np.flatnonzero(classes >= 0)
         # The cells as given keep equal differences equal, which scaling would round apart.
-        rows, (clipped, wild) = training.given.copy(), training.clipped
+        rows, (clipped, wild) = np.empty_like(training.given), training.clipped
+        for block, given in zip(row_blocks(rows), row_blocks(training.given), strict=True):
+            block[:] = given
         preparation = training.preparation
         moved = clipped[wild] != training.rows[wild]
         pulled_in = clipped[wild] * preparation.scales + preparation.centres

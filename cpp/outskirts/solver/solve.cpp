@@ -151,11 +151,11 @@ class Level {
       if (wanted > kLargestBlock && 3 * wanted < 2 * active.size()) {
         // The free variables span many blocks, so the others sit out those blocks' updates.
         const Indices part = select_working_set(problem_, point_, active, wanted);
-        change(part, active,
-               [&] { optimise(part, std::max(enough, kPartialReduction * state.violation())); });
-      } else {
-        optimise_block(active, std::min(wanted, kLargestBlock), state);
+        const double goal = std::max(enough, kPartialReduction * state.violation());
+        // The part's own tolerance is a little different, and may leave it nothing to do.
+        if (change(part, active, [&] { optimise(part, goal); })) continue;
       }
+      optimise_block(active, std::min(wanted, kLargestBlock), state);
     }
   }
 

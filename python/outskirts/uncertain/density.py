@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeAlias, cast
 import numpy as np
 
 from outskirts import _core
+from outskirts._arrays import row_blocks
 from outskirts._native import Floats, Integers, Progress, Run, Seed
 from outskirts._parameters import NONE, RATE, Rule, whole
 from outskirts._training import Training
@@ -249,9 +250,10 @@ def prepared(measured: Measured, preparation: "_core.features.Preparation", run:
         sources = preparation.sources
         errors = errors[:, sources] * (np.diff(sources, prepend=-1) > 0)
     if (scales := preparation.scales).size:
+        given, errors = errors, np.empty(errors.shape)
         with np.errstate(over="ignore"):
-            errors = errors / scales
-        np.minimum(errors, LARGEST, out=errors)
+            for block, unscaled in zip(row_blocks(errors), row_blocks(given), strict=True):
+                np.minimum(unscaled / scales, LARGEST, out=block)
     return rows, errors, uniform
 
 
