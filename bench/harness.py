@@ -27,7 +27,7 @@ def standardised_set(name: str, rows: int | None = None) -> np.ndarray:
     return np.ascontiguousarray((X - X.mean(axis=0)) / np.where(deviations > 0, deviations, 1))
 
 
-def best_time(work: Callable[[], Any], budget: float = 1.0, most: int = 7) -> tuple[float, Any]:
+def best_time(work: Callable[[], Any], budget: float = 1.0, most: int = 30) -> tuple[float, Any]:
     """The shortest of up to `most` runs that start within `budget` seconds, and the last result."""
     times: list[float] = []
     while len(times) < most and sum(times) < budget:

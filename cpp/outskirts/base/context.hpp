@@ -8,8 +8,6 @@
 #include <functional>
 #include <thread>
 
-#include "outskirts/base/crew.hpp"
-
 namespace outskirts {
 
 // Both hooks run on the calling thread only, and cancel the call by throwing.
@@ -48,7 +46,6 @@ class Context {
   const char* stage_ = nullptr;
   std::size_t stage_total_ = 1;
   std::atomic<std::size_t> stage_done_ = 0;
-  Crew crew_;
 };
 
 // While it lives, each Pacer on this thread polls `context`, or nothing if that is null.
