@@ -11,6 +11,9 @@ from outskirts._native import Floats, Integers, Seed
 from outskirts._parameters import NONE, RATE, SEQUENCE, Rule, check
 from outskirts._training import Training, filled
 
+# Enough for a rate of one in a million, and it bounds the sorting and the model's size.
+_MOST_CALIBRATION_ROWS = 2_000_000
+
 
 class Fit(NamedTuple):
     """What a detector's `_fit` returns."""
@@ -243,6 +246,9 @@ class OutlierDetector(Estimator):
 
 def _calibrate(fit: Fit, training: Training) -> Calibration:
     normal = training.presumed_normal
+    if len(normal) > _MOST_CALIBRATION_ROWS:
+        share = _MOST_CALIBRATION_ROWS / len(normal)
+        normal = normal[np.random.default_rng(0).random(len(normal), np.float32) < share]
     scores = fit.scores if fit.held_out is None else fit.held_out
     weights = None
     if training.weights.size:
