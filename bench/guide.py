@@ -17,11 +17,12 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import outskirts
 from damage import LABELLED, Task, tasks
 from harness import data_folder
+from outskirts._catalogue import estimator_class
 from outskirts.detectors import METHODS
 
 MOST_ROWS = 2000
 DETECTORS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(outskirts, name) for name in METHODS.values()},
+    **{name: estimator_class(name) for name in METHODS.values()},
     "Gaussian(robust=True)": partial(outskirts.Gaussian, robust=True),
 }
 # Other settings, for docs/methods/statistical.md.
@@ -83,10 +84,11 @@ def draw_figure(path: Path) -> None:
 
     X, y = plane_rows()
     figure = Figure(figsize=(12, 5.6), layout="constrained")
-    panels = figure.subplots(3, -(-len(DETECTORS) // 3)).ravel()
+    shown = {label: make for label, make in DETECTORS.items() if label != "DensityOutliers"}
+    panels = figure.subplots(3, len(shown) // 3 + 1).ravel()
     for ax in panels:
         ax.set_axis_off()
-    for ax, (label, make) in zip(panels, DETECTORS.items(), strict=False):
+    for ax, (label, make) in zip(panels, shown.items(), strict=False):
         outskirts.plot.decision_boundary(make(false_alarm_rate=0.05).fit(X, y), X, y, ax=ax)
         ax.get_legend().remove()
         ax.set_title(label, fontsize=10)
