@@ -22,7 +22,7 @@ def speed_ratios(results: Mapping[str, list[dict[str, Any]]], path: Path) -> Non
             ax.barh([r["set"] for r in rows], [r[key] for r in rows]), fmt="%.3gx", padding=2
         )
         ax.set(title=title, xlabel="times as fast as the fastest peer")
-        ax.margins(x=0.18)
+        ax.margins(x=0.28)
     figure.savefig(path)
 
 
