@@ -17,12 +17,11 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import outskirts
 from damage import LABELLED, Task, tasks
 from harness import data_folder
-from outskirts._catalogue import estimator_class
-from outskirts.detectors import METHODS
+from outskirts.findings.methods import METHODS
 
 MOST_ROWS = 2000
 DETECTORS: dict[str, Callable[..., Any]] = {
-    **{name: estimator_class(name) for name in METHODS.values()},
+    **{kind.__name__: kind for kind in METHODS.values()},
     "Gaussian(robust=True)": partial(outskirts.Gaussian, robust=True),
 }
 # Other settings, for docs/methods/statistical.md.

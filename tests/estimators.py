@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from outskirts._catalogue import ESTIMATORS, estimator_class
+from outskirts._storage.registry import ESTIMATORS
 from outskirts.detectors.base import OutlierDetector
 
-CLASSES = [estimator_class(name) for name in ESTIMATORS]
+CLASSES = list(ESTIMATORS.values())
 FITTABLE = [kind for kind in CLASSES if hasattr(kind, "fit")]
 DETECTORS = [kind for kind in CLASSES if issubclass(kind, OutlierDetector)]
 STREAMING = [kind for kind in DETECTORS if hasattr(kind, "partial_fit")]

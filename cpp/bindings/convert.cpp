@@ -53,6 +53,13 @@ ValueSpan values_of(const Array& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
+cells::Texts texts_of(const TextArrays& arrays) {
+  const auto& [offsets, bytes] = arrays;
+  require_layout(offsets, 1, "Expected a 1-D array of offsets.");
+  return {{offsets.data(), static_cast<std::size_t>(offsets.size())},
+          {reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(bytes.size())}};
+}
+
 Indices indices_of(const IndexArray& array) {
   require_layout(array, 1, "Expected a 1-D array of positions.");
   return {array.data(), array.data() + array.size()};

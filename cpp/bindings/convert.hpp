@@ -8,6 +8,7 @@
 #include "bindings/gil.hpp"
 #include "outskirts/base/scorer.hpp"
 #include "outskirts/base/state.hpp"
+#include "outskirts/cells/format.hpp"
 
 namespace outskirts::bindings {
 
@@ -17,6 +18,8 @@ template <class T>
 using ArrayOf = py::array_t<T, py::array::c_style | py::array::forcecast>;
 using Array = ArrayOf<double>;
 using IndexArray = ArrayOf<Index>;
+// An Arrow column of text: its offsets and its bytes.
+using TextArrays = std::pair<ArrayOf<std::int64_t>, ArrayOf<std::uint8_t>>;
 
 // For a property that points at a method. Without it, pybind11 takes None for a null `this`.
 inline constexpr py::pos_only kSelfOnly;
@@ -26,6 +29,7 @@ RowsView rows_of(const Array& array);
 RowsView unchecked_rows_of(const Array& array);
 ValueSpan values_of(const Array& array);
 Indices indices_of(const IndexArray& array);
+cells::Texts texts_of(const TextArrays& arrays);
 
 py::array to_array(Values values);
 py::array to_array(Matrix matrix);
@@ -45,7 +49,8 @@ py::class_<Model, Bases...> bind_model(py::module_& module, const char* name) {
       .def("state", save)
       .def_static("from_state", load)
       .def("__reduce__", [save](const Model& model) {
-        const py::object restore = py::module_::import("outskirts._native").attr("restore_model");
+        const py::object restore =
+            py::module_::import("outskirts._base.native").attr("restore_model");
         return py::make_tuple(restore, py::make_tuple(py::type::of<Model>(), save(model)));
       });
 }

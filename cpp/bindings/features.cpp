@@ -1,6 +1,7 @@
 #include "bindings/convert.hpp"
 #include "outskirts/features/explanation.hpp"
 #include "outskirts/features/preparation.hpp"
+#include "outskirts/features/projection.hpp"
 
 namespace outskirts::bindings {
 namespace {
@@ -18,6 +19,7 @@ void bind_preparation(py::module_& module) {
         });
       }))
       .def_property_readonly("columns", &Preparation::columns, kSelfOnly)
+      .def_property_readonly("encodes", &Preparation::encodes, kSelfOnly)
       .def_property_readonly("changes_rows", &Preparation::changes_rows, kSelfOnly)
       .def_property_readonly("sources",
                              [](const Preparation& self) { return to_array(self.sources()); })
@@ -60,15 +62,23 @@ void bind_explanation(py::module_& module) {
       return features::usual_values(rows, picks, categorical, context);
     }));
   });
-  module.def("column_effects", [](const Preparation& preparation, const Scorer& model,
-                                  const Array& X, const Array& typical, const Run& run) {
+  module.def("project", [](const Array& X, const Indices& categorical, const Array& relevances,
+                           const IndexArray& alarms, const Run& run) {
     const RowsView rows = unchecked_rows_of(X);
-    const ValueSpan baseline = values_of(typical);
+    const ValueSpan weights = values_of(relevances);
+    const Indices marked = indices_of(alarms);
     return to_array(released(run, [&](Context& context) {
-      const auto score = [&](RowsView variants) {
-        return preparation.score(model, variants, context);
+      return features::project(rows, categorical, weights, marked, context);
+    }));
+  });
+  module.def("column_effects", [](const py::function& score, const Array& X, const Array& usual,
+                                  const Indices& carried, std::size_t top, const Run& run) {
+    const RowsView rows = unchecked_rows_of(X), ranges = unchecked_rows_of(usual);
+    return to_array(released(run, [&](Context& context, ReleasedGil& gil) {
+      const auto ask = [&](RowsView variants) {
+        return gil.ask(score, [&] { return py::make_tuple(to_array(Matrix(variants))); });
       };
-      return features::column_effects(score, rows, baseline, context);
+      return features::column_effects(ask, rows, ranges, carried, top, context);
     }));
   });
 }

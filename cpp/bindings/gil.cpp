@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include "bindings/convert.hpp"
 #include "outskirts/base/errors.hpp"
 
 namespace outskirts::bindings {
@@ -55,6 +56,28 @@ Hooks ReleasedGil::hooks(PyObject* progress) {
     if (cancelled) throw Cancelled();
   };
   return hooks;
+}
+
+Values ReleasedGil::ask(py::handle function, const std::function<py::tuple()>& arguments) {
+  const PacedBy unpaced(nullptr);  // a poll would wait for the GIL, which this thread then holds
+  Values values;
+  std::exception_ptr failure;
+  with_gil([&] {
+    try {
+      // No C++ object may own a reference while Python runs, in case CPython ends this thread.
+      PyObject* given = arguments().release().ptr();
+      PyObject* answer = PyObject_CallObject(function.ptr(), given);
+      Py_DECREF(given);
+      if (!answer) return;
+      const Array array(py::reinterpret_steal<py::object>(answer));
+      const ValueSpan found = values_of(array);
+      values.assign(found.begin(), found.end());
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+  return values;
 }
 
 }  // namespace outskirts::bindings

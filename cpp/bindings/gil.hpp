@@ -3,7 +3,7 @@
 
 #include <pybind11/pybind11.h>
 
-#include "outskirts/base/context.hpp"
+#include "outskirts/base/matrix.hpp"
 
 namespace outskirts::bindings {
 
@@ -21,6 +21,9 @@ class ReleasedGil {
 
   // `progress` must outlive the hooks.
   Hooks hooks(PyObject* progress);
+  // Calls a Python function that returns an array of numbers, from the thread that released the
+  // GIL. `arguments` runs with the GIL held.
+  Values ask(pybind11::handle function, const std::function<pybind11::tuple()>& arguments);
 
  private:
   template <class Work>
@@ -29,18 +32,25 @@ class ReleasedGil {
   PyThreadState* state_;
 };
 
-// Calls `work(context)`, which must not touch Python objects.
+// Calls `work(context)`, which must not touch Python objects, or `work(context, gil)`.
 template <class Work>
 auto released(const Run& run, Work work) {
   const auto& [threads, progress] = run;
   ReleasedGil gil;
   Context context(threads, gil.hooks(progress.ptr()));
   const PacedBy paced(&context);
-  if constexpr (std::is_void_v<decltype(work(context))>) {
-    work(context);
+  const auto call = [&] {
+    if constexpr (std::is_invocable_v<Work, Context&>) {
+      return work(context);
+    } else {
+      return work(context, gil);
+    }
+  };
+  if constexpr (std::is_void_v<decltype(call())>) {
+    call();
     context.throw_if_hook_threw();
   } else {
-    auto result = work(context);
+    auto result = call();
     context.throw_if_hook_threw();
     return result;
   }

@@ -26,6 +26,7 @@ Area::Area(const char* name, void (*bind)(py::module_&)) { areas()[name] = bind;
 
 PYBIND11_MODULE(_core, module) {
   py::register_local_exception<Cancelled>(module, "Cancelled", PyExc_RuntimeError);
+  available_threads();  // reads OMP_NUM_THREADS now, before the host can set it for its children
   module.def("build_info", build_info);
   py::class_<Scorer>(module, "Scorer")
       .def_property_readonly("columns", &Scorer::columns, kSelfOnly)

@@ -1,73 +1,58 @@
-"""Outlier detection for tables whose labels are imperfect."""
+"""Outlier detection for tables whose labels are imperfect.
+
+A *flag* is a user's label that a row is an outlier. An *alarm* is the model's answer that it is one.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from outskirts._core import Cancelled
-from outskirts._labels import labels
-from outskirts._native import build_info
-from outskirts._storage import load
+# Importing an estimator enters it in the registry that `load` and `scan` go by.
+from outskirts import cluster as cluster
+from outskirts import features as features
+from outskirts import index as index
+from outskirts import uncertain as uncertain
+from outskirts._base.labels import labels as labels
+from outskirts._base.native import build_info as build_info
+from outskirts._core import Cancelled as Cancelled
+from outskirts._storage.models import load as load
+from outskirts._storage.registry import ESTIMATORS as _ESTIMATORS
+from outskirts.detectors.cbod import CBOD as CBOD
+from outskirts.detectors.convex_peeling import ConvexPeeling as ConvexPeeling
+from outskirts.detectors.gaussian import Gaussian as Gaussian
+from outskirts.detectors.gaussian_mixture import GaussianMixture as GaussianMixture
+from outskirts.detectors.hybrid import Detector as Detector
+from outskirts.detectors.isolation_forest import IsolationForest as IsolationForest
+from outskirts.detectors.kde import KDE as KDE
+from outskirts.detectors.knn import KNN as KNN
+from outskirts.detectors.lof import KernelLOF as KernelLOF
+from outskirts.detectors.micro_classifier import MicroClassifier as MicroClassifier
+from outskirts.detectors.oversampling_pca import OversamplingPCA as OversamplingPCA
+from outskirts.detectors.pca import PCA as PCA
+from outskirts.detectors.regression import Regression as Regression
+from outskirts.detectors.svdd import SVDD as SVDD
+from outskirts.detectors.svdd import SoftSVDD as SoftSVDD
+from outskirts.detectors.univariate import Univariate as Univariate
 
 if TYPE_CHECKING:
-    from outskirts.detectors.cbod import CBOD
-    from outskirts.detectors.convex_peeling import ConvexPeeling
-    from outskirts.detectors.gaussian import Gaussian
-    from outskirts.detectors.gaussian_mixture import GaussianMixture
-    from outskirts.detectors.hybrid import Detector
-    from outskirts.detectors.isolation_forest import IsolationForest
-    from outskirts.detectors.kde import KDE
-    from outskirts.detectors.knn import KNN
-    from outskirts.detectors.lof import KernelLOF
-    from outskirts.detectors.micro_classifier import MicroClassifier
-    from outskirts.detectors.oversampling_pca import OversamplingPCA
-    from outskirts.detectors.pca import PCA
-    from outskirts.detectors.regression import Regression
-    from outskirts.detectors.svdd import SVDD, SoftSVDD
-    from outskirts.detectors.univariate import Univariate
-    from outskirts.findings import Findings, scan
+    from outskirts.findings import Findings as Findings
+    from outskirts.findings import scan as scan
 
 __version__ = "0.1.0"
-__all__ = [
-    "CBOD",
-    "KDE",
-    "KNN",
-    "PCA",
-    "SVDD",
-    "Cancelled",
-    "ConvexPeeling",
-    "Detector",
-    "Findings",
-    "Gaussian",
-    "GaussianMixture",
-    "IsolationForest",
-    "KernelLOF",
-    "MicroClassifier",
-    "OversamplingPCA",
-    "Regression",
-    "SoftSVDD",
-    "Univariate",
-    "build_info",
-    "labels",
-    "load",
-    "scan",
-]
+__all__ = ["Cancelled", "Findings", "build_info", "labels", "load", "scan"]
+__all__ += sorted(_ESTIMATORS.keys() & globals().keys())
 
 _SUBMODULES = (
-    "cluster", "core", "distributed", "features", "index", "likelihood", "model_selection", "plot",
-    "uncertain",
+    "cluster", "core", "distributed", "features", "findings", "index", "likelihood",
+    "model_selection", "plot", "uncertain",
 )  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, so that a service pays only for the model that it loads."""
-    from outskirts._catalogue import ESTIMATORS, estimator_class
-
+    """The jobs on whole tables are imported on first use, so that a service starts quickly."""
     if name in _SUBMODULES:
         return import_module(f"outskirts.{name}")
     if name in ("scan", "Findings"):
         return getattr(import_module("outskirts.findings"), name)
-    if name in ESTIMATORS and ESTIMATORS[name].startswith("detectors."):
-        return estimator_class(name)
     raise AttributeError(f"module 'outskirts' has no attribute {name!r}")
 
 

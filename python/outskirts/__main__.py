@@ -1,5 +1,5 @@
 """`python -m outskirts`."""
 
-from .cli import main
+from outskirts.cli import main
 
 raise SystemExit(main())

@@ -2,84 +2,77 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import field
+from typing import Any, Self
 
 from outskirts import _core
-from outskirts._estimator import Estimator
-from outskirts._kernels import KERNEL_RULES, Gamma, make_kernel
-from outskirts._native import Floats, Integers, Progress, Seed
-from outskirts._parameters import NONE, NOT_NEGATIVE, SEQUENCE, Rule, whole
-from outskirts._training import Training, filled
+from outskirts._base.kernels import KERNEL_RULES, Gamma, make_kernel
+from outskirts._base.parameters import (
+    ANY,
+    BOOLEAN,
+    NONE,
+    NOT_NEGATIVE,
+    SEQUENCE,
+    parameter,
+    whole,
+    with_parameters,
+)
+from outskirts._base.types import Floats, Integers, Seed
+from outskirts._storage.registry import estimator, require_fit
+from outskirts.tables.estimator import TableEstimator
+from outskirts.tables.training import Scaling, Training
 
 __all__ = ["KernelKMeans", "OnePass"]
 
-ONE_PASS_RULES = {
-    "radius": NOT_NEGATIVE | NONE,
-    "max_clusters": whole(1, 10_000),
-    "categorical": SEQUENCE | NONE,
-}
+MAX_CLUSTERS = whole(1, 10_000)
 
 
 def empty_one_pass(
     training: Training, radius: float | None, max_clusters: int
 ) -> "_core.cluster.OnePass":
-    categorical = training.columns.categorical
+    categorical = training.encoder.categorical
     if radius is None:
         radius = _core.cluster.default_radius(training.clipped[0], categorical, training.seed)
     return _core.cluster.OnePass(training.rows, radius, max_clusters, categorical)
 
 
-class _Clusterer(Estimator):
+@with_parameters
+class _Clusterer(TableEstimator):
     _estimator_kind = "clusterer"
-    _takes_categories: ClassVar[bool] = False
 
-    scale: bool
-    random_state: Seed
-    labels_: Integers
-    _preparation: "_core.features.Preparation"
-    _fill: Floats | None
-    _model: object
+    scale: bool = parameter(BOOLEAN, default=True)
+    random_state: Seed = parameter(ANY, default=0)
+
+    labels_: Integers = field(init=False)
+    _scaling: Scaling = field(init=False)
+    _model: object = field(init=False)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X; y is ignored."""
-        self._check_parameters()
-        training = Training(
-            X,
-            scale=self.scale,
-            run=self._run(),
-            random_state=self.random_state,
-            categorical=getattr(self, "categorical", None),
-            takes_categories=self._takes_categories,
-        )
-        self._set_fitted(
-            **self._fit(training),
-            _columns=training.columns,
-            _preparation=training.preparation,
-            _fill=training.fill,
-        )
+        training = self._training(X)
+        inputs = {"_encoder": training.encoder, "_scaling": training.scaling}
+        self._set_fitted(**self._fit(training), **inputs)
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> Integers:
+        """Cluster the rows of X, and return `labels_`; y is ignored."""
         return self.fit(X).labels_
 
     def _fit(self, training: Training) -> dict[str, Any]:
         raise NotImplementedError
 
     def _check_loaded(self) -> None:
-        super()._check_loaded()
-        count = self._columns.count
-        if (
-            self._preparation.columns != count
-            or (self._fill is not None and self._fill.shape != (count,))
-            or not isinstance(self._model, getattr(_core.cluster, type(self).__name__))
-        ):
-            raise ValueError("its parts do not fit together")
+        self._check_scaling(self._scaling)
+        require_fit(isinstance(self._model, getattr(_core.cluster, type(self).__name__)))
 
-    def _prepared(self, X: Any) -> Floats:
-        rows = filled(self._rows(X), self._fill)
-        return self._preparation.transform(rows, self._run())
+    def _scaled(self, X: Any) -> tuple[Self, Floats]:
+        """The estimator as it is now, and the rows as its model sees them."""
+        fitted = self._snapshot()
+        rows = fitted._encoder.encode(X, type(self).__name__)
+        return fitted, fitted._scaling.transform(rows, self._run())
 
 
+@estimator
 class KernelKMeans(_Clusterer):
     """k-means in a kernel's feature space, from the best of `n_init` k-means++ starts.
 
@@ -87,46 +80,22 @@ class KernelKMeans(_Clusterer):
     joins the nearest of its centres. Fitted: `labels_`, `inertia_`, `n_iter_`, `gamma_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = KERNEL_RULES | {
-        "n_clusters": whole(1),
-        "n_init": whole(1, 10_000),
-        "max_iter": whole(1),
-        "max_landmarks": whole(1, 20_000),
-    }
+    n_clusters: int = parameter(whole(1), default=8, kw_only=False)
+    kernel: str = parameter(KERNEL_RULES["kernel"], default="rbf")
+    gamma: Gamma = parameter(KERNEL_RULES["gamma"], default=None)
+    degree: int = parameter(KERNEL_RULES["degree"], default=3)
+    coef0: float = parameter(KERNEL_RULES["coef0"], default=1.0)
+    n_init: int = parameter(whole(1, 10_000), default=4)
+    max_iter: int = parameter(whole(1), default=100)
+    max_landmarks: int = parameter(whole(1, 20_000), default=2000)
 
-    n_clusters: int
-    kernel: str
-    gamma: Gamma
-    degree: int
-    coef0: float
-    n_init: int
-    max_iter: int
-    max_landmarks: int
-    inertia_: float
-    _model: "_core.cluster.KernelKMeans"
-
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        kernel: str = "rbf",
-        gamma: Gamma = None,
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_init: int = 4,
-        max_iter: int = 100,
-        max_landmarks: int = 2000,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    inertia_: float = field(init=False)
+    _model: "_core.cluster.KernelKMeans" = field(init=False)
 
     def predict(self, X: Any) -> Integers:
         """Each row's nearest centre."""
-        rows = self._prepared(X)
-        return self._model.assign(rows, self._run())[0]
+        fitted, rows = self._scaled(X)
+        return fitted._model.assign(rows, self._run())[0]
 
     def _fit(self, training: Training) -> dict[str, Any]:
         gamma = training.gamma(self.gamma)
@@ -145,6 +114,7 @@ class KernelKMeans(_Clusterer):
         }
 
 
+@estimator
 class OnePass(_Clusterer):
     """Each row joins the nearest cluster within `radius`, or opens a new one.
 
@@ -154,41 +124,30 @@ class OnePass(_Clusterer):
     """
 
     _takes_categories = True
-    _rules: ClassVar[dict[str, Rule]] = ONE_PASS_RULES
 
-    radius: float | None
-    max_clusters: int
-    radius_: float
-    n_clusters_: int
-    cluster_sizes_: Floats
-    _model: "_core.cluster.OnePass"
+    radius: float | None = parameter(NOT_NEGATIVE | NONE, default=None, kw_only=False)
+    categorical: Sequence[int | str] | None = parameter(SEQUENCE | NONE, default=None)
+    max_clusters: int = parameter(MAX_CLUSTERS, default=1000)
 
-    def __init__(
-        self,
-        radius: float | None = None,
-        *,
-        categorical: Sequence[int | str] | None = None,
-        max_clusters: int = 1000,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    radius_: float = field(init=False)
+    n_clusters_: int = field(init=False)
+    cluster_sizes_: Floats = field(init=False)
+    _model: "_core.cluster.OnePass" = field(init=False)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add rows. The first call is `fit`, and fixes the radius and the columns' scaling."""
         with vars(self).setdefault("_lock", threading.Lock()):
             if not self.__sklearn_is_fitted__():
                 return self.fit(X)
-            rows = self._prepared(X)
-            self._set_fitted(**self._extend(self._model, rows))
+            fitted, rows = self._scaled(X)
+            inputs = {"_encoder": fitted._encoder, "_scaling": fitted._scaling}
+            self._set_fitted(**self._extend(fitted._model, rows), **inputs)
         return self
 
     def predict(self, X: Any) -> Integers:
         """Each row's nearest cluster."""
-        rows = self._prepared(X)
-        return self._model.nearest(rows, self._run())
+        fitted, rows = self._scaled(X)
+        return fitted._model.nearest(rows, self._run())
 
     def _fit(self, training: Training) -> dict[str, Any]:
         return self._extend(empty_one_pass(training, self.radius, self.max_clusters), training.rows)

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outskirts import _core, likelihood
-from outskirts._arrays import as_rows, as_vector, require_each
-from outskirts._kernels import LOF_GAMMA_FACTOR, Gamma, choose_gamma, lof_options, make_kernel
-from outskirts._native import Floats, Integers, Seed, run_with
-from outskirts._parameters import check, one_of, whole
-from outskirts._solver import SOLVER_RULES, warn_unless_converged
-from outskirts._training import Training
+from outskirts._base.arrays import as_rows, as_vector, require_each
+from outskirts._base.kernels import LOF_GAMMA_FACTOR, Gamma, choose_gamma, lof_options, make_kernel
+from outskirts._base.native import run_with
+from outskirts._base.parameters import check, one_of, whole
+from outskirts._base.solver import SOLVER_RULES, warn_unless_converged
+from outskirts._base.types import Floats, Integers, Seed
 from outskirts.cluster import OnePass
+from outskirts.tables.training import Training
 
 __all__ = [
     "DualSolution",

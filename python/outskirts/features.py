@@ -1,22 +1,27 @@
 """Feature selection."""
 
+import sys
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import field
+from importlib import import_module
+from typing import Any, Self
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._arrays import row_blocks
-from outskirts._estimator import Estimator
-from outskirts._labels import class_numbers
-from outskirts._native import Floats, Integers, Progress, Seed
-from outskirts._parameters import NONE, SEQUENCE, Rule, one_of, whole
-from outskirts._training import Training, filled
+from outskirts._base.arrays import row_blocks
+from outskirts._base.labels import class_numbers
+from outskirts._base.parameters import ANY, NONE, SEQUENCE, check, one_of, parameter, whole
+from outskirts._base.types import Floats, Integers, Seed
+from outskirts._storage.registry import estimator, require_fit
+from outskirts.tables.estimator import TableEstimator
+from outskirts.tables.training import Scaling
 
 __all__ = ["ActiveRelief"]
 
 
-class ActiveRelief(Estimator):
+@estimator
+class ActiveRelief(TableEstimator):
     """Keeps the columns that best tell a row from its nearest neighbours in other classes.
 
     ReliefF runs on `n_samples` rows, one from each of as many compact parts of the data; with
@@ -27,52 +32,25 @@ class ActiveRelief(Estimator):
     Fitted: `feature_importances_`, from -1 to 1; `sample_indices_` and their `sample_weights_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "n_features_to_select": whole(1) | NONE,
-        "n_samples": whole(1) | NONE,
-        "n_neighbors": whole(1),
-        "sampling": one_of("active", "random"),
-        "categorical": SEQUENCE | NONE,
-    }
+    _takes_categories = True
 
-    n_features_to_select: int | None
-    n_samples: int | None
-    n_neighbors: int
-    sampling: str
-    categorical: Sequence[int | str] | None
-    random_state: Seed
-    feature_importances_: Floats
-    sample_indices_: Integers
-    sample_weights_: Floats
-    _preparation: "_core.features.Preparation"
-    _fill: Floats | None
+    n_features_to_select: int | None = parameter(whole(1) | NONE, default=None, kw_only=False)
+    n_samples: int | None = parameter(whole(1) | NONE, default=300)
+    n_neighbors: int = parameter(whole(1), default=10)
+    sampling: str = parameter(one_of("active", "random"), default="active")
+    categorical: Sequence[int | str] | None = parameter(SEQUENCE | NONE, default=None)
+    random_state: Seed = parameter(ANY, default=0)
 
-    def __init__(
-        self,
-        n_features_to_select: int | None = None,
-        *,
-        n_samples: int | None = 300,
-        n_neighbors: int = 10,
-        sampling: str = "active",
-        categorical: Sequence[int | str] | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    feature_importances_: Floats = field(init=False)
+    sample_indices_: Integers = field(init=False)
+    sample_weights_: Floats = field(init=False)
+    _scaling: Scaling = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._check_parameters()
+        """Weigh the columns of X by how well they tell the classes y apart."""
         if y is None:
             raise ValueError("ActiveRelief requires y to be passed, but the target y is None.")
-        training = Training(
-            X,
-            scale=True,
-            run=self._run(),
-            random_state=self.random_state,
-            categorical=self.categorical,
-            takes_categories=True,
-        )
+        training = self._training(X)
         classes = class_numbers(y, len(training.rows))
         labelled = np.flatnonzero(classes >= 0)
         # The cells as given keep equal differences equal, which scaling would round apart.
@@ -89,14 +67,13 @@ class ActiveRelief(Estimator):
             self.n_samples or len(labelled),
             self.n_neighbors,
             self.sampling == "active",
-            training.columns.categorical,
+            training.encoder.categorical,
             training.seed,
             training.run,
         )
         self._set_fitted(
-            _columns=training.columns,
-            _preparation=preparation,
-            _fill=training.fill,
+            _encoder=training.encoder,
+            _scaling=training.scaling,
             feature_importances_=importances,
             sample_indices_=labelled[sample],
             sample_weights_=weights,
@@ -111,21 +88,43 @@ class ActiveRelief(Estimator):
         kept = np.sort(np.argsort(-self.feature_importances_, kind="stable")[:count])
         return kept if indices else np.isin(np.arange(self.n_features_in_), kept)
 
-    def transform(self, X: Any) -> Floats:
-        """The kept columns, in their order. A raw table's categories come as codes."""
-        rows = filled(self._rows(X), self._fill)
-        self._preparation.transform(rows, self._run())  # names a bad cell
-        return rows[:, self.get_support()]
+    def transform(self, X: Any) -> Any:
+        """The kept columns of X, in their order. A raw table's categories come as codes."""
+        fitted = self._snapshot()
+        rows = fitted._scaling.filled(fitted._encoder.encode(X, type(self).__name__))
+        fitted._scaling.transform(rows, self._run())  # names a bad cell
+        kept, names = rows[:, fitted.get_support()], list(fitted.get_feature_names_out())
+        usual = (
+            sys.modules["sklearn"].get_config()["transform_output"]
+            if "sklearn" in sys.modules
+            else "default"
+        )
+        match getattr(self, "_sklearn_output_config", {}).get("transform", usual):
+            case "pandas":
+                index = X.index if hasattr(X, "iloc") else None
+                return import_module("pandas").DataFrame(kept, index, names)
+            case "polars":
+                return import_module("polars").DataFrame(kept, names, orient="row")
+        return kept
 
-    def fit_transform(self, X: Any, y: Any) -> Floats:
+    def fit_transform(self, X: Any, y: Any) -> Any:
+        """`fit(X, y)`, and then `transform(X)`."""
         return self.fit(X, y).transform(X)
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """As in scikit-learn: `transform` is 'default', 'pandas', 'polars', or None for no change."""
+        check({"transform": one_of("default", "pandas", "polars") | NONE}, transform=transform)
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}  # a name that `clone` copies
+        return self
+
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        kept = self.get_support(indices=True)
-        if input_features is None:
-            return np.array([self._columns.name_of(column) for column in kept], dtype=object)
-        if len(input_features) != self.n_features_in_:
-            raise ValueError(f"input_features should have length equal to {self.n_features_in_}.")
+        """The kept columns' names. `input_features` names the columns of an array."""
+        kept, encoder = self.get_support(indices=True), self._encoder
+        if input_features is None or encoder.names is not None:
+            return np.array([encoder.name_of(column) for column in kept], dtype=object)
+        if len(input_features) != encoder.count:
+            raise ValueError(f"input_features should have length equal to {encoder.count}.")
         return np.asarray(input_features, dtype=object)[kept]
 
     def __sklearn_tags__(self) -> Any:
@@ -136,9 +135,5 @@ class ActiveRelief(Estimator):
         return tags
 
     def _check_loaded(self) -> None:
-        super()._check_loaded()
-        count = self._columns.count
-        if (self.feature_importances_.shape, self._preparation.columns) != ((count,), count) or (
-            self._fill is not None and self._fill.shape != (count,)
-        ):
-            raise ValueError("its parts do not fit together")
+        self._check_scaling(self._scaling)
+        require_fit(self.feature_importances_.shape == (self._encoder.count,))

@@ -2,20 +2,22 @@
 
 import threading
 from itertools import accumulate, pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._arrays import as_floats
-from outskirts._estimator import Estimator
-from outskirts._native import Floats, Integers
-from outskirts._parameters import Rule, whole
+from outskirts._base.arrays import as_floats
+from outskirts._base.parameters import check, whole
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.models import Storable
+from outskirts._storage.registry import estimator, require_fit
 
 __all__ = ["BRTree"]
 
 
-class BRTree(Estimator):
+@estimator
+class BRTree(Storable):
     """An R-tree with a Bloom filter in each node. Every answer is exact.
 
     `BRTree(points)` or `BRTree(low, high)` loads rows in bulk, and `BRTree()` starts empty. Entries
@@ -25,7 +27,6 @@ class BRTree(Estimator):
     returns a list with one such array per row. `bloom_bits=0` leaves the filters out.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"bloom_bits": whole(0, 64)}
     progress = None
     _tree: "_core.index.BrTree | None"
 
@@ -87,14 +88,11 @@ class BRTree(Estimator):
             return entries
         return [entries[begin:end] for begin, end in pairwise(accumulate(counts, initial=0))]
 
-    def _require_fitted(self) -> None:
-        """An empty tree is a tree."""
+    def _check_parameters(self) -> None:
+        check({"bloom_bits": whole(0, 64)}, bloom_bits=self.bloom_bits)
 
     def _check_loaded(self) -> None:
-        if not isinstance(self._tree, _core.index.BrTree | None) or not hasattr(
-            self._lock, "acquire"
-        ):
-            raise ValueError("it holds no tree")
+        require_fit(isinstance(self._tree, _core.index.BrTree | None), self._lock.acquire)
 
 
 def _corners(low: Any, high: Any) -> tuple[Floats, Floats, bool]:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from outskirts import _core
-from outskirts._kernels import LOF_GAMMA_FACTOR, Gamma, lof_options, make_kernel
-from outskirts._native import Floats, Seed, run_with
-from outskirts._parameters import NONE, check, whole
-from outskirts._training import Training
+from outskirts._base.kernels import LOF_GAMMA_FACTOR, Gamma, lof_options, make_kernel
+from outskirts._base.native import run_with
+from outskirts._base.parameters import NONE, check, whole
+from outskirts._base.types import Floats, Seed
+from outskirts.tables.training import Training
 
 __all__ = ["forest", "kernel_kmeans", "kernel_lof"]
 

@@ -5,14 +5,15 @@ their place: `GridSearchCV(model, grid, cv=LabelStratifiedKFold(), scoring=roc_a
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from outskirts._arrays import as_vector, require_each
-from outskirts._labels import as_labels
-from outskirts._native import Floats, Integers, Seed, seed_from
-from outskirts._parameters import FLAG, check, one_of, whole
+from outskirts._base.arrays import as_vector, require_each
+from outskirts._base.labels import as_labels
+from outskirts._base.native import seed_from
+from outskirts._base.parameters import BOOLEAN, check, one_of, whole
+from outskirts._base.types import Floats, Integers, Seed
 
 __all__ = [
     "LabelStratifiedKFold",
@@ -28,7 +29,7 @@ class LabelStratifiedKFold:
     """Folds that each hold an even share of the flagged, the normal and the unlabelled rows."""
 
     def __init__(self, n_splits: int = 5, *, shuffle: bool = True, random_state: Seed = 0) -> None:
-        check({"n_splits": whole(2), "shuffle": FLAG}, n_splits=n_splits, shuffle=shuffle)
+        check({"n_splits": whole(2), "shuffle": BOOLEAN}, n_splits=n_splits, shuffle=shuffle)
         self.n_splits, self.shuffle, self.random_state = n_splits, shuffle, random_state
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
@@ -37,8 +38,13 @@ class LabelStratifiedKFold:
     def split(
         self, X: Any, y: Any = None, groups: Any = None
     ) -> Iterator[tuple[Integers, Integers]]:
-        """Each fold's training rows and test rows."""
-        kinds = np.nan_to_num(as_labels(y, len(X)))
+        """Each fold's training rows and test rows, by the labels y. `groups` is ignored."""
+        folds = self._folds(as_labels(y, len(X)))
+        for fold in range(self.n_splits):
+            yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+    def _folds(self, labels: Floats) -> Integers:
+        kinds = np.nan_to_num(labels)
         flagged = np.count_nonzero(kinds == -1)
         if (flagged or len(kinds)) < self.n_splits:
             what = f"{flagged} flagged" if flagged else len(kinds)
@@ -51,12 +57,33 @@ class LabelStratifiedKFold:
             np.random.default_rng(seed_from(self.random_state)).shuffle(order)
         folds = np.empty_like(order)
         folds[order[np.argsort(kinds[order], kind="stable")]] = np.arange(len(kinds))
-        folds %= self.n_splits
-        for fold in range(self.n_splits):
-            yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        return folds % self.n_splits
 
     def __repr__(self) -> str:
         return f"LabelStratifiedKFold(n_splits={self.n_splits})"
+
+
+class Curves(NamedTuple):
+    """One point for each distinct score, from the strictest threshold to the loosest."""
+
+    false_alarms: Floats
+    recall: Floats
+    precision: Floats
+
+    @classmethod
+    def of(cls, y: Any, scores: Any, unlabelled: str) -> "Curves":
+        flagged, others = map(np.cumsum, _counts_by_falling_score(y, scores, unlabelled))
+        precision = flagged / (flagged + others)
+        rates = np.append(0, others / others[-1]), np.append(0, flagged / flagged[-1])
+        return cls(*rates, np.append(precision[0], precision))
+
+    @property
+    def auc(self) -> float:
+        return float(np.diff(self.false_alarms) @ (self.recall[1:] + self.recall[:-1]) / 2)
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall) @ self.precision[1:])
 
 
 def roc_auc(y: Any, outlier_scores: Any, *, unlabelled: str = "auto") -> float:
@@ -65,16 +92,12 @@ def roc_auc(y: Any, outlier_scores: Any, *, unlabelled: str = "auto") -> float:
     Unlabelled rows count as 'normal', or are left out with 'ignore'. 'auto' leaves them out unless
     no row is labelled normal.
     """
-    flagged, others = _counts_by_falling_score(y, outlier_scores, unlabelled)
-    above = np.cumsum(flagged) - flagged / 2
-    return float(above @ others / (flagged.sum() * others.sum()))
+    return Curves.of(y, outlier_scores, unlabelled).auc
 
 
 def average_precision(y: Any, outlier_scores: Any, *, unlabelled: str = "auto") -> float:
     """The mean, over the flagged rows, of the precision at each one's score. See `roc_auc`."""
-    flagged, others = _counts_by_falling_score(y, outlier_scores, unlabelled)
-    precisions = np.cumsum(flagged) / np.cumsum(flagged + others)
-    return float(precisions @ flagged / flagged.sum())
+    return Curves.of(y, outlier_scores, unlabelled).average_precision
 
 
 class Scorer:

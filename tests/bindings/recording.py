@@ -5,17 +5,20 @@ Random arguments would fail the first check and reach nothing, so the tests spoi
 
 import inspect
 import pickle
+import tempfile
 import warnings
 from collections import defaultdict
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import outskirts
 from estimators import FITTABLE, labelled_rows, output_of
-from outskirts import _core, core, likelihood, uncertain
+from outskirts import _core, core, likelihood, plot, uncertain
 from outskirts.index import BRTree
 
 
@@ -47,7 +50,23 @@ class Recipe(NamedTuple):
     arguments: tuple
 
 
+def _use_tables():
+    rows = [
+        f"{n},{n % 9}%,2024-01-{n % 9 + 1:02},{n % 9}:30,{45_000 + n % 9},{n % 4 == 0}"
+        for n in range(80)
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "t.csv")).write_text(
+            "\n".join(["# by us", "n,share,day,at,due_date,y", *rows, "7,8,45001"])
+        )
+        found = outskirts.scan(path, "y")
+        plot.row_map(found, Figure().add_subplot())
+    _core.validation.cross_fit(np.arange(80) % 3, lambda kept, held: held / 2, (1, None))
+    _core.cells.is_word("a"), _core.tables.are_stray(1, 9)
+
+
 def _use_everything():
+    _use_tables()
     X, y = labelled_rows(80, 3)
     measured = uncertain.UncertainArray(X, 0.2)
     coded = np.c_[X, np.arange(80) % 3]
@@ -56,6 +75,10 @@ def _use_everything():
         output_of(model, X)
         if hasattr(model, "partial_fit"):
             model.partial_fit(X)
+    _core.validation.random_folds(X, 0)
+    small = outskirts.Gaussian().fit(X)
+    small.select(X), small.p_value(X), small.score_one(X[0])
+    small._pipeline.calibrator.pooled(X[:, 0].copy(), (1, None))
     outskirts.SVDD(kernel="poly").fit(X, y)
     outskirts.Gaussian(robust=False).fit(X)
     outskirts.CBOD(categorical=[3]).fit(coded)

@@ -60,6 +60,13 @@ def spoiled(value, random):
     if isinstance(value, tuple):
         at = random.randrange(len(value))
         return (*value[:at], spoiled(value[at], random), *value[at + 1 :])
+    if isinstance(value, str | bytes):
+        cut = random.randrange(len(value) + 1)
+        return random.choice([value[:cut], value[cut:], value * 40, b"\xff\xe2\x88", "1e999", '"'])
+    if callable(value):
+        return random.choice([lambda *_: [], lambda *_: "x", lambda *given: given[-1] * np.nan])
+    if isinstance(value, list) and value and not isinstance(value[0], int | float):
+        return list(spoiled(tuple(value), random))[: random.choice([1, 2, None, None])]
     if isinstance(value, list):
         cells = FLOATS if value and isinstance(value[0], float) else INTEGERS
         return [random.choice(cells) for _ in range(random.randrange(4))]

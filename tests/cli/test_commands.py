@@ -6,12 +6,13 @@ import sys
 
 import pytest
 
+import children
 import outskirts
+from children import COMMAND
 from claims import claims, read_csv, write_csv
 from outskirts.cli import main
 
 ROWS = [row for row, _ in claims(600)]
-COMMAND = [sys.executable, "-m", "outskirts"]
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def test_role_options_reach_the_model(run):
 
 
 def test_score_keeps_the_order_across_batches_and_equals_the_model(run, monkeypatch):
-    monkeypatch.setattr("outskirts.tables.layout._BATCH_CELLS", 1)
+    monkeypatch.setattr("outskirts.io.lines.BLOCK_BYTES", 5000)
     assert run("score m.osk claims.csv -o scored.csv")[0] == 0
     scored = read_csv("scored.csv")
     expected = outskirts.load("m.osk").outlier_score(ROWS).tolist()
@@ -82,12 +83,13 @@ def test_score_reads_a_file_from_another_country(run):
 def test_score_answers_each_json_line_before_the_next_arrives(scanned):
     model = outskirts.load(scanned / "m.osk")
     command = [*COMMAND, "score", scanned / "m.osk", "--line-by-line"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with children.running(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         for row in ROWS[:3]:
             process.stdin.write(json.dumps(row, default=str).encode() + b"\n")
             process.stdin.flush()
             assert json.loads(process.stdout.readline())["score"] == model.score_one(row).score
-    assert process.returncode == 0
+        process.stdin.close()
+        assert process.wait(children.SECONDS) == 0
 
 
 def test_a_header_alone_scores_to_a_header(run, tmp_path):
@@ -125,7 +127,7 @@ def test_compare_lists_the_methods(run):
     ],
 )
 def test_a_mistake_gives_one_message_and_changes_no_file(run, tmp_path, monkeypatch, line, message):
-    monkeypatch.setattr("outskirts.tables.layout._BATCH_CELLS", 1)
+    monkeypatch.setattr("outskirts.io.lines.BLOCK_BYTES", 5000)
     (tmp_path / "old.csv").write_text("a,b\n1,2\n")
     (tmp_path / "broken.csv").write_text((tmp_path / "claims.csv").read_text() + "1," * 30)
     os.link("claims.csv", "link.csv")
@@ -147,11 +149,26 @@ def test_cells_cannot_steer_the_terminal(run):
     assert (out + err).replace("\n", "").isprintable()
 
 
-def test_a_missing_extra_names_the_install_command(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "chardet", None)
-    status, _, err = run("scan claims.csv")
-    assert status == 1
-    assert 'pip install ".[cli]"' in err
+def test_a_missing_extra_names_the_install_command():
+    code = "import sys; sys.modules['pyarrow'] = None; import outskirts.__main__"
+    result = children.run([sys.executable, "-c", code, "scan", "claims.csv"], text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert 'pip install ".[cli]"' in result.stderr
+
+
+def test_a_message_names_options_here_and_keywords_in_python(run, tmp_path):
+    (tmp_path / "t.csv").write_text("day,a\n01/02/2024,1\n03/04/2024,2\n")
+    assert "Pass --dates dmy or --dates mdy," in run("scan t.csv")[2]
+    with pytest.raises(ValueError, match='Pass `dates="dmy"`'):
+        outskirts.scan("t.csv")
+
+
+def test_a_pipe_reads_as_its_file_does(run, tmp_path):
+    rows = [*ROWS, ROWS[0] | {"make": "Citroën"}]
+    data = write_csv(tmp_path / "t.csv", rows).read_text("utf-8").encode("cp1252")
+    (tmp_path / "t.csv").write_bytes(data)
+    piped = children.run([*COMMAND, "score", "m.osk"], input=data).stdout.decode()
+    assert (piped, piped.count("\n")) == (run("score m.osk t.csv")[1], 602)
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
@@ -159,7 +176,7 @@ def test_a_terminal_gets_a_progress_bar(scanned):
     screen, terminal = os.openpty()
     command = [*COMMAND, "scan", scanned / "claims.csv"]
     environment = os.environ | {"TERM": "xterm"}
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, env=environment, check=True)
+    children.run(command, capture_output=False, stderr=terminal, env=environment, check=True)
     assert b"%" in os.read(screen, 1 << 16)
     os.close(screen)
     os.close(terminal)

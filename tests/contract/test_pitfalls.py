@@ -7,8 +7,9 @@ from scipy.stats import spearmanr
 
 from estimators import DETECTORS, STREAMING, each, labelled_rows
 
-# Its score is an angle, which is bounded and blind along the leading axis.
-BY_DISTANCE = [kind for kind in DETECTORS if kind.__name__ != "OversamplingPCA"]
+
+def without(*traits):
+    return [kind for kind in DETECTORS if not any(getattr(kind.traits, t) for t in traits)]
 
 
 def assert_close(found, expected):
@@ -38,13 +39,12 @@ def test_no_default_result_depends_on_a_unit(kind):
 @each(DETECTORS)
 def test_one_wild_cell_ranks_first_and_leaves_the_others_in_order(kind):
     X, y = labelled_rows(600)
-    if kind.__name__ in ("SoftSVDD", "MicroClassifier"):
-        y = None  # these rank rows that resemble flagged ones above rows that resemble nothing
+    y = None if kind.traits.flags_outrank_distance else y
     before = kind().fit(X, y).outlier_scores_
     X[-1, 1] = 1e12
     after = kind().fit(X, y).outlier_scores_
     assert spearmanr(before[:-1], after[:-1]).statistic > 0.85
-    assert kind not in BY_DISTANCE or after[-1] == after.max()
+    assert kind.traits.bounded_score or after[-1] == after.max()
 
 
 @each(DETECTORS)
@@ -63,11 +63,19 @@ def test_the_rate_also_holds_with_few_rows_and_many_columns(kind, rng):
     assert np.mean(shares) < 0.09
 
 
-# For DensityOutliers a tight group is dense by definition, however far off it is.
-@each([kind for kind in BY_DISTANCE if kind.__name__ != "DensityOutliers"])
+@each(without("bounded_score", "dense_is_normal"))
 def test_a_small_far_cluster_ranks_first(kind, rng):
     X = np.r_[rng.normal(size=(200, 3)), rng.normal([15, -12, 14], 0.1, size=(4, 3))]
     assert set(np.argsort(kind().fit(X).outlier_scores_)[-4:]) == {200, 201, 202, 203}
+
+
+@each(DETECTORS)
+def test_rows_far_out_along_the_main_axis_are_found_unless_a_trait_says_otherwise(kind, rng):
+    X = 0.3 * rng.normal(size=(600, 4)) + rng.normal(size=(600, 1))
+    model = kind().fit(X)
+    far = X.mean(axis=0) + np.outer([-9, -7, 7, 9], X.std(axis=0))
+    is_found = model.predict(far) == -1
+    assert not is_found.any() if kind.traits.blind_along_main_axes else is_found.all()
 
 
 @each(DETECTORS)
@@ -122,7 +130,7 @@ def test_columns_are_matched_by_name(kind):
     shuffled = frame[list("dcba")].assign(extra="text")
     np.testing.assert_array_equal(model.outlier_score(shuffled), model.outlier_score(X))
     assert model.score_one(shuffled.iloc[3].to_dict()).score == model.outlier_score(X)[3]
-    with pytest.raises(ValueError, match="lacks 'c'"):
+    with pytest.raises(ValueError, match='no column "c"'):
         model.outlier_score(frame.drop(columns="c"))
 
 

@@ -1,7 +1,9 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import clone, is_outlier_detector
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import make_pipeline
@@ -10,6 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import outskirts
 from estimators import DETECTORS, FITTABLE, each, labelled_rows, output_of
+from outskirts.features import ActiveRelief
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -74,7 +77,10 @@ def test_clone_and_pickle_give_the_same_results(kind):
 
 @each(DETECTORS)
 def test_works_in_a_pipeline_and_a_grid_search(kind):
-    X, y = labelled_rows()
+    # Each outlier leaves the main axis, in a direction of its own, so every method can see it.
+    rng, y = np.random.default_rng(0), np.tile([-1.0, *[1.0] * 49], 12)
+    X = 0.2 * rng.normal(size=(600, 4)) + rng.normal(size=(600, 1))
+    X[y == -1] += 2 + rng.choice([-1, 1], (12, 1)) * 2 * (np.eye(4)[np.arange(12) % 4] - 0.25)
     pipeline = make_pipeline(StandardScaler(), kind())
     assert is_outlier_detector(pipeline)
     grid = {f"{kind.__name__.lower()}__false_alarm_rate": [0.02, 0.1]}
@@ -84,5 +90,29 @@ def test_works_in_a_pipeline_and_a_grid_search(kind):
     search.fit(X, y)
     direct = clone(pipeline).set_params(**search.best_params_).fit(X, y)
     np.testing.assert_array_equal(search.predict(X), direct.predict(X))
-    # These outliers hold enough variance to become one of PCA's components.
-    assert search.best_score_ > (0.4 if kind is outskirts.PCA else 0.5)
+    assert search.best_score_ > 0.9
+
+
+@pytest.mark.parametrize("wanted", [None, True, False])
+def test_metadata_routing_passes_weights_unless_told_not_to(wanted, rng, tmp_path):
+    (X, y), weights = labelled_rows(), rng.uniform(0, 1, 300) ** 4
+    with config_context(enable_metadata_routing=True):
+        model = outskirts.SVDD()
+        model = model if wanted is None else clone(model.set_fit_request(sample_weight=wanted))
+        scaler = StandardScaler().set_fit_request(sample_weight=True)
+        make_pipeline(scaler, model).fit(X, y, sample_weight=weights)
+    expected = outskirts.SVDD().fit(scaler.transform(X), y, None if wanted is False else weights)
+    np.testing.assert_array_equal(model.outlier_scores_, expected.outlier_scores_)
+    model.save(tmp_path / "routed.osk")
+
+
+def test_set_output_gives_a_frame_with_the_kept_names_and_the_index():
+    X, y = labelled_rows()
+    frame = pd.DataFrame(X, index=np.arange(300) * 2, columns=list("abcd"))
+    pipeline = clone(
+        make_pipeline(StandardScaler(), ActiveRelief(1)).set_output(transform="pandas")
+    )
+    kept = pipeline.fit_transform(frame, y)
+    assert (list(kept), list(kept.index)) == (["a"], list(frame.index))
+    with config_context(transform_output="polars"):
+        assert ActiveRelief(1).fit_transform(frame, y).columns == ["a"]

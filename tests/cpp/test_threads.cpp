@@ -1,10 +1,14 @@
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <random>
 #include <thread>
 
 #include "harness.hpp"
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/thread_count.hpp"
 
 using namespace outskirts;
 
@@ -85,4 +89,27 @@ TEST(progress_runs_from_0_to_1_and_inner_stages_stay_silent) {
   }
   CHECK(fractions.size() > 2 && std::ranges::is_sorted(fractions));
   CHECK(fractions.front() == 0 && fractions.back() == 1);
+}
+
+TEST(the_tightest_quota_of_the_own_cgroup_and_those_above_it_holds) {
+  namespace fs = std::filesystem;
+  const fs::path root = fs::temp_directory_path() / ("cgroup-" + std::to_string(std::random_device()()));
+  const auto write = [&](const char* name, const char* text) {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+  };
+  const auto threads = [&](const char* memberships) {
+    write("own", memberships);
+    return cgroup_threads((root / "own").string(), root.string());
+  };
+  write("a/cpu.max", "250000 100000");
+  write("a/b/cpu.max", "max 100000");
+  write("a/b/c/cpu.max", "50000 100000");
+  write("cpu/old/cpu.cfs_quota_us", "400000");
+  write("cpu/old/cpu.cfs_period_us", "100000");
+  CHECK(threads("0::/a/b\n") == 3);
+  CHECK(threads("0::/a/b/c\n") == 1);
+  CHECK(threads("5:cpuset:/a\n4:cpu,cpuacct:/old/unseen\n") == 4);
+  CHECK(threads("0::/\n") > 1'000'000);
+  fs::remove_all(root);
 }

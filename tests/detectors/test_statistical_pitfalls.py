@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.base import clone
 
 import outskirts as osk
-from outskirts.tables import encode_frame
+from raw_tables import encode
 
 FORMS = [
     osk.KNN(),
@@ -116,7 +116,7 @@ def test_a_raw_table_with_categories_and_gaps_works(form, count, rng):
     amounts = rng.normal(100, 10, count).round(2).tolist()
     amounts[3], amounts[7] = None, 900.0
     makes = ["Lada", *rng.choice(["Saab", "Audi", "Ford"], count - 1)]
-    table = encode_frame({"amount": amounts, "make": makes, "age": rng.normal(40, 9, count)})
+    table = encode({"amount": amounts, "make": makes, "age": rng.normal(40, 9, count)})
     model = fitted(form, table, false_alarm_rate=0.1)
     assert 7 in np.argsort(-model.outlier_scores_)[:3]
     assert not model.score_one({"amount": 101, "make": "Saab", "age": 40}).outlier

@@ -139,6 +139,18 @@ def test_a_mistake_gives_one_message_and_no_output(
     assert set(tmp_path.rglob("*")) == before
 
 
+def test_the_output_folder_is_filled_and_not_replaced(client, fitted, folder, tmp_path):
+    (tmp_path / "out").mkdir(0o700)
+    before = os.stat(tmp_path / "out")
+    outskirts.distributed.score(fitted.model, folder, tmp_path / "out")
+    after = os.stat(tmp_path / "out")
+    assert (after.st_ino, after.st_mode, len(os.listdir(tmp_path / "out"))) == (
+        before.st_ino,
+        before.st_mode,
+        13,
+    )
+
+
 def test_an_address_without_a_scheduler_gives_a_message(folder, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("outskirts.distributed.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import children
 import outskirts
 
 ROOT = Path(__file__).parents[2]
@@ -34,16 +35,16 @@ def test_the_snippets_run(page, tmp_path):
         else:
             commands = re.findall(r"^\$ (.*)", text.replace("\\\n", ""), re.MULTILINE)
             script += [
-                f"_subprocess.run({command!r}, shell=True, check=True)" for command in commands
+                f"_subprocess.run({command!r}, shell=True, check=True, timeout=240)"
+                for command in commands
             ]
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    result = subprocess.run(
+    result = children.run(
         [sys.executable, "-c", "\n".join(script)],
         cwd=tmp_path,
         env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
         stdin=subprocess.DEVNULL,
-        capture_output=True,
         text=True,
     )
     assert result.returncode == 0, result.stderr

@@ -2,13 +2,12 @@ import re
 
 import numpy as np
 import pytest
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
 import outskirts
 from claims import read_csv, write_csv
-from outskirts.detectors import METHODS
 from outskirts.findings import compare
-from outskirts.findings.curves import curves
+from outskirts.findings.methods import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -98,15 +97,6 @@ def test_a_given_detector_lends_its_settings_and_stays_unfitted(table):
     given = outskirts.SVDD(nu=0.3)
     assert outskirts.scan(table[0][:200], method=given).model.nu == 0.3
     assert not hasattr(given, "threshold_")
-
-
-def test_curves_agree_with_scikit_learn_under_ties():
-    random = np.random.default_rng(0)
-    flagged = random.random(200) < 0.2
-    scores = np.round(random.normal(flagged), 1)
-    curve = curves(flagged, scores)
-    assert curve.auc == pytest.approx(roc_auc_score(flagged, scores))
-    assert curve.average_precision == pytest.approx(average_precision_score(flagged, scores))
 
 
 def test_compare_is_out_of_sample(table):

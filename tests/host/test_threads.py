@@ -100,3 +100,20 @@ def test_the_whole_fitted_state_is_the_same_for_any_thread_count(kind):
 def test_functions_give_the_same_for_any_thread_count(call):
     rows = labelled_rows(2500, 5)
     assert pickle.dumps(call(*rows, 1)) == pickle.dumps(call(*rows, 7))
+
+
+@each([kind for kind in FITTABLE if kind.__name__ not in ("FDBSCAN", "TSVC")])
+def test_a_refit_in_the_middle_of_a_call_does_not_reach_it(kind):
+    def table(kinds):
+        return {"kind": np.resize(kinds, 400), "x": X[:, 0] + 9 * (np.resize(kinds, 400) == "z")}
+
+    class Refitting(dict):
+        """Rows whose reading gives another thread its turn."""
+
+        def items(self):
+            model.fit(table(["a", "m", "z"]), y)
+            return super().items()
+
+    model, rows = kind().fit(table(["m", "z"]), y), table(["z", "m"])
+    expected = output_of(model, rows)
+    np.testing.assert_array_equal(output_of(model, Refitting(rows)), expected)

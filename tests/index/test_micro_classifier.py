@@ -21,7 +21,7 @@ def test_summaries_of_three_far_groups():
 def test_scores_through_the_index_match_the_formula_by_brute_force(columns, k, rng):
     X, y = labelled_rows(3000, columns)
     model = MicroClassifier(n_neighbors=k, scale=False).fit(X, y)
-    state, queries = model._state.model.state(), 3 * rng.normal(size=(200, columns))
+    state, queries = model._pipeline.detector.model.state(), 3 * rng.normal(size=(200, columns))
     squared = cdist(queries, model.cluster_centers_, "sqeuclidean")
     near = np.argsort(squared, axis=1)[:, :k]
     expected = np.take_along_axis(squared, near, 1) + state["model.spreads"][near]
@@ -39,7 +39,7 @@ def test_the_summaries_keep_the_rows_count_flags_mean_and_scatter():
     assert len(sizes) <= 50 and sizes.sum() == 2000
     assert sizes @ model.cluster_shares_ == pytest.approx(np.sum(y == -1))
     np.testing.assert_allclose(sizes @ centres, X.sum(axis=0))
-    spreads = model._state.model.state()["model.spreads"]
+    spreads = model._pipeline.detector.model.state()["model.spreads"]
     assert sizes @ (spreads + np.sum(centres**2, axis=1)) == pytest.approx(np.sum(X**2))
 
 

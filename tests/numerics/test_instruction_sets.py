@@ -1,12 +1,12 @@
 """The other tests in this folder, once more on each instruction set that the CPU supports."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import children
 import outskirts
 
 INFO = outskirts.build_info()
@@ -14,7 +14,7 @@ INFO = outskirts.build_info()
 
 def run_with(simd, *arguments):
     command, environment = [sys.executable, *arguments], os.environ | {"OUTSKIRTS_SIMD": simd}
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
+    return children.run(command, env=environment, text=True)
 
 
 @pytest.mark.parametrize("simd", [name for name in INFO["simd_supported"] if name != INFO["simd"]])

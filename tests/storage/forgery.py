@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import outskirts
-from storage.samples import NAMES, answers, sample
+from storage.samples import NAMES, STORED, answers, sample
 
 PREFIX = struct.Struct("<8sIQQ")
 WHOLES = [-1, 0, 1, 2, 3, 7, 255, 65_536, 2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**62, -(2**63)]
@@ -39,7 +39,7 @@ def header_of(content, arrays):
     return {"content": content, "arrays": [[a.dtype.str, list(a.shape)] for a in arrays]}
 
 
-def signed(header, arrays, version=1):
+def signed(header, arrays, version=2):
     text, body = json.dumps(header).encode(), b"".join(array.tobytes() for array in arrays)
     data = PREFIX.pack(b"\x89OSK\r\n\x1a\n", version, len(text), len(body)) + text + body
     return data + hashlib.sha256(data).digest()
@@ -87,6 +87,7 @@ def _altered_array(array, chance):
 
 
 def forged(data, chance):
+    version = PREFIX.unpack_from(data)[1]
     content, arrays = take_apart(data)
     alters_header = chance.random() < 0.35
     for _ in range(0 if alters_header else chance.choice([1, 1, 1, 2, 3])):
@@ -95,7 +96,7 @@ def forged(data, chance):
     header = header_of(content, arrays)
     if alters_header:
         _alter_header(header, chance)
-    return signed(header, arrays)
+    return signed(header, arrays, version)
 
 
 def use(model, rows):
@@ -112,11 +113,12 @@ def fuzz(name, rounds, folder):
     model, rows = sample(name)
     path = folder / "forged.osk"
     model.save(path)
-    data, loaded = path.read_bytes(), 0
+    # Today's format, and the stored file, which goes through the migrations.
+    files, loaded = [path.read_bytes(), (STORED / f"{name}.osk").read_bytes()], 0
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for seed in range(rounds):
-            path.write_bytes(forged(data, random.Random(seed)))
+            path.write_bytes(forged(files[seed % 3 == 0], random.Random(seed)))
             try:
                 model = outskirts.load(path)
                 loaded += 1

@@ -15,7 +15,6 @@ import numpy as np
 import outskirts
 from claims import claims
 from estimators import CLASSES, labelled_rows, output_of
-from outskirts.tables import encode_frame
 
 STORED = Path(__file__).with_name("stored")
 KINDS = {kind.__name__: kind for kind in CLASSES}
@@ -39,7 +38,7 @@ def _table_sample():
     for number, row in enumerate(rows):
         row |= {"call": f"{8 + number % 9}:{number % 60:02}", "amount": "$" + row["amount"]}
     columns = {name: [row[name] for row in rows[:120]] for name in rows[0]}
-    model = outskirts.Detector().fit(encode_frame(columns))
+    model = outskirts.Detector().fit(columns)
     return model, [*rows[120:], rows[0] | {"make": "Lada", "age": None}]
 
 

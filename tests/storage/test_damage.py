@@ -43,7 +43,7 @@ def test_a_flipped_bit_is_refused_wherever_it_is(data, refused):
 
 def test_a_newer_file_asks_for_an_upgrade(data, refused):
     content, arrays = take_apart(data)
-    refused(signed(header_of(content, arrays), arrays, version=2), "Upgrade outskirts")
+    refused(signed(header_of(content, arrays), arrays, version=3), "Upgrade outskirts")
     refused(signed(header_of(content | {"class": "Novelty"}, arrays), arrays), "Upgrade outskirts")
 
 

@@ -1,14 +1,15 @@
 import json
 import os
 import re
-import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+import children
 import outskirts
 from estimators import STREAMING, each, labelled_rows
+from outskirts._storage.values import encode_fields
 from storage.samples import KINDS, NAMES, STORED, answers, sample, store
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -30,7 +31,7 @@ def test_a_loaded_model_has_the_same_scores_parameters_and_attributes(name, tmp_
     for attribute in public:
         got, expected = getattr(loaded, attribute), getattr(model, attribute)
         if attribute == "schema_":
-            got, expected = (schema and schema.to_state() for schema in (got, expected))
+            got, expected = (encode_fields({"schema": schema}, []) for schema in (got, expected))
         np.testing.assert_equal(got, expected, err_msg=attribute)
     loaded.save(tmp_path / "again.osk")
     assert (tmp_path / "again.osk").stat().st_size == (tmp_path / "model.osk").stat().st_size
@@ -93,7 +94,7 @@ def test_loading_and_scoring_need_numpy_alone(tmp_path):
                 assert scores == stored["answers"]["output"], path
             print(path.stem)
     """
-    output = subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True)
+    output = children.run([sys.executable, "-c", code, tmp_path], text=True, check=True).stdout
     assert sorted(output.split()) == sorted(NAMES)
 
 
@@ -146,7 +147,7 @@ def test_what_cannot_be_saved_says_why(tmp_path, monkeypatch):
         outskirts.SVDD().fit(labelled_rows()[0]).set_params(nu=7).save(path)
     with pytest.raises(FileNotFoundError, match=r"absent.model\.osk"):
         model.save(tmp_path / "absent" / "model.osk")
-    monkeypatch.setattr("outskirts._container.MOST_BYTES", 100)
+    monkeypatch.setattr("outskirts._storage.container.MOST_BYTES", 100)
     with pytest.raises(ValueError, match="over the limit"):
         model.save(path)
     assert not list(tmp_path.iterdir())

@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
-from outskirts.tables.labels import read_labels
+from outskirts.io.cells import from_objects
+from outskirts.tables import labels
 
 NAN = np.nan
+
+
+def read_labels(name, cells, **options):
+    return labels.read_labels(name, from_objects(cells), **options)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +29,7 @@ def test_usual_codings(cells):
 
 @pytest.mark.parametrize("cells", [["1", "-1"], ["2", "4"], ["ok", "fraud"], ["yes", "maybe"]])
 def test_an_unclear_coding_stops_and_lists_the_values(cells):
-    with pytest.raises(ValueError, match="--outlier") as error:
+    with pytest.raises(ValueError, match="`outlier=`") as error:
         read_labels("y", cells)
     assert all(f'"{cell}" (1)' in str(error.value) for cell in cells)
 

@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from outskirts.tables import encode_frame
+from outskirts.io.arrow import text_array
+from outskirts.io.cells import from_objects
 from outskirts.tables.columns import DateColumn, NumberColumn, TimeColumn
+from raw_tables import encode
 
 
 def first_column(cells, **others):
-    return encode_frame({"x": cells, **others}).rows[:, 0].tolist()
+    return encode({"x": cells, **others}).rows[:, 0].tolist()
 
 
 @pytest.mark.parametrize(
@@ -74,12 +76,12 @@ def test_spellings_of_the_same_dates(pattern):
     "cells", [[45322, 45325], ["20240131", "20240203"], [1706659200, 1706918400000]]
 )
 def test_numbers_are_dates_where_the_name_says_so(cells):
-    assert encode_frame({"due_date": cells}).rows[:, 0].tolist() == [1706659200, 1706918400]
-    assert encode_frame({"paid_to_date": cells}).schema.roles == {"paid_to_date": "number"}
+    assert encode({"due_date": cells}).rows[:, 0].tolist() == [1706659200, 1706918400]
+    assert encode({"paid_to_date": cells}).encoder.roles == {"paid_to_date": "number"}
 
 
 def test_dates_with_no_clue_to_their_order_are_refused():
-    with pytest.raises(ValueError, match=r"01/02/2024.*--dates dmy"):
+    with pytest.raises(ValueError, match=r"01/02/2024.*dates=.dmy"):
         first_column(["01/02/2024", "03/04/2024"])
 
 
@@ -106,7 +108,23 @@ NUMBER_LIKE = st.text("0123456789.,-+e_ ()$naif\0\uff11", max_size=7)
 )
 def test_a_column_reads_as_its_cells_do_one_by_one(cells, decimal):
     column = NumberColumn("x", ["-1", "-"], decimal, "")
-    np.testing.assert_equal(column.many(cells), [column.one(cell) for cell in cells])
+    np.testing.assert_equal(column.many(from_objects(cells)), list(map(column.one, cells)))
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    np.testing.assert_equal(column.many(text_array(texts)), list(map(column.one, texts)))
+
+
+@given(st.floats(-1e150, 1e150), st.sampled_from(["{!r}", "{:.3f}", "{:,.2f}", "{:.20e}"]))
+def test_a_number_is_rounded_as_python_rounds_it(value, pattern):
+    if len(text := pattern.format(value)) < 100:
+        assert NumberColumn("x", []).one(text) == float(text.replace(",", ""))
+
+
+@given(st.datetimes(timezones=st.just(UTC)), st.sampled_from(["T", " "]))
+def test_an_iso_date_is_the_moment_that_python_takes_it_for(moment, between):
+    read = DateColumn("x", []).one
+    assert read(moment.isoformat(between)) == pytest.approx(moment.timestamp(), rel=1e-15)
+    year, week, day = moment.isocalendar()
+    assert read(f"{year:04}-W{week:02}-{day}") == read(moment.date())
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -114,3 +132,46 @@ def test_a_column_reads_as_its_cells_do_one_by_one(cells, decimal):
 def test_any_text_reads_as_a_date_or_is_marked_unreadable(text):
     value = DateColumn("x", [], "mdy").one(text)
     assert not np.isfinite(value) or -6.3e10 < value < 2.6e11
+
+
+THOUSANDS = ["95,000", *(f"{n:,}" for n in range(700, 4000, 11))]
+
+
+@pytest.mark.parametrize("strays", [["1,25"], ["1,25", "2,5", "0,75"]])
+def test_stray_cells_do_not_decide_the_decimal_mark(strays):
+    with pytest.warns(UserWarning, match="thousands separator"):
+        assert first_column(THOUSANDS + strays)[0] == 95_000
+        assert first_column(THOUSANDS, other=["2,3"] + ["1"] * (len(THOUSANDS) - 1))[0] == 95_000
+
+
+def test_a_new_table_overrules_a_models_notation_only_by_weight():
+    schema = encode({"x": ["1,500.25", "95,000", "3.5"]}).encoder
+    with pytest.warns(UserWarning, match="thousands separator"):
+        assert schema.encode({"x": ["95,000", "1,25"]})[0, 0] == 95_000
+    with pytest.warns(UserWarning, match="the decimal mark"):
+        assert schema.encode({"x": ["95,000", "1,25", "2,5", "0,75"]})[0, 0] == 95
+
+
+@pytest.mark.parametrize("cheque", ["13085", "45300", "20240105", "1704412800"])
+def test_one_number_among_dates_is_no_date(cheque):
+    days = [f"2024-01-{n % 28 + 1:02}" for n in range(200)]
+    with pytest.warns(UserWarning, match=f"took 1 cell as blank.*{cheque}"):
+        assert np.isnan(first_column([*days, cheque])[-1])
+
+
+def test_many_day_numbers_among_dates_are_dates():
+    assert set(first_column(["2024-01-31", "45322", "45323", "2024-02-01"] * 9)) == {
+        1706659200,
+        1706745600,
+    }
+
+
+def test_a_censored_cell_is_its_bound():
+    assert first_column(["<2", "<= 5", "\u22650.5", ">1,000.5", "3", "7"]) == [
+        2,
+        5,
+        0.5,
+        1000.5,
+        3,
+        7,
+    ]

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from outskirts.tables import as_table, encode_frame
+from outskirts.io.frames import as_table
 from outskirts.tables.advice import leak_notes, placeholder_notes
-from outskirts.tables.roles import MAX_CATEGORIES, Overrides, infer_schema
+from outskirts.tables.inference import Overrides, infer_schema
+from outskirts.tables.roles import MAX_CATEGORIES
+from raw_tables import encode
 
 N = 200
 RANDOM = np.random.default_rng(0)
@@ -23,6 +25,24 @@ WHOLE = RANDOM.choice(90_000, N, replace=False) + 10_000
         ("store_id", WHOLE % 7, "category"),
         ("area", [f"{n % 9:05}" for n in WHOLE], "category"),
         ("x", np.arange(N), "identifier"),
+        ("x", np.r_[np.arange(N - 3), 5, 6, 7], "identifier"),
+        ("x", np.r_[np.arange(N - 1), 999_999], "identifier"),
+        ("x", WHOLE + 4_000_000_000_000_000, "identifier"),
+        ("salary", np.sort(WHOLE), "number"),
+        ("bytes_sent", WHOLE + 100_000_000, "number"),
+        ("Invoice No", WHOLE % 40 + 7000, "category"),
+        ("Invoice #", np.r_[WHOLE[3:], WHOLE[3:6]], "identifier"),
+        ("VendorNum", WHOLE % 30 + 100, "category"),
+        ("GL Account", WHOLE % 9 * 1000, "category"),
+        ("customerid", WHOLE % 30, "category"),
+        ("Number of items", WHOLE % 9, "number"),
+        ("items_num", WHOLE % 9, "number"),
+        ("lines of code", WHOLE, "number"),
+        ("price_index", WHOLE % 50 + 80, "number"),
+        ("x", ["<=50K", ">50K"] * 100, "category"),
+        ("x", [f"marker-{n % 9 + 1}-{n % 17 + 10}" for n in range(N)], "identifier"),
+        ("x", [f"{n % 24}:15:09,{n:03}" for n in range(N)], "time"),
+        ("x", [f"{n}:15:00" for n in range(N)], "number"),
         ("x", [f"P-{n}" for n in WHOLE], "identifier"),
         ("x", [f"hit a pole at number {n}" for n in WHOLE], "text"),
         ("x", ["1", "2", "3", "4", "5more"] * 40, "category"),
@@ -35,8 +55,28 @@ WHOLE = RANDOM.choice(90_000, N, replace=False) + 10_000
         ("x", ["x", ""] * 100, "category"),
     ],
 )
-def test_role(name, cells, role):
-    assert encode_frame({"amount": AMOUNT, name: cells}).schema.roles[name] == role
+@pytest.mark.filterwarnings("ignore:Column")
+def test_a_role_depends_on_its_column_alone(name, cells, role):
+    for others in ({"amount": AMOUNT}, {"amount": AMOUNT, "word": ["a", "b"] * 100}):
+        assert encode(others | {name: cells}).encoder.roles[name] == role
+        assert encode({name: cells} | others).encoder.roles[name] == role
+    as_text = ["" if cell is None else str(cell) for cell in cells]
+    assert encode(others | {name: as_text}).encoder.roles[name] == role
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "words"),
+    [
+        ("x", np.sort(WHOLE), "taken as a quantity. If it is an identifier"),
+        ("x", WHOLE + 100_000_000, "taken as a quantity. If it is an identifier"),
+        ("x", np.arange(N), "left out as an identifier. If it is a quantity"),
+        ("door_number", WHOLE % 5, "taken as a code. If it is a count"),
+    ],
+)
+def test_a_role_that_the_cells_cannot_settle_gets_a_note(name, cells, words):
+    notes = []
+    infer_schema(as_table({name: cells, "income": WHOLE, "row": np.arange(N)}), Overrides(), notes)
+    assert [words in note for note in notes] == [True]
 
 
 def test_overrides_beat_inference():
@@ -54,12 +94,12 @@ def test_two_roles_for_a_column_are_refused():
 
 def test_a_table_with_nothing_to_learn_from_lists_its_roles():
     with pytest.raises(ValueError, match='"a": constant'):
-        encode_frame({"a": ["x"] * 5})
+        encode({"a": ["x"] * 5})
 
 
 def test_rare_categories_are_pooled():
     common = [f"m{n}" for n in range(MAX_CATEGORIES)]
-    rows, schema = encode_frame({"shop": common * 3 + ["rare", "rarer"]})
+    rows, schema = encode({"shop": common * 3 + ["rare", "rarer"]})
     assert rows[-2:, 0].tolist() == [MAX_CATEGORIES] * 2
     assert schema.display(0, MAX_CATEGORIES) == "a rare value"
 
@@ -72,13 +112,13 @@ def test_columns_that_give_the_label_away_are_named():
         "status": np.where(flagged, "denied", RANDOM.choice(["paid", "open"], N)),
         "risk": AMOUNT + 20 * flagged,
     }
-    (note,) = leak_notes(encode_frame(columns), np.where(flagged, -1.0, 1.0))
+    (note,) = leak_notes(*encode(columns), np.where(flagged, -1.0, 1.0), (1, None))
     assert '"payout", "status", "risk"' in note
     assert "honest" not in note
 
 
 def test_a_placeholder_is_pointed_out():
-    table = encode_frame({"ppm": np.where(WHOLE % 10, AMOUNT + 5, -999), "plain": AMOUNT})
-    (note,) = placeholder_notes(table)
-    assert "--missing=-999" in note
+    table = encode({"ppm": np.where(WHOLE % 10, AMOUNT + 5, -999), "plain": AMOUNT})
+    (note,) = placeholder_notes(*table, (1, None))
+    assert "missing=-999" in note
     assert "plain" not in note

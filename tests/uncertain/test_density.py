@@ -137,7 +137,7 @@ def test_a_model_survives_saving_and_matches_columns_by_name(rng, tmp_path):
     for copy in (outskirts.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(copy.p_value(rows[:, ::-1]), model.p_value(plain))
         assert copy.subspaces_ == model.subspaces_
-    with pytest.raises(ValueError, match="lacks 'c'"):
+    with pytest.raises(ValueError, match='no column "c"'):
         model.predict(rows[:, :2])
 
 

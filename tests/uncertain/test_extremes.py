@@ -43,7 +43,7 @@ def test_results_are_finite_and_probabilities_in_range(rows, eps, scale):
 def test_each_damaged_field_of_a_model_is_refused_or_harmless(rng):
     X, run = rng.normal(size=(100, 2)), (1, None)
     density, function = (
-        DensityOutliers().fit(X)._state.model,
+        DensityOutliers().fit(X)._pipeline.detector.model,
         TSVC().fit(X, X[:, 0] > 0)._functions[0],
     )
     for model, use in ((density, "score"), (function, "at")):

@@ -74,6 +74,11 @@ def test_bad_requests_are_explained(table, options, message):
         outskirts.scan(table, **options)
 
 
-def test_an_error_column_that_a_raw_frame_would_lose_is_refused(table):
-    with pytest.raises(ValueError, match=r"'sig_b'.*outskirts\.scan"):
-        DensityOutliers(errors="sig_{}").fit(table.assign(site=["north", "south"] * 200))
+def test_a_frame_keeps_an_error_column_that_never_varies(table):
+    frame = table.assign(site=["north", "south"] * 200)
+    expected = outskirts.scan(frame, errors="sig_{}").scores
+    np.testing.assert_array_equal(
+        DensityOutliers(errors="sig_{}").fit(frame).outlier_scores_, expected
+    )
+    with pytest.raises(ValueError, match=r"'sig_b'.*read as category"):
+        DensityOutliers(errors="sig_{}").fit(table.assign(sig_b=["low", "high"] * 200))

@@ -40,6 +40,12 @@ double quantile(Values values, double share) {
   return *below + fraction * (*std::min_element(below + 1, values.end()) - *below);
 }
 
+Values gaps_from(double centre, Values values) {
+  std::erase(values, centre);
+  for (double& value : values) value = std::abs(value - centre);
+  return values;
+}
+
 // A radix sort: comparison sorts spend most of their time on mispredicted branches.
 Indices ascending_order(ValueSpan values) {
   std::vector<std::uint64_t> keys(values.size()), next_keys(values.size());

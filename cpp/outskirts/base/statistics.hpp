@@ -11,6 +11,9 @@ double mean(ValueSpan values);
 double deviation(ValueSpan values);
 // Interpolated between order statistics, as NumPy's default.
 double quantile(Values values, double share);
+// How far each value that differs from `centre` lies from it. Leaving out the others gives a
+// spread even to a column that is mostly one value.
+Values gaps_from(double centre, Values values);
 
 // Positions by ascending value; equal values keep their order, and NaN comes last.
 Indices ascending_order(ValueSpan values);

@@ -7,7 +7,7 @@
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/detectors/cross_fit.hpp"
+#include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::detectors {
 namespace {
@@ -104,7 +104,7 @@ Values Cbod::score_rows(RowsView rows, Context& context) const {
 Values cross_fitted_cbod(const cluster::OnePass& empty, RowsView clipped, std::uint64_t seed,
                          Context& context) {
   require_rows(clipped, 2);
-  return cross_fitted_scores(clipped, seed, context, [&](const Indices& picks) {
+  return validation::cross_fitted_scores(clipped, seed, context, [&](const Indices& picks) {
     const Matrix part = gather(clipped, picks);
     cluster::OnePass clustering = empty;
     clustering.add(part, context);

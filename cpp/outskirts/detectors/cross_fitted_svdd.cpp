@@ -1,8 +1,10 @@
 #include "outskirts/detectors/cross_fitted_svdd.hpp"
 
+#include <algorithm>
+
 #include "outskirts/base/errors.hpp"
-#include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::detectors {
 namespace {
@@ -14,41 +16,37 @@ constexpr std::size_t kMostRows[] = {768, 256};  // normal examples, then outlie
 
 Fitted<CrossFittedSvdd> CrossFittedSvdd::fit(RowsView rows, const ExampleWeights& weights,
                                              std::uint64_t seed, Context& context) {
-  Indices kinds[2], fold_of(rows.rows);
-  for (Index row = 0; row < rows.rows; ++row) kinds[weights.outlier[row] > 0].push_back(row);
-  Random random(seed);
-  for (Indices& kind : kinds) {
-    random.shuffle(kind);
-    for (std::size_t i = 0; i < kind.size(); ++i) fold_of[kind[i]] = i % kFolds;
-  }
+  std::vector<bool> is_outlier(rows.rows);
+  for (Index row = 0; row < rows.rows; ++row) is_outlier[row] = weights.outlier[row] > 0;
+  const validation::Folds folds = validation::stratified_folds(is_outlier, kFolds, seed);
   const SvddOptions options{.kernel = {.gamma = pairwise::default_gamma(rows)},
                             .nu = 0.2,
                             .outlier_nu = 0.5,
                             .cost = {},
                             .margin = 10,
                             .solver = {.tolerance = 1e-3}};
-  Fitted<CrossFittedSvdd> fitted{{}, Values(rows.rows)};
-  fitted.model.folds_.resize(kFolds);
-  parallel_for(kFolds, 1, context, [&](std::size_t fold, std::size_t) {
-    Random sampler(seed, fold + 1);
+  CrossFittedSvdd model;
+  model.folds_.resize(std::ranges::max(folds) + 1);
+  const auto score_fold = [&](const validation::Split& split) {
+    Random sampler(seed, split.fold + 1);
     Indices sample;
-    for (std::size_t kind = 0; kind < 2; ++kind) {
-      Indices others = kinds[kind];
-      std::erase_if(others, [&](Index row) { return fold_of[row] == fold; });
-      for (Index i : sampler.sample(others.size(), kMostRows[kind])) sample.push_back(others[i]);
+    for (bool kind : {false, true}) {
+      Indices examples = split.training;
+      std::erase_if(examples, [&](Index row) { return is_outlier[row] != kind; });
+      for (Index i : sampler.sample(examples.size(), kMostRows[kind]))
+        sample.push_back(examples[i]);
     }
     const SvddFit fit = Svdd::fit(gather(rows, sample),
                                   {gather(weights.normal, sample), gather(weights.outlier, sample)},
                                   options, context);
-    const Indices held_out =
-        indices_where(rows.rows, [&](Index row) { return fold_of[row] == fold; });
-    const Values scores = fit.model.score(gather(rows, held_out), context);
-    for (std::size_t i = 0; i < held_out.size(); ++i) {
-      fitted.training_scores[held_out[i]] = scores[i] - fit.squared_radius;
-    }
-    fitted.model.folds_[fold] = {fit.model, fit.squared_radius};
-  });
-  return fitted;
+    model.folds_[split.fold] = {fit.model, fit.squared_radius};
+    Values scores = fit.model.score(gather(rows, split.held_out), context);
+    for (double& score : scores) score -= fit.squared_radius;
+    return scores;
+  };
+  Values scores =
+      validation::cross_fit(folds, score_fold, context, validation::Schedule::kTogether);
+  return {std::move(model), std::move(scores)};
 }
 
 void CrossFittedSvdd::restore() const { require(!folds_.empty(), "The SVDD has no folds."); }

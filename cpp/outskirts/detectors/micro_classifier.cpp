@@ -6,10 +6,10 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/detectors/cross_fit.hpp"
 #include "outskirts/neighbors/distinct_rows.hpp"
 #include "outskirts/neighbors/rank_split.hpp"
 #include "outskirts/pairwise/panels.hpp"
+#include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::detectors {
 namespace {
@@ -159,7 +159,7 @@ Fitted<MicroClassifier> fit_micro_classifier(RowsView rows, IndexSpan flagged,
   const auto fit = [&](IndexSpan picks) {
     return MicroClassifier(rows, is_flagged, picks, options, context);
   };
-  Values scores = cross_fitted_scores(rows, options.seed, context, fit);
+  Values scores = validation::cross_fitted_scores(rows, options.seed, context, fit);
 
   // Copies with one label fall into different folds, yet a threshold must not split them.
   const auto [first_rows, location_of] = neighbors::distinct_rows(rows, context);

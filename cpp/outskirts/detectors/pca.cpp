@@ -7,7 +7,7 @@
 #include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/detectors/cross_fit.hpp"
+#include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::detectors {
 namespace {
@@ -74,7 +74,8 @@ Fitted<Pca> fit_pca(const TameRows& rows, PcaOptions options, Context& context) 
   const auto fit = [&](const Indices& picks) { return Pca(rows.among(picks), options, context); };
   Pca model = fit(all_indices(rows.clipped().rows));
   options.components = model.axes().rows;
-  return {std::move(model), cross_fitted_scores(rows.clipped(), options.seed, context, fit)};
+  return {std::move(model),
+          validation::cross_fitted_scores(rows.clipped(), options.seed, context, fit)};
 }
 
 }  // namespace outskirts::detectors

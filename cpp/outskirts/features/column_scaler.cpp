@@ -15,12 +15,6 @@ constexpr double kFenceSpreads = 20;
 constexpr std::size_t kSampleRows = 2001;
 constexpr std::size_t kFewestGaps = 20;
 
-Values gaps_from(double median, Values cells) {
-  std::erase(cells, median);
-  for (double& cell : cells) cell = std::abs(cell - median);
-  return cells;
-}
-
 // A lower order statistic: interpolating towards the largest gap would let one wild cell in.
 double fence_from(Values gaps) {
   if (gaps.empty()) return 0;

@@ -15,9 +15,16 @@ Matrix usual_values(RowsView rows, IndexSpan usual, IndexSpan categorical, Conte
 using ScoreFunction = std::function<Values(RowsView)>;
 
 // For each cell, how much it raises the row's score. Mostly this is the drop when the cell takes
-// its `typical` value. A tenth is the rise when it is planted in the typical row, which still
-// tells columns apart where the score has saturated. Scores 2 * columns + 1 rows per row.
-Matrix column_effects(const ScoreFunction& score, RowsView rows, ValueSpan typical,
-                      Context& context);
+// its typical value, from `usual`. A tenth is the rise when it is planted in the typical row, which
+// still tells columns apart where the score has saturated.
+//
+// Up to 32 columns, each cell is tried. In a wider row, groups of cells are tried and the strongest
+// halved, until the `top` strongest cells or more stand alone; the rest get 0. So a row takes
+// O(log columns) scorings, or O(columns * log columns) work.
+//
+// `carried` is empty, or names for each column one that is planted with it, such as its error bar,
+// or else the column itself. A column that another carries has no effect of its own.
+Matrix column_effects(const ScoreFunction& score, RowsView rows, RowsView usual, IndexSpan carried,
+                      std::size_t top, Context& context);
 
 }  // namespace outskirts::features

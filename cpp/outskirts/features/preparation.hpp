@@ -23,6 +23,7 @@ class Preparation {
 
   std::size_t columns() const { return columns_; }
   bool standardises() const { return standardises_; }
+  bool encodes() const { return encoder_.columns() > 0; }
   bool changes_rows() const { return encodes() || standardises_; }
   // For each output column, the input column that it comes from.
   Indices sources() const { return encodes() ? encoder_.sources() : all_indices(columns_); }
@@ -43,8 +44,6 @@ class Preparation {
   void restore() const;
 
  private:
-  bool encodes() const { return encoder_.columns() > 0; }
-
   std::size_t columns_ = 0;
   bool standardises_ = false;
   ColumnEncoder encoder_;

@@ -55,9 +55,7 @@ std::size_t NarrowRows::partition(std::span<Index> picks, Index column, float th
 Narrowing::Narrowing(RowsView rows) : origin_(rough_medians(rows)), factors_(rows.columns, 1.0) {
   const Indices sample = spread_indices(rows.rows, 101);
   for (std::size_t c = 0; c < columns(); ++c) {
-    Values gaps = column_values(rows, c, sample);
-    std::erase(gaps, origin_[c]);
-    for (double& gap : gaps) gap = std::abs(gap - origin_[c]);
+    const Values gaps = gaps_from(origin_[c], column_values(rows, c, sample));
     if (const double spread = quantile(gaps, 0.5); spread > 1e-300) factors_[c] = 1 / spread;
   }
 }

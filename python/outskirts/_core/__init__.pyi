@@ -1,7 +1,8 @@
 from typing import Any, Self
 
-from outskirts._native import Floats, Run
+from outskirts._base.types import Floats, Run
 
+from . import cells as cells
 from . import cluster as cluster
 from . import features as features
 from . import forest as forest
@@ -12,7 +13,9 @@ from . import pairwise as pairwise
 from . import pca as pca
 from . import statistical as statistical
 from . import svdd as svdd
+from . import tables as tables
 from . import uncertain as uncertain
+from . import validation as validation
 
 class Cancelled(RuntimeError): ...
 

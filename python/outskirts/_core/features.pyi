@@ -1,8 +1,11 @@
+from collections.abc import Callable
+
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer, _Model
-from outskirts._native import Floats, Integers, Run
 
 class Preparation(_Model):
     columns: int
+    encodes: bool
     changes_rows: bool
     sources: Integers
     centres: Floats
@@ -23,6 +26,15 @@ class Preparation(_Model):
     def score(self, model: Scorer, rows: Floats, run: Run, /) -> Floats: ...
 
 def usual_values(rows: Floats, usual: Integers, categorical: list[int], run: Run, /) -> Floats: ...
+def project(
+    rows: Floats, codes: list[int], weights: Floats, alarms: Integers, run: Run, /
+) -> Floats: ...
 def column_effects(
-    preparation: Preparation, model: Scorer, rows: Floats, typical: Floats, run: Run, /
+    score: Callable[[Floats], Floats],
+    rows: Floats,
+    usual: Floats,
+    carried: list[int],
+    top: int,
+    run: Run,
+    /,
 ) -> Floats: ...

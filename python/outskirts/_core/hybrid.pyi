@@ -1,6 +1,6 @@
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer
 from outskirts._core.features import Preparation
-from outskirts._native import Floats, Integers, Run
 
 class Hybrid(Scorer):
     def contributions(self, prepared: Floats, run: Run, /) -> dict[str, Floats]: ...

@@ -1,7 +1,7 @@
 from typing import TypeAlias
 
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer, _Model
-from outskirts._native import Floats, Integers, Run
 
 # All queries' entries, how many belong to each query, and the nodes visited.
 _Matches: TypeAlias = tuple[Integers, list[int], int]

@@ -1,6 +1,6 @@
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer
 from outskirts._core.pairwise import Kernel
-from outskirts._native import Floats, Integers, Run
 
 class LofOptions:
     def __init__(self, k: int, kernel: Kernel, tie_tolerance: float, /) -> None: ...

@@ -1,4 +1,4 @@
-from outskirts._native import Floats, Run
+from outskirts._base.types import Floats, Run
 
 class Kernel:
     def __init__(self, kind: int, gamma: float, degree: int, coef0: float, /) -> None: ...

@@ -1,5 +1,5 @@
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer
-from outskirts._native import Floats, Integers, Run
 
 class Pca(Scorer):
     axes: Floats

@@ -1,7 +1,7 @@
 from typing import ClassVar
 
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer
-from outskirts._native import Floats, Integers, Run
 
 class CovarianceOptions:
     def __init__(

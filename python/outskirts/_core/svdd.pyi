@@ -1,6 +1,6 @@
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer
 from outskirts._core.pairwise import Kernel
-from outskirts._native import Floats, Integers, Run
 
 class SolverSummary:
     stop_reason: str

@@ -1,9 +1,9 @@
 from typing import TypeAlias
 
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer, _Model
 from outskirts._core.pairwise import Kernel
 from outskirts._core.svdd import SolverSummary
-from outskirts._native import Floats, Integers, Run
 
 # Values, errors, and whether the errors are uniform.
 _Measured: TypeAlias = tuple[Floats, Floats, bool]

@@ -1,5 +1,5 @@
-"""The `outskirts` command. Each subcommand's file has `add_parser` and `run`."""
+"""The `outskirts` command. Each subcommand's file has `add_options` and `run`."""
 
-from .dispatch import main
+from outskirts.cli.dispatch import main
 
 __all__ = ["main"]

@@ -1,26 +1,25 @@
 """`outskirts scan` and `outskirts score` with `--scheduler`."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from .. import distributed
-from ..distributed.cluster import connected
-from ..distributed.fitting import SAMPLE_ROWS
-from ..distributed.partitions import PartitionedTable
-from ..distributed.scoring import check_folder
-from ..findings.methods import Progress
-from ..findings.outputs import check_outputs
-from ..findings.summary import role_lines, row_lines, verdict, wrap
-from ..tables.cells import counted, printable
-from .options import file_options, table_options
-from .terminal import progress_bar, say
+from outskirts import distributed
+from outskirts._base.files import check_outputs
+from outskirts._base.types import Progress
+from outskirts._base.wording import counted
+from outskirts._results import Overview
+from outskirts.cli.options import table_options
+from outskirts.cli.terminal import progress_bar, say
+from outskirts.distributed.cluster import connected
+from outskirts.distributed.fitting import SAMPLE_ROWS
+from outskirts.distributed.partitions import PartitionedTable
+from outskirts.distributed.scoring import check_folder
+from outskirts.findings.preparation import file_options
+from outskirts.report.text import findings_text, headline
 
 
 def scan(args: argparse.Namespace) -> None:
@@ -41,25 +40,11 @@ def scan(args: argparse.Namespace) -> None:
         scored = args.output and _score(model, args, progress, label=args.label)
     if args.save:
         model.save(args.save)
-    size = f"{counted(fitted.n_rows, 'row')}, {counted(len(model.schema_.roles), 'column')}"
-    lines = [
-        f"{printable(args.table)}: {size}",
-        *role_lines(model.schema_.roles, fitted.labels),
-        "",
-    ]
-    lines += wrap(
-        f"Fitted on {counted(fitted.sample_rows, 'row')}, and calibrated on "
-        f"{fitted.calibration_rows:,} more."
-    )
-    if scored:
-        lines += wrap(verdict(model, scored.n_outliers, scored.n_rows))
-    if scored and args.top:
-        lines += [
-            "",
-            "Highest scores",
-            *row_lines(scored.top[: args.top], model.schema_.identifier),
-        ]
-    print("\n".join(lines), flush=True)
+    found = f"Fitted on {counted(fitted.sample_rows, 'row')}, and calibrated on {fitted.calibration_rows:,} more."
+    found += f" {headline(model, scored.n_outliers, scored.n_rows)}" if scored else ""
+    columns = model.schema_.roles_in_use, model.schema_.identifier, fitted.labels
+    top = scored.top[: args.top] if scored else []
+    print(findings_text(Overview(args.table, fitted.n_rows, *columns, found, top)), flush=True)
     if scored and fitted.sample_rows > fitted.n_rows / 10:
         say(
             "Note: The model has seen much of this table, so those rows' scores are not out of "
@@ -75,7 +60,7 @@ def score(args: argparse.Namespace, model: Any) -> None:
 
 
 def _score(model: Any, args: argparse.Namespace, progress: Progress | None, **more: Any) -> Any:
-    reading = asdict(file_options(args)) | {"decimal": args.decimal, "dates": args.dates}
+    reading = file_options(vars(args))._asdict() | {"decimal": args.decimal, "dates": args.dates}
     return distributed.score(
         model, args.table, args.output, id=args.id, progress=progress, **reading, **more
     )
@@ -85,7 +70,7 @@ def _score(model: Any, args: argparse.Namespace, progress: Progress | None, **mo
 def _cluster(args: argparse.Namespace, save: str | None = None) -> Iterator[Progress | None]:
     if "-" in (args.table, args.output):
         raise ValueError("With --scheduler, name the table's files, and a folder with -o.")
-    files = PartitionedTable(args.table).files
+    files = PartitionedTable(args.table, file_options(vars(args))).files
     check_outputs([save], files)
     if args.output:
         folder = check_folder(args.output, args.table)

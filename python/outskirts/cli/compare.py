@@ -1,28 +1,21 @@
 """`outskirts compare`."""
 
-from __future__ import annotations
-
 import argparse
 
-from ..detectors import METHODS
-from ..findings import compare
-from ..findings.outputs import check_outputs
-from .options import Subparsers, add_table_options, at_least, table_options
-from .terminal import progress_bar, say
+from outskirts._base.files import check_outputs
+from outskirts.cli.options import add_table_options, at_least, table_options
+from outskirts.cli.terminal import progress_bar, say
+from outskirts.findings import compare
+from outskirts.findings.methods import METHODS
 
 
-def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
-    about = "cross-validate the detectors on a table's labels"
-    parser: argparse.ArgumentParser = subparsers.add_parser(
-        "compare", help=about, description=about
-    )
+def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--report", metavar="FILE", help="write an HTML report with the curves")
     add("--methods", nargs="+", metavar="NAME", help=f"default all: {', '.join(METHODS)}")
     add("--folds", type=at_least(2), default=3, metavar="N", help="default 3")
     add("--max-rows", type=at_least(4), default=10_000, metavar="N", help="default 10000")
     add_table_options(parser, needs_label=True)
-    return parser
 
 
 def run(args: argparse.Namespace) -> None:

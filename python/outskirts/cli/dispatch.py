@@ -1,21 +1,23 @@
 """Parses the command line, runs the subcommand, and turns a failure into one message."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 import outskirts
+from outskirts.cli.terminal import say
 
-from . import compare, scan, score, stream
-from .terminal import say
-
-_SUBCOMMANDS = (scan, score, stream, compare)
+_COMMANDS = {
+    "scan": "rank a table's rows, with reasons, and find its suspect labels",
+    "score": "score new rows with a saved model",
+    "stream": "judge CSV or JSON Lines on standard input row by row, and keep learning",
+    "compare": "cross-validate the detectors on a table's labels",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,13 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for output in (sys.stdout, sys.stderr):
         if isinstance(output, io.TextIOWrapper):
             output.reconfigure(errors="backslashreplace")  # a terminal may lack a cell's letters
-    parser = _Parser(prog="outskirts", description="Find the outliers in a table.")
-    parser.add_argument("--version", action="version", version=outskirts.__version__)
-    subparsers = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for subcommand in _SUBCOMMANDS:
-        subcommand.add_parser(subparsers).set_defaults(run=subcommand.run)
-    args = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     try:
+        args = _parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}")
@@ -52,6 +49,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         say(f"outskirts: {_describe(error)}")
         return 1
     return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="outskirts", description="Find the outliers in a table.")
+    parser.add_argument("--version", action="version", version=outskirts.__version__)
+    subparsers = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for name, about in _COMMANDS.items():
+        command = import_module(f"outskirts.cli.{name}")  # here, a missing package is one message
+        command.add_options(own := subparsers.add_parser(name, help=about, description=about))
+        own.set_defaults(run=command.run)
+    return parser
 
 
 def _describe(error: Exception) -> str:

@@ -1,20 +1,13 @@
 """Options that several subcommands share."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
-from ..findings.preparation import TableOptions
-from ..tables.readers import FileOptions
-
-Subparsers: TypeAlias = "argparse._SubParsersAction[Any]"
+from outskirts.findings.preparation import TableOptions
 
 _MANY: dict[str, Any] = {"action": "extend", "nargs": "+"}
-TABLE_HELP = (
-    "CSV, TSV, JSON Lines (also .gz, .bz2, .xz, .zip), Parquet or Excel; - for standard input"
-)
+TABLE_HELP = "CSV, JSON, Parquet, Excel, ARFF or SQLite, also compressed; - for standard input"
 
 
 def rate(text: str) -> float:
@@ -43,13 +36,13 @@ def add_file_options(parser: argparse.ArgumentParser, sheets: bool = True) -> No
     add("--header", action=argparse.BooleanOptionalAction, help="whether the columns have names")
     add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis")
     if sheets:
-        add("--sheet", metavar="NAME", help="of a workbook; by default the largest")
+        add(
+            "--sheet",
+            metavar="NAME",
+            help="of a workbook, or a database's table; by default the largest",
+        )
     add("--decimal", choices=[".", ","], metavar="MARK", help='the decimal mark, "." or ","')
     add("--dates", choices=["dmy", "mdy"], help="the order in a date such as 01/02/2024")
-
-
-def file_options(args: argparse.Namespace) -> FileOptions:
-    return FileOptions(args.separator, args.header, args.encoding, args.sheet)
 
 
 def add_table_options(parser: argparse.ArgumentParser, needs_label: bool = False) -> None:

@@ -1,43 +1,42 @@
 """`outskirts scan`."""
 
-from __future__ import annotations
-
 import argparse
 import sys
+from importlib import import_module
 
-from ..detectors import METHODS
-from ..findings import scan
-from ..findings.error_bars import with_errors
-from ..findings.methods import DEFAULT_METHOD
-from ..findings.outputs import check_outputs
-from ..tables.writers import format_of
-from .options import (
-    Subparsers,
+from outskirts._base.files import check_outputs, descriptor_of
+from outskirts.cli.options import (
     add_scheduler_option,
     add_table_options,
     at_least,
     rate,
     table_options,
 )
-from .terminal import progress_bar, say
+from outskirts.cli.terminal import progress_bar, say
+from outskirts.findings import scan
+from outskirts.findings.error_bars import with_errors
+from outskirts.findings.methods import DEFAULT_METHOD, METHODS
+from outskirts.io.writers import format_of
 
 
-def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
-    about = "rank a table's rows, with reasons, and find its suspect labels"
-    parser: argparse.ArgumentParser = subparsers.add_parser("scan", help=about, description=about)
+def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="every row, ranked: .csv, .tsv, .jsonl, .parquet, -")
     add("--report", metavar="FILE", help="write an HTML report")
     add("--save", metavar="FILE", help="write the model, for outskirts score")
     add("--method", default=DEFAULT_METHOD, metavar="NAME", help=f"one of {', '.join(METHODS)}")
     add("--errors", metavar="PATTERN", help="names error columns: 'sig_{}' pairs x with sig_x")
-    add("--false-alarms", type=rate, metavar="RATE", help="normal rows to flag; default 1%%")
+    add(
+        "--false-alarms",
+        type=rate,
+        metavar="RATE",
+        help="normal rows that raise an alarm; default 1%%",
+    )
     add("--top", type=at_least(0), default=10, metavar="N", help="rows to print; default 10")
     add_table_options(parser)
     add_scheduler_option(parser).add_argument(
         "--sample-rows", type=at_least(100), metavar="N", help="rows to fit on; default 200000"
     )
-    return parser
 
 
 def run(args: argparse.Namespace) -> None:
@@ -45,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError("--report and --save need the name of a file.")
     args.method = with_errors(args.method, args.errors)
     if args.scheduler is not None:
-        from . import cluster
+        from outskirts.cli import cluster
 
         return cluster.scan(args)
     if args.sample_rows:
@@ -54,7 +53,8 @@ def run(args: argparse.Namespace) -> None:
     if args.output:
         format_of(args.output)
     if args.report:
-        from ..findings import report  # fails now, not after the fit, if a package is missing
+        import_module("outskirts.report.html")  # a missing package shows now, not after the fit
+    to_stdout = args.output == "-" or (args.output and descriptor_of(args.output) == 1)
     with progress_bar() as progress:
         found = scan(
             args.table,
@@ -64,16 +64,15 @@ def run(args: argparse.Namespace) -> None:
             **table_options(args),
         )
         summary = found.summary(args.top)
-        page = report.findings_page(found) if args.report else ""
         # Of the three, this one takes long enough to be interrupted, so it goes first.
-        if args.output not in (None, "-"):
+        if args.output and not to_stdout:
             found.write(args.output)
     if args.save:
         found.model.save(args.save)
     if args.report:
-        report.write_page(args.report, page)
-    if args.output == "-":
-        found.write("-")
-    print(summary, file=sys.stderr if args.output == "-" else sys.stdout, flush=True)
+        found.report(args.report)
+    if to_stdout:
+        found.write(args.output)
+    print(summary, file=sys.stderr if to_stdout else sys.stdout, flush=True)
     if written := [path for path in (args.output, args.report, args.save) if path and path != "-"]:
         say(f"Wrote {', '.join(written)}.")

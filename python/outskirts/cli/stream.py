@@ -1,7 +1,5 @@
 """`outskirts stream`."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import signal
@@ -9,43 +7,45 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
-from typing import Any, cast
+from typing import cast
 
-from ..findings.methods import make_detector, method_name
-from ..findings.outputs import check_outputs
-from ..findings.preparation import TableOptions
-from ..streams.checkpoint import Checkpoint, Keeper
-from ..streams.lines import arriving_lines
-from ..streams.monitor import Monitor
-from ..streams.records import Parser
-from ..tables.readers import FileOptions
-from ..tables.writers import Batch, write_batches
-from .options import Subparsers, add_column_options, at_least, rate
-from .terminal import say
+from outskirts._base.files import check_outputs
+from outskirts._base.wording import counted
+from outskirts.cli.options import add_column_options, at_least, rate
+from outskirts.cli.terminal import say
+from outskirts.findings.methods import METHODS, make_detector, method_name
+from outskirts.findings.preparation import TableOptions, file_options
+from outskirts.io.reading import Reading
+from outskirts.io.writers import Batch, write_batches
+from outskirts.streams.checkpoint import Checkpoint, Keeper
+from outskirts.streams.monitor import Monitor
 
-_METHODS = ("gaussian-mixture", "oversampling-pca", "cbod")
+_METHODS = [name for name, kind in METHODS.items() if hasattr(kind, "partial_fit")]
+_DEFAULT_METHOD = "gaussian-mixture"
 
 
-def add_parser(subparsers: Subparsers) -> argparse.ArgumentParser:
-    about = "judge CSV or JSON Lines on standard input row by row, and keep learning"
-    parser: argparse.ArgumentParser = subparsers.add_parser("stream", help=about, description=about)
+def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--method", metavar="NAME", help=f"one of {', '.join(_METHODS)}; default the first")
+    add("--method", metavar="NAME", help=f"one of {', '.join(_METHODS)}; default {_DEFAULT_METHOD}")
     add("--checkpoint", metavar="FILE", help="keep the model here, and resume if it exists")
     add("--model", metavar="FILE", help="start from a saved model, in place of the warm-up")
     add("--replay", action="store_true", help="the input starts over: pass the answered lines")
-    add("--false-alarms", type=rate, metavar="RATE", help="normal rows to flag; default 1%%")
+    add(
+        "--false-alarms",
+        type=rate,
+        metavar="RATE",
+        help="normal rows that raise an alarm; default 1%%",
+    )
     for name, least, default, meaning in [
-        ("--warm-up", 2, 500, "rows to fit on before the first verdict"),
+        ("--warm-up", 2, 500, "rows to fit on before the first answer"),
         ("--learn-every", 1, 100, "rows between updates of the model"),
         ("--checkpoint-every", 1, 1000, "rows between checkpoints"),
     ]:
         about = f"{meaning}; default {default}"
         add(name, type=at_least(least), default=default, metavar="N", help=about)
-    add("--format", choices=["csv", "tsv", "jsonl"], help="of the verdicts; default as read")
+    add("--format", choices=["csv", "tsv", "jsonl"], help="of the answers; default as read")
     add("--no-reasons", action="store_true", help="faster, where many rows are outliers")
     add_column_options(parser, sheets=False)
-    return parser
 
 
 def run(args: argparse.Namespace) -> None:
@@ -56,11 +56,11 @@ def run(args: argparse.Namespace) -> None:
     check_outputs([args.checkpoint], ["-", args.model])
     if sys.stdin.isatty():
         raise ValueError("Pipe the rows in, as in: outskirts stream < rows.csv")
-    parser = Parser(FileOptions(args.separator, args.header, args.encoding))
+    reading = Reading(file_options(vars(args)), live=True)
     options = {name: vars(args).get(name) for name in TableOptions.__annotations__}
     keeper = Keeper(args.checkpoint, args.checkpoint_every)
     monitor = Monitor(
-        parser,
+        reading,
         keeper,
         cast(TableOptions, options),
         say,
@@ -69,24 +69,26 @@ def run(args: argparse.Namespace) -> None:
         not args.no_reasons,
     )
     with _stopping_on_sigterm(), closing(keeper):
-        batches = _verdicts(monitor, args)
+        batches = _answers(monitor, args)
         if (first := next(batches, None)) is not None:  # tells the input's format
-            write_batches("-", chain([first], batches), args.format or parser.format)
-    if monitor.n_skipped and not monitor.n_rows:
+            write_batches("-", chain([first], batches), args.format or reading.format)
+    monitor.tell_notes()
+    n_rows, n_alarms = (getattr(monitor.scorer, count, 0) for count in ("n_rows", "n_alarms"))
+    if monitor.n_skipped and not n_rows:
         raise ValueError("No line could be read.")
-    say(monitor.summary())
+    skipped = f"; skipped {counted(monitor.n_skipped, 'line')}" if monitor.n_skipped else ""
+    say(f"{counted(n_alarms, 'outlier')} in {counted(n_rows, 'row')}{skipped}.")
 
 
-def _verdicts(monitor: Monitor, args: argparse.Namespace) -> Iterator[Batch]:
-    chunks = arriving_lines(cast(Any, sys.stdin.buffer), args.encoding)
-    method = method_name(args.method or _METHODS[0])
+def _answers(monitor: Monitor, args: argparse.Namespace) -> Iterator[Batch]:
+    method = method_name(args.method or _DEFAULT_METHOD)
     if method not in _METHODS:
         raise ValueError(f"{method} cannot learn from a stream. Use {', '.join(_METHODS)}.")
     settings = {"false_alarm_rate": args.false_alarms, "n_jobs": args.jobs}
     resumes = args.checkpoint and os.path.exists(args.checkpoint)
     if not resumes and args.model is None:
-        say(f"Learning from the first {args.warm_up:,} rows before the first verdict.")
-        return monitor.start(make_detector(method, random_state=args.seed, **settings), chunks)
+        say(f"Learning from the first {args.warm_up:,} rows before the first answer.")
+        return monitor.start(make_detector(method, random_state=args.seed, **settings))
 
     path = args.checkpoint if resumes else args.model
     state = Checkpoint.load(path)
@@ -100,7 +102,7 @@ def _verdicts(monitor: Monitor, args: argparse.Namespace) -> Iterator[Batch]:
         say(f"Resuming after row {state.row:,} from {path}.")
     else:
         state = Checkpoint.start(state.model)
-    return monitor.resume(state, chunks, state.line if args.replay else 0)
+    return monitor.resume(state, state.line if args.replay else 0)
 
 
 @contextmanager

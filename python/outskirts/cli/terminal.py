@@ -1,18 +1,28 @@
 """Messages and the progress bar, both on standard error."""
 
-from __future__ import annotations
-
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..findings.methods import Progress
-from ..tables.cells import printable
-from ..tables.extras import needs_extra
+from outskirts._base.extras import needs_extra
+from outskirts._base.types import Progress
+from outskirts._base.wording import printable
+
+_KEYWORD = re.compile(r"`([a-z]+)=([^`]*)`")
 
 
 def say(message: str) -> None:
-    print(printable(message, 4_000), file=sys.stderr)
+    print(printable(_KEYWORD.sub(_as_option, message), 4_000), file=sys.stderr)
+
+
+def _as_option(keyword: re.Match[str]) -> str:
+    """`dates="dmy"` becomes --dates dmy."""
+    name, value = keyword.groups()
+    if value == "False":
+        return f"--no-{name}"
+    bare = value.strip('"')
+    return f"--{name}{'=' if value[:1] == '-' else ' '}{bare if bare.isalnum() else value}".strip()
 
 
 @contextmanager
@@ -34,9 +44,7 @@ def progress_bar(wanted: bool = True) -> Iterator[Progress | None]:
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(
-            "Starting", total=1.001
-        )  # a task that reaches its total stops its clock
+        task = bar.add_task("Starting", total=1.001)  # reaching its total would stop its clock
 
         def update(stage: str, fraction: float) -> None:
             bar.update(task, description=stage[:1].upper() + stage[1:], completed=fraction)

@@ -1,18 +1,29 @@
-"""What every detector shares: fitting steps, scores, thresholds, p-values and explanations."""
+"""What every detector shares: it fits a pipeline, and hands each question on to it."""
 
+from dataclasses import field
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._calibration import Calibration, benjamini_hochberg
-from outskirts._estimator import Estimator
-from outskirts._native import Floats, Integers, Seed
-from outskirts._parameters import NONE, RATE, SEQUENCE, Rule, check
-from outskirts._training import Training, filled
-
-# Enough for a rate of one in a million, and it bounds the sorting and the model's size.
-_MOST_CALIBRATION_ROWS = 2_000_000
+from outskirts._base.arrays import as_floats
+from outskirts._base.native import UNWEIGHTED
+from outskirts._base.parameters import (
+    ANY,
+    BOOLEAN,
+    NONE,
+    RATE,
+    check,
+    parameter,
+    whole,
+    with_parameters,
+)
+from outskirts._base.types import Floats, Integers, Mask, Seed
+from outskirts._storage.registry import require_fit
+from outskirts.pipeline import FittedDetector, Pipeline, Reason, Verdict
+from outskirts.tables.encoder import Encoder
+from outskirts.tables.estimator import TableEstimator
+from outskirts.tables.training import Training
 
 
 class Fit(NamedTuple):
@@ -25,125 +36,162 @@ class Fit(NamedTuple):
     normal_weights: Floats | None = None  # how far each row counts as normal in calibration
     attributes: dict[str, Any] | None = None
 
-
-class FittedState(NamedTuple):
-    """All that scoring reads. It is replaced whole, so threads never see a mixture."""
-
-    model: _core.Scorer
-    preparation: "_core.features.Preparation"
-    fill: Floats | None
-    calibration: Calibration
-    own_threshold: float | None
-    usual_values: Floats
+    @property
+    def out_of_sample(self) -> Floats:
+        return self.scores if self.held_out is None else self.held_out
 
 
-class Verdict(NamedTuple):
-    score: float
-    p_value: float
-    outlier: bool
+class Traits(NamedTuple):
+    """What a method cannot do, by its nature. The contract tests hold it to all the rest."""
+
+    bounded_score: bool = False  # the wildest row need not rank first
+    dense_is_normal: bool = False  # a tight group is normal, however far off it is
+    blind_along_main_axes: bool = False  # rows far out where the data varies most look normal
+    flags_outrank_distance: bool = False  # rows like flagged ones rank above rows like none
 
 
-class Reason(NamedTuple):
-    """A column that raises a row's score by `effect`. `low` to `high` is its usual range."""
-
-    column: int
-    name: str
-    value: float
-    low: float
-    high: float
-    effect: float
-
-
-class OutlierDetector(Estimator):
-    """A subclass stores its constructor's arguments, lists their `_rules` and writes `_fit`."""
+@with_parameters
+class OutlierDetector(TableEstimator):
+    """A subclass declares its parameters and writes `_fit`."""
 
     uses_labels: ClassVar[bool] = False
+    traits: ClassVar[Traits] = Traits()
     _estimator_kind = "outlier_detector"
-    _rules: ClassVar[dict[str, Rule]] = {
-        "false_alarm_rate": RATE | NONE,
-        "categorical": SEQUENCE | NONE,
-    }
-    _takes_categories: ClassVar[bool] = False
-    _takes_missing: ClassVar[bool] = False
 
-    scale: bool
-    false_alarm_rate: float | None
-    random_state: Seed
-    outlier_scores_: Floats
-    _held_out: Floats | None
-    _state: FittedState
+    false_alarm_rate: float | None = parameter(RATE | NONE, default=0.01)
+    scale: bool = parameter(BOOLEAN, default=True)
+    random_state: Seed = parameter(ANY, default=0)
+
+    outlier_scores_: Floats = field(init=False)
+    _held_out: Floats | None = field(init=False)
+    _pipeline: Pipeline = field(init=False)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from the rows of X. Labels are +1 normal, -1 outlier and NaN unlabelled."""
-        return self._fit_training(self._training(X, y))
+        """Learn from the rows of X.
+
+        Parameters
+        ----------
+        X : array or table
+            A frame, a dict of columns or a list of dicts has its columns' roles inferred.
+        y : array, optional
+            +1 normal, -1 outlier and NaN unlabelled. Methods that use no labels ignore it.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit_training(self._training(X, y if self.uses_labels else None))
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> Integers:
-        """Fit, then judge the training rows by `outlier_scores_`: +1 normal, -1 outlier."""
-        self.fit(X, y, **fit_params)
-        return np.where(self.outlier_scores_ > self.threshold_, -1, 1)
+        """Fit, then judge the training rows by `outlier_scores_`.
+
+        Parameters
+        ----------
+        X, y, **fit_params
+            As for `fit`.
+
+        Returns
+        -------
+        ndarray
+            +1 for a normal row, and -1 for an alarm.
+        """
+        fitted = self.fit(X, y, **fit_params)._snapshot()
+        return np.where(fitted.outlier_scores_ > fitted.threshold_, -1, 1)
 
     def outlier_score(self, X: Any) -> Floats:
-        """Higher is more outlying."""
-        return self._scored(X)[0]
+        """Score new rows.
+
+        Parameters
+        ----------
+        X : array or table
+            A table's columns are matched by name.
+
+        Returns
+        -------
+        ndarray
+            Higher is more outlying.
+        """
+        return self._scored(X)[1]
 
     def score_samples(self, X: Any) -> Floats:
-        """Higher is more normal, as in scikit-learn."""
+        """Minus `outlier_score(X)`: higher is more normal, as in scikit-learn."""
         return -self.outlier_score(X)
 
     def decision_function(self, X: Any) -> Floats:
-        """Negative for outliers."""
-        scores, state = self._scored(X)
-        return self._threshold(state) - scores
+        """`threshold_` less `outlier_score(X)`: negative for an alarm."""
+        pipeline, scores = self._scored(X)
+        return pipeline.threshold(self._rate()) - scores
 
     def predict(self, X: Any) -> Integers:
-        """+1 normal, -1 outlier. Equal rows are never split: a score on the threshold is normal."""
+        """For each row of X, +1 for normal or -1 for an alarm. A score on the threshold is normal."""
         return np.where(self.decision_function(X) < 0, -1, 1)
 
     def p_value(self, X: Any) -> Floats:
         """The chance that a normal row scores at least as high as each row of X."""
-        scores, state = self._scored(X)
-        return state.calibration.p_value(scores)
+        pipeline, scores = self._scored(X)
+        return pipeline.calibrator.p_values(scores, self._run())
 
     def p_value_of(self, scores: Any) -> Floats:
-        """The same, for scores that are already computed."""
-        self._require_fitted()
-        return self._state.calibration.p_value(scores)
+        """As `p_value`, for `scores` that are already computed."""
+        calibrator, values = self._fitted().calibrator, as_floats(scores, "scores")
+        return calibrator.p_values(values.ravel(), self._run()).reshape(np.shape(scores))[()]
 
-    def select(self, X: Any, false_discovery_rate: float = 0.1) -> Any:
-        """A mask of outliers, of which about this share at most are normal (Benjamini-Hochberg)."""
-        check({"false_discovery_rate": RATE}, false_discovery_rate=false_discovery_rate)
-        p_values = self.p_value(X)
-        self._state.calibration.warn_if_too_few(
-            "false_discovery_rate", false_discovery_rate, "Nothing can be selected."
-        )
-        return benjamini_hochberg(p_values, false_discovery_rate)
+    def select(self, X: Any, false_discovery_rate: float = 0.1) -> Mask:
+        """Pick outliers so that few of those picked are normal (Benjamini-Hochberg).
+
+        Parameters
+        ----------
+        X : array or table
+        false_discovery_rate : float, default=0.1
+            About this share at most of the picked rows are normal.
+
+        Returns
+        -------
+        ndarray of bool
+        """
+        rate = false_discovery_rate
+        check({"false_discovery_rate": RATE}, false_discovery_rate=rate)
+        pipeline, scores = self._scored(X)
+        pipeline.warn_unless_reached("false_discovery_rate", rate, "Nothing can be selected.")
+        picked = np.zeros(len(scores), bool)
+        picked[pipeline.calibrator.discoveries(scores, rate, self._run())] = True
+        return picked
 
     def score_one(self, row: Any) -> Verdict:
-        """Judge one row: a dict by column name, or a list of numbers."""
-        self._require_fitted()
-        scores, state = self._scored(self._columns.row_of(row, type(self).__name__))
-        score = float(scores[0])
-        p_value = float(state.calibration.p_value(score))
-        return Verdict(score, p_value, score > self._threshold(state))
+        """Judge one row, in as little time as possible.
+
+        Parameters
+        ----------
+        row : dict, Series, named tuple or list
+            Cells that have names are matched by them. None is a blank.
+
+        Returns
+        -------
+        Verdict
+            The score, its p-value, and whether it raises an alarm.
+        """
+        pipeline, rows = self._encoded(row, is_one=True)
+        score = float(pipeline.detector.score(rows, self._run())[0])
+        is_alarm = score > pipeline.threshold(self._rate())
+        return Verdict(score, pipeline.calibrator.p_value(score), is_alarm)
 
     def explain(self, X: Any, top: int = 3) -> list[list[Reason]]:
-        """For each row, up to `top` columns that raise its score, strongest first."""
-        rows, state = self._rows(X), self._state
-        low, typical, high = state.usual_values
-        effects = _core.features.column_effects(
-            state.preparation, state.model, filled(rows, state.fill), typical, self._run()
-        )
-        strongest = np.argsort(-effects, axis=1, kind="stable")[:, :top].tolist()
-        return [
-            [
-                Reason(
-                    c, self._columns.name_of(c), *map(float, (row[c], low[c], high[c], effect[c]))
-                )
-                for c in columns
-                if effect[c] > 0
-            ]
-            for row, effect, columns in zip(rows, effects, strongest, strict=True)
-        ]
+        """Say which columns raise each row's score.
+
+        Parameters
+        ----------
+        X : array or table
+        top : int, default=3
+            The most reasons for a row.
+
+        Returns
+        -------
+        list of list of Reason
+            For each row, the strongest first.
+        """
+        check({"top": whole(0)}, top=top)
+        pipeline, rows = self._encoded(X)
+        return pipeline.reasons(rows, top, self._run())
 
     @property
     def held_out_scores_(self) -> Floats:
@@ -152,11 +200,12 @@ class OutlierDetector(Estimator):
 
     @property
     def threshold_(self) -> float:
-        """Scores above this are outliers. It follows `false_alarm_rate` without a refit."""
-        return self._threshold(self._state)
+        """Scores above this raise an alarm. It follows `false_alarm_rate` without a refit."""
+        return self._pipeline.threshold(self._rate())
 
     @property
     def offset_(self) -> float:
+        """Minus `threshold_`, as in scikit-learn."""
         return -self.threshold_
 
     def __sklearn_tags__(self) -> Any:
@@ -168,91 +217,68 @@ class OutlierDetector(Estimator):
         raise NotImplementedError
 
     def _fits_on_clipped_rows(self) -> bool:
-        """Whether `_fit` uses `training.clipped`. The clipped rows are then scored as given."""
+        """Whether `_fit` scores `training.clipped`, whose wild cells are pulled in."""
         return False
 
-    def _training(self, X: Any, y: Any, sample_weight: Any = None) -> Training:
-        self._check_parameters()
-        return Training(
-            X,
-            y if self.uses_labels else None,
-            sample_weight,
-            scale=self.scale,
-            run=self._run(),
-            random_state=self.random_state,
-            categorical=getattr(self, "categorical", None),
-            takes_categories=self._takes_categories,
-            takes_missing=self._takes_missing,
-            clips_later=hasattr(self, "partial_fit"),
-        )
-
-    def _fit_training(self, training: Training) -> Self:
+    def _scored_fit(self, training: Training) -> Fit:
+        """A row that was clipped for fitting scores at least as high as it does as given."""
         fit = self._fit(training)
         if self._fits_on_clipped_rows():
             wild = training.clipped[1]
             as_given = fit.model.score(training.rows[wild], training.run)
-            fit.scores[wild] = as_given
-            if fit.held_out is not None:
-                fit.held_out[wild] = np.maximum(fit.held_out[wild], as_given)
-        state = FittedState(
-            fit.model,
-            training.preparation,
-            training.fill,
-            _calibrate(fit, training),
-            fit.own_threshold,
-            training.usual_values,
+            for scores in (fit.scores, fit.out_of_sample):
+                scores[wild] = np.maximum(scores[wild], as_given)
+        return fit
+
+    def _fitted_detector(self, fit: Fit, training: Training) -> FittedDetector:
+        return FittedDetector(training.scaling, fit.model, training.usual_values, fit.own_threshold)
+
+    def _fit_training(self, training: Training) -> Self:
+        fit = self._scored_fit(training)
+        normal, follows = training.presumed_normal, hasattr(self, "partial_fit")
+        calibrator = _core.validation.Calibrator(
+            fit.out_of_sample[normal], _normal_weights(fit, training), follows, training.run
         )
-        self._threshold(state)
-        self._set_fitted(
-            _columns=training.columns,
-            _state=state,
-            _held_out=fit.held_out,
-            outlier_scores_=fit.scores,
-            **fit.attributes or {},
-        )
+        pipeline = Pipeline(training.encoder, self._fitted_detector(fit, training), calibrator)
+        pipeline.threshold(self._rate())  # warns now if there are too few rows for it
+        self._adopt(pipeline, fit)
         return self
 
-    def _scored(self, X: Any) -> tuple[Floats, FittedState]:
-        rows, state = self._rows(X), self._state
-        return state.preparation.score(state.model, filled(rows, state.fill), self._run()), state
+    def _adopt(self, pipeline: Pipeline, fit: Fit) -> None:
+        scores = {"outlier_scores_": fit.scores, "_held_out": fit.held_out}
+        self._set_fitted(_pipeline=pipeline, **scores, **fit.attributes or {})
 
-    def _threshold(self, state: FittedState) -> float:
-        rate = self.false_alarm_rate
-        if rate is None:
-            if state.own_threshold is not None:
-                return state.own_threshold
-            rate = 0.01
-        check({"false_alarm_rate": RATE}, false_alarm_rate=rate)
-        state.calibration.warn_if_too_few(
-            "false_alarm_rate", rate, "Only rows that score above all of them are flagged."
-        )
-        return state.calibration.threshold(rate)
+    @property
+    def _encoder(self) -> Encoder:  # type: ignore[override]
+        return self._pipeline.encoder
+
+    def _fitted(self) -> Pipeline:
+        self._require_fitted()
+        return self._pipeline
+
+    def _rate(self) -> float | None:
+        if (rate := self.false_alarm_rate) is not None:
+            check({"false_alarm_rate": RATE}, false_alarm_rate=rate)
+        return rate
+
+    def _encoded(self, X: Any, is_one: bool = False) -> tuple[Pipeline, Floats]:
+        pipeline = self._fitted()
+        encode = pipeline.encoder.encode_one if is_one else pipeline.encoder.encode
+        return pipeline, encode(X, type(self).__name__)
+
+    def _scored(self, X: Any) -> tuple[Pipeline, Floats]:
+        pipeline, rows = self._encoded(X)
+        return pipeline, pipeline.detector.score(rows, self._run())
 
     def _check_loaded(self) -> None:
-        super()._check_loaded()
-        state, count = self._state, self._columns.count
-        scores, p_values = state.calibration
-        shapes = (state.usual_values.shape, p_values.shape, state.preparation.columns)
-        if (
-            shapes != ((3, count), (len(scores) + 1,), count)
-            or scores.shape != (max(len(scores), 1),)
-            or len(state.preparation.sources) != state.model.columns
-            or (state.fill is not None and state.fill.shape != (count,))
-            or not isinstance(state.own_threshold, float | None)
-            or self.held_out_scores_.shape != (len(self.outlier_scores_),)
-        ):
-            raise ValueError("its parts do not fit together")
+        has_scores = self.held_out_scores_.shape == (len(self.outlier_scores_),)
+        require_fit(isinstance(self._pipeline, Pipeline), has_scores)
 
 
-def _calibrate(fit: Fit, training: Training) -> Calibration:
-    normal = training.presumed_normal
-    if len(normal) > _MOST_CALIBRATION_ROWS:
-        share = _MOST_CALIBRATION_ROWS / len(normal)
-        normal = normal[np.random.default_rng(0).random(len(normal), np.float32) < share]
-    scores = fit.scores if fit.held_out is None else fit.held_out
-    weights = None
+def _normal_weights(fit: Fit, training: Training) -> Floats:
+    normal, weights = training.presumed_normal, UNWEIGHTED
     if training.weights.size:
         weights = training.weights[normal] / training.weights[normal].mean()
     if fit.normal_weights is not None:
-        weights = fit.normal_weights[normal] * (1 if weights is None else weights)
-    return Calibration.of(scores[normal], weights)
+        weights = fit.normal_weights[normal] * (weights if weights.size else 1)
+    return weights

@@ -1,22 +1,26 @@
 """Cluster-based outlier detection."""
 
 from collections.abc import Sequence
-from typing import ClassVar, cast
+from dataclasses import field
+from typing import cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._native import Floats, Integers, Progress, Seed
-from outskirts._parameters import RATE, Rule
-from outskirts._training import Training
-from outskirts.cluster import ONE_PASS_RULES, empty_one_pass
-from outskirts.detectors.base import Fit, FittedState
+from outskirts._base.parameters import NONE, NOT_NEGATIVE, RATE, SEQUENCE, parameter
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.registry import estimator
+from outskirts.cluster import MAX_CLUSTERS, empty_one_pass
+from outskirts.detectors.base import Fit
 from outskirts.detectors.streaming import StreamingDetector
+from outskirts.pipeline import Pipeline
+from outskirts.tables.training import Training
 
 # With more rows, one row has too small a part in the clusters to lower its own score.
 _MOST_ROWS_TO_CROSS_FIT = 2000
 
 
+@estimator
 class CBOD(StreamingDetector):
     """Clusters rows in one pass, and scores each by how far its cluster is from the others.
 
@@ -27,30 +31,17 @@ class CBOD(StreamingDetector):
     """
 
     _takes_categories = True
-    _rules: ClassVar[dict[str, Rule]] = ONE_PASS_RULES | {"outlier_share": RATE}
 
-    radius: float | None
-    outlier_share: float
-    max_clusters: int
-    labels_: Integers
-    radius_: float
-    cluster_sizes_: Floats
-    cluster_factors_: Floats
+    radius: float | None = parameter(NOT_NEGATIVE | NONE, default=None, kw_only=False)
+    outlier_share: float = parameter(RATE, default=0.05)
+    categorical: Sequence[int | str] | None = parameter(SEQUENCE | NONE, default=None)
+    max_clusters: int = parameter(MAX_CLUSTERS, default=1000)
+    false_alarm_rate: float | None = parameter(RATE | NONE, default=None)
 
-    def __init__(
-        self,
-        radius: float | None = None,
-        *,
-        outlier_share: float = 0.05,
-        categorical: Sequence[int | str] | None = None,
-        max_clusters: int = 1000,
-        false_alarm_rate: float | None = None,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    labels_: Integers = field(init=False)
+    radius_: float = field(init=False)
+    cluster_sizes_: Floats = field(init=False)
+    cluster_factors_: Floats = field(init=False)
 
     def _fit(self, training: Training) -> Fit:
         empty = empty_one_pass(training, self.radius, self.max_clusters)
@@ -61,10 +52,10 @@ class CBOD(StreamingDetector):
         unseen = _core.cluster.cross_fitted_cbod(empty, clipped, training.seed, training.run)
         return fit._replace(held_out=np.maximum(fit.scores, unseen))
 
-    def _update(self, state: FittedState, rows: Floats) -> Fit:
-        earlier = cast("_core.cluster.Cbod", state.model)
-        clipped = state.preparation.clip(rows, self._run())[0]
-        return self._extend(earlier.clustering, earlier.sample, clipped, rows)
+    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
+        model = cast("_core.cluster.Cbod", earlier.detector.model)
+        clipped = earlier.detector.scaling.preparation.clip(rows, self._run())[0]
+        return self._extend(model.clustering, model.sample, clipped, rows)
 
     def _extend(
         self, earlier: "_core.cluster.OnePass", sample: Floats, clipped: Floats, rows: Floats

@@ -1,15 +1,17 @@
 """Convex-hull peeling."""
 
-from typing import ClassVar
+from dataclasses import field
 
 from outskirts import _core
-from outskirts._native import Floats, Progress, Seed
-from outskirts._parameters import Rule, whole
-from outskirts._training import Training
+from outskirts._base.parameters import parameter, whole
+from outskirts._base.types import Floats
+from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector
+from outskirts.tables.training import Training
 
 
+@estimator
 class ConvexPeeling(LeaveOutDetector):
     """Peels convex hulls off the training rows; the fewer enclose a row, the higher it scores.
 
@@ -19,26 +21,12 @@ class ConvexPeeling(LeaveOutDetector):
     Fitted: `depths_`, the mean number of the other rows' hulls that enclose each training row.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"n_projections": whole(1, 10_000), "max_samples": whole(2)}
+    n_projections: int = parameter(whole(1, 10_000), default=50, kw_only=False)
+    max_samples: int = parameter(whole(2), default=1024)
 
-    n_projections: int
-    max_samples: int
-    depths_: Floats
+    depths_: Floats = field(init=False)
 
-    def __init__(
-        self,
-        n_projections: int = 50,
-        *,
-        max_samples: int = 1024,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _fit_rows(self, training: Training) -> Fit:
+    def _fit(self, training: Training) -> Fit:
         model, scores, depths = _core.statistical.fit_peeling(
             training.clipped[0], self.n_projections, self.max_samples, training.seed, training.run
         )

@@ -1,27 +1,30 @@
 """One Gaussian, plain or robust."""
 
-from typing import Any, ClassVar
+from dataclasses import field
 
 from outskirts import _core
-from outskirts._native import Floats, Progress, Seed
-from outskirts._parameters import FLAG, NONE, NOT_NEGATIVE, Rule, number
-from outskirts._training import Training
+from outskirts._base.parameters import (
+    BOOLEAN,
+    NONE,
+    NOT_NEGATIVE,
+    between,
+    parameter,
+    with_parameters,
+)
+from outskirts._base.types import Floats, Mask
+from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector, Units
+from outskirts.tables.training import Training
 
 
+@with_parameters
 class CovarianceDetector(LeaveOutDetector):
     """A detector that rests on one mean and covariance."""
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "robust": FLAG,
-        "support_fraction": number("a number from 0.5 to 1", lambda v: 0.5 <= v <= 1) | NONE,
-        "reg_covar": NOT_NEGATIVE | NONE,
-    }
-
-    robust: bool
-    support_fraction: float | None
-    reg_covar: float | None
+    robust: bool = parameter(BOOLEAN, default=False, kw_only=False)
+    support_fraction: float | None = parameter(between(0.5, 1) | NONE, default=None)
+    reg_covar: float | None = parameter(NOT_NEGATIVE | NONE, default=None)
 
     def _options(self, training: Training) -> "_core.statistical.CovarianceOptions":
         return _core.statistical.CovarianceOptions(
@@ -29,6 +32,7 @@ class CovarianceDetector(LeaveOutDetector):
         )
 
 
+@estimator
 class Gaussian(CovarianceDetector):
     """The squared Mahalanobis distance from the training rows' mean.
 
@@ -39,25 +43,11 @@ class Gaussian(CovarianceDetector):
     Fitted: `location_` and `covariance_`, in the columns' own units, and the mask `support_`.
     """
 
-    location_: Floats
-    covariance_: Floats
-    support_: Any
+    location_: Floats = field(init=False)
+    covariance_: Floats = field(init=False)
+    support_: Mask = field(init=False)
 
-    def __init__(
-        self,
-        robust: bool = False,
-        *,
-        support_fraction: float | None = None,
-        reg_covar: float | None = None,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _fit_rows(self, training: Training) -> Fit:
+    def _fit(self, training: Training) -> Fit:
         model, scores, covariance, shares = _core.statistical.fit_gaussian(
             training.clipped[0], self._options(training), training.run
         )

@@ -1,18 +1,22 @@
 """A Gaussian mixture that can keep learning."""
 
-from typing import Any, ClassVar, cast
+from dataclasses import field
+from typing import Any, cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._native import Floats, Integers, Progress, Seed
-from outskirts._parameters import NONE, NOT_NEGATIVE, Rule, number, whole
-from outskirts._training import Training
-from outskirts.detectors.base import Fit, FittedState
+from outskirts._base.parameters import NONE, NOT_NEGATIVE, PART, parameter, whole
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.registry import estimator
+from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector, Units
 from outskirts.detectors.streaming import StreamingDetector
+from outskirts.pipeline import Pipeline
+from outskirts.tables.training import Training
 
 
+@estimator
 class GaussianMixture(StreamingDetector, LeaveOutDetector):
     """Minus the log density of a mixture of full-covariance Gaussians, fitted by EM.
 
@@ -25,51 +29,24 @@ class GaussianMixture(StreamingDetector, LeaveOutDetector):
     `normal_components_`, `bic_` (for 1, 2, ... components), `n_iter_`, `converged_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "n_components": whole(1, 1000) | NONE,
-        "max_components": whole(1, 1000),
-        "min_share": number("a number of 0 or more, below 1", lambda v: 0 <= v < 1),
-        "reg_covar": NOT_NEGATIVE | NONE,
-        "n_init": whole(1),
-        "max_iter": whole(1),
-        "tol": NOT_NEGATIVE,
-    }
+    n_components: int | None = parameter(whole(1, 1000) | NONE, default=None, kw_only=False)
+    max_components: int = parameter(whole(1, 1000), default=10)
+    min_share: float = parameter(PART, default=0.05)
+    reg_covar: float | None = parameter(NOT_NEGATIVE | NONE, default=None)
+    n_init: int = parameter(whole(1), default=3)
+    max_iter: int = parameter(whole(1), default=100)
+    tol: float = parameter(NOT_NEGATIVE, default=1e-3)
 
-    n_components: int | None
-    max_components: int
-    min_share: float
-    reg_covar: float | None
-    n_init: int
-    max_iter: int
-    tol: float
-    n_components_: int
-    weights_: Floats
-    means_: Floats
-    covariances_: Floats
-    normal_components_: Integers
-    bic_: Floats
-    n_iter_: int
-    converged_: bool
+    n_components_: int = field(init=False)
+    weights_: Floats = field(init=False)
+    means_: Floats = field(init=False)
+    covariances_: Floats = field(init=False)
+    normal_components_: Integers = field(init=False)
+    bic_: Floats = field(init=False)
+    n_iter_: int = field(init=False)
+    converged_: bool = field(init=False)
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        max_components: int = 10,
-        min_share: float = 0.05,
-        reg_covar: float | None = None,
-        n_init: int = 3,
-        max_iter: int = 100,
-        tol: float = 1e-3,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _fit_rows(self, training: Training) -> Fit:
+    def _fit(self, training: Training) -> Fit:
         options = _core.statistical.MixtureOptions(
             self.n_components, self.max_components, self.min_share, self.reg_covar,
             self.n_init, self.max_iter, self.tol, training.seed,
@@ -80,12 +57,12 @@ class GaussianMixture(StreamingDetector, LeaveOutDetector):
         search = {"bic_": criteria, "n_iter_": steps, "converged_": converged}
         return Fit(model, scores, attributes=search | _described(model, training.preparation))
 
-    def _update(self, state: FittedState, rows: Floats) -> Fit:
-        run = self._run()
-        earlier = cast("_core.statistical.GaussianMixture", state.model)
-        model = earlier.extended(state.preparation.clip(rows, run)[0], run)
+    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
+        run, preparation = self._run(), earlier.detector.scaling.preparation
+        before = cast("_core.statistical.GaussianMixture", earlier.detector.model)
+        model = before.extended(preparation.clip(rows, run)[0], run)
         # Scores from before the update are out of sample.
-        return Fit(model, earlier.score(rows, run), attributes=_described(model, state.preparation))
+        return Fit(model, before.score(rows, run), attributes=_described(model, preparation))
 
 
 def _described(

@@ -1,14 +1,17 @@
 """The default detector."""
 
 from collections.abc import Sequence
+from dataclasses import field
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._native import Floats, Integers, Progress, Seed
-from outskirts._training import Training
+from outskirts._base.parameters import NONE, SEQUENCE, parameter
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.registry import estimator, require_fit
 from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.tables.training import Training
 
 
 class SuspectLabels(NamedTuple):
@@ -20,6 +23,7 @@ class SuspectLabels(NamedTuple):
     missed_rate: float  # the estimated share of outliers that are not flagged
 
 
+@estimator
 class Detector(OutlierDetector):
     """Uses the labels, doubts them, and still catches kinds of outlier that nobody has flagged.
 
@@ -33,28 +37,18 @@ class Detector(OutlierDetector):
     uses_labels = True
     _takes_missing = True
 
-    outlier_proba_: Floats
-    relevances_: Floats
-    _flagged: Integers
+    categorical: Sequence[int | str] | None = parameter(SEQUENCE | NONE, default=None)
 
-    def __init__(
-        self,
-        *,
-        false_alarm_rate: float = 0.01,
-        categorical: Sequence[int | str] | None = None,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    outlier_proba_: Floats = field(init=False)
+    relevances_: Floats = field(init=False)
+    _flagged: Integers = field(init=False)
 
     def suspect_labels(self) -> SuspectLabels:
         """Flags that are probably wrong, probable outliers that were missed, and both rates."""
-        self._require_fitted()
-        proba = self.outlier_proba_
+        fitted = self._snapshot()
+        proba = fitted.outlier_proba_
         flagged = np.zeros(len(proba), bool)
-        flagged[self._flagged] = True
+        flagged[fitted._flagged] = True
         doubt = np.where(flagged, 1 - proba, proba)
 
         def ranked(among: Any, tie_breaks: Floats) -> Integers:
@@ -62,17 +56,17 @@ class Detector(OutlierDetector):
             return rows[np.lexsort((tie_breaks[rows], -doubt[rows]))]
 
         return SuspectLabels(
-            ranked(flagged, self.outlier_scores_),
-            ranked(~flagged, -self.outlier_scores_),
+            ranked(flagged, fitted.outlier_scores_),
+            ranked(~flagged, -fitted.outlier_scores_),
             float(doubt[flagged].sum() / max(flagged.sum(), 1)),
             float(doubt[~flagged].sum() / (proba.sum() or 1)),
         )
 
     def member_scores(self, X: Any) -> dict[str, Floats]:
         """Each member's part of `outlier_score(X)`; the parts add up to it."""
-        rows, state = self._rows(X), self._state
-        prepared = state.preparation.transform(rows, self._run())
-        return cast("_core.hybrid.Hybrid", state.model).contributions(prepared, self._run())
+        pipeline, rows = self._encoded(X)
+        scaled = pipeline.detector.scaling.transform(rows, self._run())
+        return cast(_core.hybrid.Hybrid, pipeline.detector.model).contributions(scaled, self._run())
 
     def _fit(self, training: Training) -> Fit:
         model, scores, relevances = _core.hybrid.fit(
@@ -92,9 +86,8 @@ class Detector(OutlierDetector):
     def _check_loaded(self) -> None:
         super()._check_loaded()
         count = len(self.outlier_scores_)
-        if (
-            self.outlier_proba_.shape != (count,)
-            or self._flagged.dtype.kind != "i"
-            or not ((self._flagged >= 0) & (self._flagged < count)).all()
-        ):
-            raise ValueError("its label audit does not fit its rows")
+        are_rows = (
+            self._flagged.dtype.kind == "i"
+            and ((self._flagged >= 0) & (self._flagged < count)).all()
+        )
+        require_fit(self.outlier_proba_.shape == (count,), are_rows)

@@ -1,14 +1,13 @@
 """Isolation forest."""
 
-from typing import ClassVar
-
 from outskirts import _core
-from outskirts._native import Progress, Seed
-from outskirts._parameters import Rule, whole
-from outskirts._training import Training
+from outskirts._base.parameters import parameter, whole
+from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.tables.training import Training
 
 
+@estimator
 class IsolationForest(OutlierDetector):
     """Rows that random cuts isolate early are outliers. Scores run up to 1; a typical row has 0.5.
 
@@ -16,23 +15,8 @@ class IsolationForest(OutlierDetector):
     from the trees that did not see the row.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"n_estimators": whole(1, 10_000), "max_samples": whole(2)}
-
-    n_estimators: int
-    max_samples: int
-
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        max_samples: int = 256,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    n_estimators: int = parameter(whole(1, 10_000), default=100, kw_only=False)
+    max_samples: int = parameter(whole(2), default=256)
 
     def _fits_on_clipped_rows(self) -> bool:
         return True

@@ -1,15 +1,16 @@
 """Kernel density estimation."""
 
-from typing import ClassVar
+from dataclasses import field
 
 from outskirts import _core
-from outskirts._native import Progress, Seed
-from outskirts._parameters import POSITIVE, Rule, one_of
-from outskirts._training import Training
+from outskirts._base.parameters import POSITIVE, one_of, parameter
+from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector
+from outskirts.tables.training import Training
 
 
+@estimator
 class KDE(LeaveOutDetector):
     """Minus the log of a Gaussian kernel density, summed exactly over the training rows.
 
@@ -20,29 +21,16 @@ class KDE(LeaveOutDetector):
     `fit_predict`. Fitted: `bandwidth_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "bandwidth": one_of("auto", "scott", "silverman") | POSITIVE
-    }
+    bandwidth: float | str = parameter(
+        one_of("auto", "scott", "silverman") | POSITIVE, default="auto", kw_only=False
+    )
 
-    bandwidth: float | str
-    bandwidth_: float
+    bandwidth_: float = field(init=False)
 
-    def __init__(
-        self,
-        bandwidth: float | str = "auto",
-        *,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _clips(self) -> bool:
+    def _fits_on_clipped_rows(self) -> bool:
         return False
 
-    def _fit_rows(self, training: Training) -> Fit:
+    def _fit(self, training: Training) -> Fit:
         if isinstance(self.bandwidth, str):
             columns = training.rows.shape[1]
             silverman = (4 / (columns + 2)) ** (1 / (columns + 4))

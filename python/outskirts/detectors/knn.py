@@ -1,49 +1,28 @@
 """Distance to the nearest neighbours."""
 
-from typing import ClassVar
-
 from outskirts import _core
-from outskirts._native import Progress, Seed
-from outskirts._parameters import Rule, one_of, whole
-from outskirts._training import Training
+from outskirts._base.parameters import one_of, parameter, whole
+from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector
+from outskirts.tables.training import Training
 
 
+@estimator
 class KNN(LeaveOutDetector):
     """The mean distance to the `n_neighbors` nearest rows; `method='kth'` takes the last.
 
     `metric` is 'euclidean' or 'mahalanobis'. The search is exact, and copies count as neighbours.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "n_neighbors": whole(1),
-        "method": one_of("mean", "kth"),
-        "metric": one_of("euclidean", "mahalanobis"),
-    }
+    n_neighbors: int = parameter(whole(1), default=20, kw_only=False)
+    method: str = parameter(one_of("mean", "kth"), default="mean")
+    metric: str = parameter(one_of("euclidean", "mahalanobis"), default="euclidean")
 
-    n_neighbors: int
-    method: str
-    metric: str
-
-    def __init__(
-        self,
-        n_neighbors: int = 20,
-        *,
-        method: str = "mean",
-        metric: str = "euclidean",
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _clips(self) -> bool:
+    def _fits_on_clipped_rows(self) -> bool:
         return self.metric == "mahalanobis"
 
-    def _fit_rows(self, training: Training) -> Fit:
-        rows = training.clipped[0] if self._clips() else training.rows
+    def _fit(self, training: Training) -> Fit:
+        rows = training.clipped[0] if self._fits_on_clipped_rows() else training.rows
         options = self.n_neighbors, self.method == "mean", self.metric == "mahalanobis"
         return Fit(*_core.statistical.fit_knn(rows, *options, training.run))

@@ -5,52 +5,37 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outskirts import _core
-from outskirts._native import Floats
-from outskirts._training import Training
+from outskirts._base.types import Floats, Integers
 from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.tables.training import Training
 
-FOLDS = 5
+_FEWEST_ROWS_TO_REFIT = 10
 
 
 class LeaveOutDetector(OutlierDetector):
-    """A subclass writes `_fit_rows`, which may also be called for each of a few folds."""
+    """On a small table, its `_fit` is also called for each of a few folds."""
 
-    def _fit_rows(self, training: Training) -> Fit:
-        raise NotImplementedError
-
-    def _clips(self) -> bool:
-        """Whether `_fit_rows` uses `training.clipped`."""
+    def _fits_on_clipped_rows(self) -> bool:
         return True
 
-    def _fit(self, training: Training) -> Fit:
-        fit = self._fit_rows(training)
-        if self._clips():
-            wild = training.clipped[1]
-            as_given = fit.model.score(training.rows[wild], training.run)
-            for scores in (fit.scores, fit.held_out):
-                if scores is not None:
-                    scores[wild] = np.maximum(scores[wild], as_given)
-        count, columns = training.rows.shape
+    def _scored_fit(self, training: Training) -> Fit:
+        whole, (count, columns) = super()._scored_fit(training), training.rows.shape
         # A row also has a part in the columns' spreads, which lowers its score by about
         # √columns / count of the scores' deviation. Only refitting takes that out.
-        if 2 * FOLDS <= count < 20 * columns**0.5:
-            return fit._replace(held_out=self._cross_fitted(training, fit))
-        return fit
+        if not _FEWEST_ROWS_TO_REFIT <= count < 20 * columns**0.5:
+            return whole
 
-    def _cross_fitted(self, training: Training, whole: Fit) -> Floats:
-        folds = np.random.default_rng(training.seed).permutation(len(training.given)) % FOLDS
-        scores = np.empty(len(folds))
-        for fold in range(FOLDS):
-            rest = training.subset(folds != fold)
-            part = self._fit_rows(rest)
-            held = rest.preparation.score(part.model, training.given[folds == fold], training.run)
+        def score_fold(kept: Integers, held_out: Integers) -> Floats:
+            rest = training.subset(kept)
+            part = self._fit(rest)
+            scores = rest.preparation.score(part.model, training.given[held_out], training.run)
             # A model of fewer rows scores on another level, which its own rows reveal.
-            scores[folds == fold] = held + (_level(whole) - _level(part))
-        return np.maximum(scores, whole.model.score(training.rows, training.run))
+            return scores + float(np.median(whole.out_of_sample) - np.median(part.out_of_sample))
 
-
-def _level(fit: Fit) -> float:
-    return float(np.median(fit.scores if fit.held_out is None else fit.held_out))
+        folds = _core.validation.random_folds(training.rows, training.seed)
+        scores = _core.validation.cross_fit(folds, score_fold, training.run)
+        seen = whole.model.score(training.rows, training.run)
+        return whole._replace(held_out=np.maximum(scores, seen))
 
 
 class Units(NamedTuple):

@@ -1,15 +1,16 @@
 """The local outlier factor."""
 
-from typing import ClassVar
+from dataclasses import field
 
 from outskirts import _core
-from outskirts._kernels import LOF_GAMMA_FACTOR, LOF_RULES, Gamma, lof_options
-from outskirts._native import Progress, Seed
-from outskirts._parameters import Rule
-from outskirts._training import Training
+from outskirts._base.kernels import KERNEL_RULES, LOF_GAMMA_FACTOR, LOF_RULES, Gamma, lof_options
+from outskirts._base.parameters import parameter, whole
+from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.tables.training import Training
 
 
+@estimator
 class KernelLOF(OutlierDetector):
     """How much sparser a row's surroundings are than its neighbours', in a kernel's feature space.
 
@@ -17,26 +18,11 @@ class KernelLOF(OutlierDetector):
     all count as neighbours. The search is exact.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = LOF_RULES
+    n_neighbors: int = parameter(whole(1), default=20, kw_only=False)
+    kernel: str = parameter(LOF_RULES["kernel"], default="rbf")
+    gamma: Gamma = parameter(KERNEL_RULES["gamma"], default=None)
 
-    n_neighbors: int
-    kernel: str
-    gamma: Gamma
-    gamma_: float
-
-    def __init__(
-        self,
-        n_neighbors: int = 20,
-        *,
-        kernel: str = "rbf",
-        gamma: Gamma = None,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    gamma_: float = field(init=False)
 
     def _fit(self, training: Training) -> Fit:
         gamma = training.gamma(self.gamma, LOF_GAMMA_FACTOR) if self.kernel == "rbf" else 1.0

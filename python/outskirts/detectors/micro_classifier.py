@@ -1,14 +1,16 @@
 """Classification by labelled micro-clusters."""
 
-from typing import ClassVar
+from dataclasses import field
 
 from outskirts import _core
-from outskirts._native import Floats, Progress, Seed
-from outskirts._parameters import Rule, whole
-from outskirts._training import Training
-from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts._base.parameters import parameter, whole
+from outskirts._base.types import Floats
+from outskirts._storage.registry import estimator
+from outskirts.detectors.base import Fit, OutlierDetector, Traits
+from outskirts.tables.training import Training
 
 
+@estimator
 class MicroClassifier(OutlierDetector):
     """Summarises the rows into small clusters, and scores by the flags in the nearest ones.
 
@@ -19,29 +21,14 @@ class MicroClassifier(OutlierDetector):
     """
 
     uses_labels = True
-    _rules: ClassVar[dict[str, Rule]] = {
-        "max_clusters": whole(2, 100_000),
-        "n_neighbors": whole(1, 1000),
-    }
+    traits = Traits(flags_outrank_distance=True)
 
-    max_clusters: int
-    n_neighbors: int
-    cluster_centers_: Floats
-    cluster_sizes_: Floats
-    cluster_shares_: Floats
+    max_clusters: int = parameter(whole(2, 100_000), default=1000, kw_only=False)
+    n_neighbors: int = parameter(whole(1, 1000), default=20)
 
-    def __init__(
-        self,
-        max_clusters: int = 1000,
-        *,
-        n_neighbors: int = 20,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    cluster_centers_: Floats = field(init=False)
+    cluster_sizes_: Floats = field(init=False)
+    cluster_shares_: Floats = field(init=False)
 
     def _fits_on_clipped_rows(self) -> bool:
         return True

@@ -1,19 +1,25 @@
 """Oversampling principal component analysis."""
 
 import math
-from typing import Any, ClassVar, cast
+from dataclasses import field, replace
+from typing import Any, cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._calibration import Calibration
-from outskirts._native import Floats, Progress, Seed
-from outskirts._parameters import NONE, Rule, number, one_of
-from outskirts._training import Training
-from outskirts.detectors.base import Fit, FittedState
-from outskirts.detectors.streaming import RECENT_SCORES, StreamingDetector
+from outskirts._base.native import UNWEIGHTED
+from outskirts._base.parameters import NONE, PART, RATE, between, one_of, parameter
+from outskirts._base.types import Floats
+from outskirts._storage.registry import estimator, require_fit
+from outskirts.detectors.base import Fit, Traits
+from outskirts.detectors.streaming import StreamingDetector
+from outskirts.pipeline import Pipeline
+from outskirts.tables.training import Training
+
+_MOST_REFERENCE_ROWS = 10_000
 
 
+@estimator
 class OversamplingPCA(StreamingDetector):
     """Scores how far the leading principal axis turns when a row is added `ratio` * n times.
 
@@ -26,35 +32,18 @@ class OversamplingPCA(StreamingDetector):
     Fitted: `ratio_`, `direction_` (in scaled units) and `n_samples_seen_`, the rows learnt.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "ratio": number("a number from 1e-9 to 1e9, such as 0.2", lambda v: 1e-9 <= v <= 1e9)
-        | NONE,
-        "clean": number("a share of 0 or more and below 1, such as 0.05", lambda v: 0 <= v < 1),
-        "solver": one_of("exact", "online"),
-    }
+    traits = Traits(bounded_score=True, blind_along_main_axes=True)
 
-    ratio: float | None
-    clean: float
-    solver: str
-    ratio_: float
-    direction_: Floats
-    n_samples_seen_: int
-    _reference: Floats  # training rows, kept for the exact solver
-    _reference_rank: int  # of the largest kept score among theirs
+    ratio: float | None = parameter(between(1e-9, 10**9) | NONE, default=None, kw_only=False)
+    clean: float = parameter(PART, default=0.05)
+    solver: str = parameter(one_of("exact", "online"), default="exact")
+    false_alarm_rate: float | None = parameter(RATE | NONE, default=None)
 
-    def __init__(
-        self,
-        ratio: float | None = None,
-        *,
-        clean: float = 0.05,
-        solver: str = "exact",
-        false_alarm_rate: float | None = None,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    ratio_: float = field(init=False)
+    direction_: Floats = field(init=False)
+    n_samples_seen_: int = field(init=False)
+    _reference: Floats = field(init=False)  # training rows, kept for the exact solver
+    _reference_rank: int = field(init=False)  # of the largest kept score among theirs
 
     def _fit(self, training: Training) -> Fit:
         online = self.solver == "online"
@@ -67,7 +56,7 @@ class OversamplingPCA(StreamingDetector):
             self.clean,
             training.run,
         )
-        size = 0 if online else min(len(scores), RECENT_SCORES)
+        size = 0 if online else min(len(scores), _MOST_REFERENCE_ROWS)
         picks = np.random.default_rng(training.seed).choice(len(scores), size, replace=False)
         attributes = _described(model) | {
             "_reference": training.rows[picks],
@@ -75,33 +64,33 @@ class OversamplingPCA(StreamingDetector):
         }
         return Fit(model, scores, own_threshold=threshold, attributes=attributes)
 
-    def _update(self, state: FittedState, rows: Floats) -> Fit:
-        run, earlier = self._run(), cast("_core.pca.OversamplingPca", state.model)
-        clipped = state.preparation.clip(rows, run)[0]
-        model, scores = earlier.extended(rows, clipped, self._threshold(state), run)
-        return Fit(model, scores, own_threshold=state.own_threshold, attributes=_described(model))
+    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
+        run, detector = self._run(), earlier.detector
+        clipped = detector.scaling.preparation.clip(rows, run)[0]
+        before = cast("_core.pca.OversamplingPca", detector.model)
+        model, scores = before.extended(rows, clipped, earlier.threshold(self._rate()), run)
+        return Fit(model, scores, None, detector.own_threshold, attributes=_described(model))
 
-    def _recalibrated(self, state: FittedState, fit: Fit) -> dict[str, Any]:
-        """From training rows: a run of outliers would raise recent scores until they were learnt.
+    def _updated(self, earlier: Pipeline, fit: Fit) -> Pipeline:
+        """By training rows: a run of outliers would raise recent scores until they were learnt.
 
         Exact scores swell as the leading variances close in on each other, so those rows are
         scored again whenever the model has grown by 1%.
         """
-        models = cast("list[_core.pca.OversamplingPca]", [self._state.model, state.model])
+        models = cast("list[_core.pca.OversamplingPca]", [earlier.detector.model, fit.model])
         before, after = (int(100 * math.log(model.count)) for model in models)
-        if before == after or not len(self._reference):
-            return {"_state": state}
-        scores = np.sort(state.model.score(self._reference, self._run()))
-        threshold = float(scores[self._reference_rank])
-        return {
-            "_state": state._replace(calibration=Calibration.of(scores), own_threshold=threshold)
-        }
+        calibrator, threshold = earlier.calibrator, fit.own_threshold
+        if before != after and len(self._reference):
+            scores = np.sort(fit.model.score(self._reference, self._run()))
+            calibrator = _core.validation.Calibrator(scores, UNWEIGHTED, False, self._run())
+            threshold = float(scores[self._reference_rank])
+        detector = replace(earlier.detector, model=fit.model, own_threshold=threshold)
+        return Pipeline(earlier.encoder, detector, calibrator)
 
     def _check_loaded(self) -> None:
         super()._check_loaded()
-        rank, shape = self._reference_rank, self._reference.shape
-        if not isinstance(rank, int) or not 0 <= rank < max(shape[0], 1) or len(shape) != 2:
-            raise ValueError("its reference rows do not fit together")
+        rank, (count, _) = self._reference_rank, self._reference.shape
+        require_fit(isinstance(rank, int) and 0 <= rank < max(count, 1))
 
 
 def _described(model: "_core.pca.OversamplingPca") -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """Reconstruction error under principal component analysis."""
 
-from typing import ClassVar
+from dataclasses import field
 
 from outskirts import _core
-from outskirts._native import Floats, Progress, Seed
-from outskirts._parameters import Rule, number, whole
-from outskirts._training import Training
-from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts._base.parameters import RATE, parameter, whole
+from outskirts._base.types import Floats
+from outskirts._storage.registry import estimator
+from outskirts.detectors.base import Fit, OutlierDetector, Traits
+from outskirts.tables.training import Training
 
 
+@estimator
 class PCA(OutlierDetector):
     """Scores the squared error of rebuilding a row from the leading principal components.
 
@@ -18,26 +20,16 @@ class PCA(OutlierDetector):
     Fitted: `n_components_`, `components_` (in scaled units), `explained_variance_ratio_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "n_components": whole(0) | number("a share between 0 and 1", lambda v: 0 < v < 1)
-    }
+    traits = Traits(blind_along_main_axes=True)
 
-    n_components: float
-    n_components_: int
-    components_: Floats
-    explained_variance_ratio_: Floats
+    n_components: float = parameter(whole(0) | RATE, default=0.9, kw_only=False)
 
-    def __init__(
-        self,
-        n_components: float = 0.9,
-        *,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    n_components_: int = field(init=False)
+    components_: Floats = field(init=False)
+    explained_variance_ratio_: Floats = field(init=False)
+
+    def _fits_on_clipped_rows(self) -> bool:
+        return True
 
     def _fit(self, training: Training) -> Fit:
         count = None if 0 < self.n_components < 1 else int(self.n_components)
@@ -49,7 +41,4 @@ class PCA(OutlierDetector):
             "components_": model.axes,
             "explained_variance_ratio_": model.variance_shares,
         }
-        scores = model.score(training.rows, training.run)
-        wild = training.clipped[1]
-        held_out[wild] = scores[wild]
-        return Fit(model, scores, held_out, attributes=attributes)
+        return Fit(model, model.score(training.rows, training.run), held_out, attributes=attributes)

@@ -1,15 +1,20 @@
 """Residuals of each column given the others."""
 
+from dataclasses import field
+
 import numpy as np
 
 from outskirts import _core
-from outskirts._native import Floats, Progress, Seed
-from outskirts._training import Training
-from outskirts.detectors.base import Fit
+from outskirts._base.parameters import BOOLEAN, parameter
+from outskirts._base.types import Floats
+from outskirts._storage.registry import estimator
+from outskirts.detectors.base import Fit, Traits
 from outskirts.detectors.gaussian import CovarianceDetector
 from outskirts.detectors.leave_out import Units
+from outskirts.tables.training import Training
 
 
+@estimator
 class Regression(CovarianceDetector):
     """Predicts each column linearly from the others; a row scores its largest residual.
 
@@ -20,25 +25,15 @@ class Regression(CovarianceDetector):
     deviations `residual_scales_`.
     """
 
-    coef_: Floats
-    intercept_: Floats
-    residual_scales_: Floats
+    traits = Traits(blind_along_main_axes=True)
 
-    def __init__(
-        self,
-        robust: bool = True,
-        *,
-        support_fraction: float | None = None,
-        reg_covar: float | None = None,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    robust: bool = parameter(BOOLEAN, default=True, kw_only=False)
 
-    def _fit_rows(self, training: Training) -> Fit:
+    coef_: Floats = field(init=False)
+    intercept_: Floats = field(init=False)
+    residual_scales_: Floats = field(init=False)
+
+    def _fit(self, training: Training) -> Fit:
         model, scores = _core.statistical.fit_regression(
             training.clipped[0], self._options(training), training.run
         )

@@ -1,68 +1,43 @@
 """Detectors that keep learning."""
 
 import threading
+from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
-
-from outskirts._calibration import Calibration
-from outskirts._native import Floats
-from outskirts._training import filled
-from outskirts.detectors.base import Fit, FittedState, OutlierDetector
-
-# Thresholds and p-values follow this many of the latest scores.
-RECENT_SCORES = 10_000
-# Sorting them costs more than learning one row, so it waits until this share of them is new.
-_STALE_SHARE = 0.01
+from outskirts._base.types import Floats
+from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.pipeline import Pipeline
 
 
 class StreamingDetector(OutlierDetector):
-    """An update builds a new model and swaps it in, so other threads may score meanwhile."""
-
-    _recent: Floats | None  # the calibration's scores, oldest first; None before any update
-    _unsorted: Floats  # those that came after them
+    """An update builds a new pipeline and swaps it in, so other threads may score meanwhile."""
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from more rows. The first call is `fit`, and fixes the columns' scaling.
 
-        `outlier_scores_` then holds this batch's scores.
+        Parameters
+        ----------
+        X : array or table
+            Afterwards, `outlier_scores_` holds the scores of these rows.
+        y : ignored
+
+        Returns
+        -------
+        self
         """
         with vars(self).setdefault("_lock", threading.Lock()):
             if not self.__sklearn_is_fitted__():
                 return self.fit(X, y)
-            state = self._state
-            rows = state.preparation.transform(filled(self._rows(X), state.fill), self._run())
-            fit = self._update(state, rows)
-            self._set_fitted(
-                **self._recalibrated(
-                    state._replace(model=fit.model, own_threshold=fit.own_threshold), fit
-                ),
-                _held_out=fit.held_out,
-                outlier_scores_=fit.scores,
-                **fit.attributes or {},
-            )
+            earlier, rows = self._encoded(X)
+            fit = self._update(earlier, earlier.detector.scaling.transform(rows, self._run()))
+            self._adopt(self._updated(earlier, fit), fit)
         return self
 
-    def _update(self, state: FittedState, rows: Floats) -> Fit:
-        """A new model that has also seen the prepared `rows`; `state.model` stays as it is."""
+    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
+        """A new model that has also seen the scaled `rows`; the earlier one stays as it is."""
         raise NotImplementedError
 
-    def _recalibrated(self, state: FittedState, fit: Fit) -> dict[str, Any]:
-        """`_state` for the updated model, and what the next call will need."""
-        recent = self._recent
-        if recent is None:
-            recent = self.held_out_scores_[-RECENT_SCORES:].copy()
-        latest = fit.scores if fit.held_out is None else fit.held_out
-        unsorted = np.concatenate([self._unsorted, latest[-RECENT_SCORES:]])
-        if len(unsorted) >= _STALE_SHARE * len(recent):
-            recent, unsorted = np.concatenate([recent, unsorted])[-RECENT_SCORES:], np.empty(0)
-            state = state._replace(calibration=Calibration.of(recent))
-        return {"_state": state, "_recent": recent, "_unsorted": unsorted}
-
-    def _check_loaded(self) -> None:
-        super()._check_loaded()
-        if self._unsorted.ndim != 1 or (self._recent is not None and self._recent.ndim != 1):
-            raise ValueError("its recent scores are not a list")
-
-    def _set_fitted(self, **attributes: Any) -> None:
-        super()._set_fitted(**{"_recent": None, "_unsorted": np.empty(0)} | attributes)
+    def _updated(self, earlier: Pipeline, fit: Fit) -> Pipeline:
+        detector = replace(earlier.detector, model=fit.model, own_threshold=fit.own_threshold)
+        calibrator = earlier.calibrator.following(fit.out_of_sample, self._run())
+        return Pipeline(earlier.encoder, detector, calibrator)

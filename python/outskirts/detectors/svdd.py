@@ -1,48 +1,58 @@
 """Support vector data description, with labels believed or doubted."""
 
-from typing import Any, ClassVar, Self
+from dataclasses import field
+from typing import Any, Self
 
 import numpy as np
 
 from outskirts import _core, likelihood
-from outskirts._arrays import as_vector, require_each
-from outskirts._kernels import KERNEL_RULES, Gamma, make_kernel
-from outskirts._native import Floats, Integers, Progress, Seed
-from outskirts._parameters import NONE, SEQUENCE, SHARE, Rule, number, one_of, whole
-from outskirts._solver import SOLVER_RULES, warn_unless_converged
-from outskirts._training import Training
-from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts._base.arrays import as_vector, require_each
+from outskirts._base.kernels import KERNEL_RULES, Gamma, make_kernel
+from outskirts._base.parameters import (
+    NONE,
+    POSITIVE,
+    RATE,
+    SEQUENCE,
+    SHARE,
+    between,
+    number,
+    one_of,
+    parameter,
+    whole,
+    with_parameters,
+)
+from outskirts._base.solver import warn_unless_converged
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.registry import estimator
+from outskirts.detectors.base import Fit, OutlierDetector, Traits
+from outskirts.tables.training import Training
 
 _WIDEST_DEFAULT_MARGIN = 10.0
+_COST = number("a number above 0 and below 1e30", lambda v: 0 < v < 1e30)
 
 
+@with_parameters
 class _Sphere(OutlierDetector):
     uses_labels = True
-    _rules: ClassVar[dict[str, Rule]] = {
-        **KERNEL_RULES,
-        **SOLVER_RULES,
-        "nu": SHARE,
-        "outlier_nu": SHARE,
-        "C": number("a number above 0 and below 1e30", lambda v: 0 < v < 1e30) | NONE,
-    }
 
-    kernel: str
-    gamma: Gamma
-    degree: int
-    coef0: float
-    nu: float
-    outlier_nu: float
-    C: float | None
-    tol: float
-    max_iter: int | None
+    kernel: str = parameter(KERNEL_RULES["kernel"], default="rbf")
+    gamma: Gamma = parameter(KERNEL_RULES["gamma"], default=None)
+    degree: int = parameter(KERNEL_RULES["degree"], default=3)
+    coef0: float = parameter(KERNEL_RULES["coef0"], default=1.0)
+    nu: float = parameter(SHARE, default=0.1)
+    outlier_nu: float = parameter(SHARE, default=0.5)
+    C: float | None = parameter(_COST | NONE, default=None)
+    tol: float = parameter(POSITIVE, default=1e-5)
+    max_iter: int | None = parameter(whole(1) | NONE, default=None)
+    false_alarm_rate: float | None = parameter(RATE | NONE, default=None)
 
-    support_: Integers
-    dual_coef_: Floats
-    radius_: float
-    objective_: float
-    margin_: float
-    gamma_: float
-    n_iter_: int
+    support_: Integers = field(init=False)
+    dual_coef_: Floats = field(init=False)
+    radius_: float = field(init=False)
+    objective_: float = field(init=False)
+    margin_: float = field(init=False)
+    gamma_: float = field(init=False)
+    n_iter_: int = field(init=False)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn from the rows of X. Labels are +1 normal, -1 outlier and NaN unlabelled."""
@@ -92,6 +102,7 @@ class _Sphere(OutlierDetector):
         )
 
 
+@estimator
 class SVDD(_Sphere):
     """The smallest sphere, in a kernel's feature space, around the normal rows.
 
@@ -103,32 +114,13 @@ class SVDD(_Sphere):
     Fitted: `support_`, `dual_coef_` (summing to 1), `radius_`, `objective_`, `gamma_`, `n_iter_`.
     """
 
-    def __init__(
-        self,
-        *,
-        kernel: str = "rbf",
-        gamma: Gamma = None,
-        degree: int = 3,
-        coef0: float = 1.0,
-        nu: float = 0.1,
-        outlier_nu: float = 0.5,
-        C: float | None = None,
-        tol: float = 1e-5,
-        max_iter: int | None = None,
-        false_alarm_rate: float | None = None,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
-
     def _fit(self, training: Training) -> Fit:
         flagged = np.zeros(len(training.rows))
         flagged[training.flagged] = 1
         return self._fit_sphere(training, 1 - flagged, flagged, margin=0)
 
 
+@estimator
 class SoftSVDD(_Sphere):
     """SVDD that weighs each row by the likelihood that it is normal.
 
@@ -140,45 +132,16 @@ class SoftSVDD(_Sphere):
     Other parameters and attributes are `SVDD`'s. Also fitted: `likelihoods_`, `margin_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "likelihood": one_of(*likelihood.METHODS) | SEQUENCE,
-        "mode": one_of("single", "bi"),
-        "margin": number("a number from 0 to a million", lambda v: 0 <= v <= 1e6) | NONE,
-        "n_neighbors": whole(1),
-        "n_clusters": whole(1, 2000) | NONE,
-    }
+    traits = Traits(flags_outrank_distance=True)
 
-    likelihood: Any
-    mode: str
-    margin: float | None
-    n_neighbors: int
-    n_clusters: int | None
-    likelihoods_: Floats
+    likelihood: Any = parameter(one_of(*likelihood.METHODS) | SEQUENCE, default="forest")
+    mode: str = parameter(one_of("single", "bi"), default="single")
+    margin: float | None = parameter(between(0, 1_000_000) | NONE, default=None)
+    n_neighbors: int = parameter(whole(1), default=20)
+    n_clusters: int | None = parameter(whole(1, 2000) | NONE, default=None)
+    nu: float = parameter(SHARE, default=0.2)
 
-    def __init__(
-        self,
-        *,
-        likelihood: Any = "forest",
-        mode: str = "single",
-        margin: float | None = None,
-        n_neighbors: int = 20,
-        n_clusters: int | None = None,
-        kernel: str = "rbf",
-        gamma: Gamma = None,
-        degree: int = 3,
-        coef0: float = 1.0,
-        nu: float = 0.2,
-        outlier_nu: float = 0.5,
-        C: float | None = None,
-        tol: float = 1e-5,
-        max_iter: int | None = None,
-        false_alarm_rate: float | None = None,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    likelihoods_: Floats = field(init=False)
 
     def _fit(self, training: Training) -> Fit:
         likelihoods = self._likelihoods(training)

@@ -1,15 +1,17 @@
 """Tests of one column at a time."""
 
-from typing import ClassVar
+from dataclasses import field
 
 from outskirts import _core
-from outskirts._native import Floats, Progress, Seed
-from outskirts._parameters import Rule, one_of
-from outskirts._training import Training
+from outskirts._base.parameters import one_of, parameter
+from outskirts._base.types import Floats
+from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector, Units
+from outskirts.tables.training import Training
 
 
+@estimator
 class Univariate(LeaveOutDetector):
     """A row scores its most extreme cell, by the classical statistic that `method` names.
 
@@ -19,26 +21,13 @@ class Univariate(LeaveOutDetector):
     Fitted, in the columns' own units: a cell scores `max(low_ - x, x - high_) / spread_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"method": one_of("mad", "grubbs", "boxplot")}
+    method: str = parameter(one_of("mad", "grubbs", "boxplot"), default="mad", kw_only=False)
 
-    method: str
-    low_: Floats
-    high_: Floats
-    spread_: Floats
+    low_: Floats = field(init=False)
+    high_: Floats = field(init=False)
+    spread_: Floats = field(init=False)
 
-    def __init__(
-        self,
-        method: str = "mad",
-        *,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _fit_rows(self, training: Training) -> Fit:
+    def _fit(self, training: Training) -> Fit:
         rows, test = training.clipped[0], _core.statistical.ColumnTest.__members__[self.method]
         model = _core.statistical.Univariate(rows, test, training.run)
         scores = model.score(rows, training.run)

@@ -4,7 +4,7 @@ Each pass over the table is one task per partition, and each task can be repeate
 so Dask's own retries cover the loss of a worker.
 """
 
-from .fitting import Fitted, fit
-from .scoring import Scored, score
+from outskirts.distributed.fitting import Fitted, fit
+from outskirts.distributed.scoring import Scored, score
 
 __all__ = ["Fitted", "Scored", "fit", "score"]

@@ -1,15 +1,13 @@
 """Running one task per partition on Dask."""
 
-from __future__ import annotations
-
-import copy
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from ..findings.methods import Progress, tell
-from ..tables.extras import needs_extra
+from outskirts._base.extras import needs_extra
+from outskirts._base.native import tell
+from outskirts._base.types import Progress
 
 with needs_extra("dask", "Working on a cluster"):
     import dask
@@ -40,7 +38,7 @@ def connected(address: str) -> Iterator[None]:
 
 def shared(model: Any) -> Any:
     """The model as one task, which workers fetch once and the scheduler can always run again."""
-    single_threaded = copy.copy(model).set_params(n_jobs=1, progress=None)
+    single_threaded = model._snapshot().set_params(n_jobs=1, progress=None)
     return dask.delayed(single_threaded, traverse=False)
 
 

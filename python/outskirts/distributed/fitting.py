@@ -1,25 +1,30 @@
 """`fit`: count the labels, fetch a sample, fit on it here, and calibrate on the cluster."""
 
-from __future__ import annotations
-
-import warnings
 from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from .._parameters import check, whole
-from ..findings.methods import DEFAULT_METHOD, Progress, make_detector
-from ..findings.preparation import TableOptions, check_options, prepare, several
-from ..tables import Table
-from ..tables.cells import Cells, text_of
-from ..tables.labels import describe_labels, label_signs
-from ..tables.readers import FileOptions
-from ..tables.table import join_columns
-from .calibration import recalibrate, scores_of
-from .cluster import run_each, shared
-from .partitions import PartitionedTable, label_texts
-from .sampling import Picks, by_partition, draw, sample_of
+from outskirts._base.parameters import check, whole
+from outskirts._base.types import Progress
+from outskirts._base.wording import warn_of
+from outskirts.distributed.cluster import run_each, shared
+from outskirts.distributed.partitions import PartitionedTable
+from outskirts.distributed.sampling import Picks, by_partition, draw, sample_of, scores_of
+from outskirts.findings.methods import DEFAULT_METHOD, make_detector
+from outskirts.findings.preparation import (
+    TableOptions,
+    check_options,
+    file_options,
+    prepare,
+    several,
+)
+from outskirts.io.arrow import concatenate, text_array
+from outskirts.io.cells import text_of
+from outskirts.io.table import Table
+from outskirts.tables.encoder import Encoded
+from outskirts.tables.labels import describe_labels, label_counts, label_signs
 
 SAMPLE_ROWS = 200_000
 CALIBRATION_ROWS = 1_000_000
@@ -65,7 +70,7 @@ def fit(
     settings = {"false_alarm_rate": false_alarm_rate, "random_state": random_state}
     model = make_detector(method, **settings, n_jobs=n_jobs, progress=progress)
     label = None if label is None else str(label)
-    table = PartitionedTable(data, **{key: options.get(key) for key in FileOptions.__annotations__})
+    table = PartitionedTable(data, file_options(options))
 
     census = table.census(label, progress)
     table.require_same_columns(census)
@@ -80,12 +85,17 @@ def fit(
 
     calls = [(part, label, flags, picks) for part, picks in zip(table.parts, training, strict=True)]
     pieces = run_each(sample_of, calls, "Drawing a sample", progress)
-    sample = join_columns(batch for piece in pieces for batch in piece)
+    sample = concatenate(batch for piece in pieces for batch in piece)
     if label is not None:
         sample = _with_plain_labels(sample, label, signs)
     plain: TableOptions = options | {"outlier": None, "normal": None}
-    prepared = prepare(sample, label, plain, progress, getattr(model, "errors", None))
-    model.fit(prepared.encoded, None if prepared.labels is None else prepared.labels.y)
+    prepared = prepare(sample, label, plain, model._run(), getattr(model, "errors", None))
+    notes = [note for part in census for note in part.notes] + prepared.notes
+    warn_of(notes)
+    model.fit(
+        Encoded(prepared.rows, prepared.schema),
+        None if prepared.labels is None else prepared.labels.y,
+    )
     model.progress = None
 
     unseen = sum(len(picks.others) for picks in calibrating)
@@ -94,12 +104,10 @@ def fit(
         pairs = zip(table.parts, calibrating, strict=True)
         jobs = [(part, task, label, flags, picks) for part, picks in pairs if len(picks.others)]
         scores = run_each(scores_of, jobs, "Calibrating the threshold", progress)
-        recalibrate(model, np.concatenate(scores))
-    notes = [note for part in census for note in part.notes]
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
+        calibrator = model._pipeline.calibrator.pooled(np.concatenate(scores), model._run())
+        model._set_fitted(_pipeline=replace(model._pipeline, calibrator=calibrator))
     labels = None if label is None else describe_labels(sample.name_of(label), counts, signs)
-    return Fitted(model, counts.total(), sample.n_rows, unseen, labels, notes + prepared.notes)
+    return Fitted(model, counts.total(), sample.n_rows, unseen, labels, notes)
 
 
 def _signs(label: str | None, counts: Counter[str], options: TableOptions) -> dict[str, float]:
@@ -118,19 +126,13 @@ def _draw(
     # Flags are rare and tell most, so up to a quarter of the sample is theirs in any case.
     in_proportion = sample_rows * sum(flagged) // (sum(flagged) + sum(others))
     flags = draw(flagged, max(sample_rows // 4, in_proportion), random)
-    room = sample_rows - len(flags)
-    rest = draw(others, room + calibration_rows, random)
-    training = map(Picks, by_partition(flags, flagged), by_partition(rest[:room], others))
-    return list(training), [Picks(flags[:0], rows) for rows in by_partition(rest[room:], others)]
+    count = sample_rows - len(flags)
+    rest = draw(others, count + calibration_rows, random)
+    training = map(Picks, by_partition(flags, flagged), by_partition(rest[:count], others))
+    return list(training), [Picks(flags[:0], rows) for rows in by_partition(rest[count:], others)]
 
 
 def _with_plain_labels(sample: Table, label: str, signs: dict[str, float]) -> Table:
-    words = {-1.0: "yes", 1.0: "no"}
-    plain = [words.get(signs[text], "") for text in label_texts(sample, label)]
-    label_at = sample.names.index(sample.name_of(label))
-
-    def fetch(position: int) -> Cells:
-        return plain if position == label_at else sample.column(sample.names[position])
-
-    categorical = map(sample.names.index, sample.categorical)
-    return Table(sample.names, sample.n_rows, fetch, categorical=categorical)
+    texts, codes, _ = label_counts(sample.column(label))
+    plain = text_array([{-1.0: "yes", 1.0: "no"}.get(signs[text], "") for text in texts])
+    return replace(sample, columns=sample.columns | {sample.name_of(label): plain.take(codes)})

@@ -1,7 +1,5 @@
 """A table in parts that workers read by themselves, and a count of what each part holds."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re
@@ -9,17 +7,21 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..findings.methods import Progress
-from ..tables import Table, as_table
-from ..tables.cells import listed, quoted
-from ..tables.layout import batch_size
-from ..tables.readers import PARQUET_SUFFIXES, FileOptions, Reader, row_group_sizes
-from ..tables.roles import STORED_INDEX
-from .cluster import run_each
+import numpy as np
+
+from outskirts._base.types import Progress
+from outskirts._base.wording import listed, quoted
+from outskirts.distributed.cluster import run_each
+from outskirts.io.cells import Cells
+from outskirts.io.frames import as_table
+from outskirts.io.parquet import batch_rows
+from outskirts.io.reader import Reader
+from outskirts.io.reading import Expected, FileOptions, Reading
+from outskirts.io.table import Table
+from outskirts.tables.labels import label_counts
 
 # A Parquet file is divided, at its row groups, into partitions of about this many rows.
 PARTITION_ROWS = 500_000
@@ -30,6 +32,7 @@ _MOST_LABEL_VALUES = 1_000
 class FilePart:
     path: str
     options: FileOptions
+    expected: Expected | None
     row_groups: tuple[int, ...] | None = None
 
 
@@ -41,12 +44,9 @@ class Census(NamedTuple):
 
 
 class PartitionedTable:
-    """A Dask frame; or a file, a folder, a pattern such as "claims-*.csv", or a list of those.
+    """A Dask frame; or a file, a folder, a pattern such as "claims-*.csv", or a list of those."""
 
-    The keywords say how to read the files, as for `outskirts.scan`.
-    """
-
-    def __init__(self, data: Any, **file_options: Any) -> None:
+    def __init__(self, data: Any, options: FileOptions, expected: Expected | None = None) -> None:
         self.files: list[str] = []
         if hasattr(data, "to_delayed") and hasattr(data, "columns"):
             self.parts = data.to_delayed()
@@ -60,8 +60,11 @@ class PartitionedTable:
             self.files += _files(os.path.abspath(place))
         if not self.files:
             raise ValueError("The list of files is empty.")
-        options = FileOptions(**file_options)
-        self.parts = [part for file in dict.fromkeys(self.files) for part in _parts(file, options)]
+        self.parts = [
+            part
+            for file in dict.fromkeys(self.files)
+            for part in _parts(FilePart(file, options, expected))
+        ]
 
     def census(self, label: str | None, progress: Progress | None) -> list[Census]:
         calls = [(part, label) for part in self.parts]
@@ -81,12 +84,12 @@ class PartitionedTable:
 def reading(part: Any, notes: list[str] | None = None) -> Iterator[Iterator[Table]]:
     """The partition in batches, at least one. Errors and notes name its file."""
     if not isinstance(part, FilePart):
-        size = 10 * batch_size(len(part.columns))
+        size = batch_rows(len(part.columns))
         yield (as_table(part.iloc[at : at + size]) for at in range(0, max(len(part), 1), size))
         return
     own: list[str] = []
     try:
-        yield iter(Reader(part.path, part.options, own, row_groups=part.row_groups))
+        yield iter(Reader(part.path, Reading(part.options, own, part.expected), part.row_groups))
     except FileNotFoundError as error:
         raise ValueError(
             f"A worker cannot find {error.filename}. Workers need the same paths as this "
@@ -100,8 +103,8 @@ def reading(part: Any, notes: list[str] | None = None) -> Iterator[Iterator[Tabl
         notes += [f"{os.path.basename(part.path)}: {note}" for note in own]
 
 
-def label_texts(table: Table, label: str | None) -> list[str]:
-    return [""] * table.n_rows if label is None else table.texts(label)
+def label_cells(table: Table, label: str | None) -> Cells:
+    return table.column(label) if label and table.n_rows else np.full(table.n_rows, np.nan)
 
 
 def _count(part: Any, label: str | None) -> Census:
@@ -110,8 +113,8 @@ def _count(part: Any, label: str | None) -> Census:
     notes: list[str] = []
     with reading(part, notes) as tables:
         for table in tables:
-            names |= dict.fromkeys(filterfalse(STORED_INDEX.fullmatch, table.names))
-            labels.update(label_texts(table, label))
+            names |= dict.fromkeys(table.columns)
+            labels.update(label_counts(label_cells(table, label))[2])
             if len(labels) > _MOST_LABEL_VALUES:
                 raise ValueError(
                     f"Column {quoted(label)} has over {_MOST_LABEL_VALUES:,} different values, "
@@ -139,13 +142,10 @@ def _files(place: str) -> list[str]:
     return sorted(found, key=lambda path: re.sub(r"[0-9]+", lambda run: run[0].zfill(20), path))
 
 
-def _parts(path: str, options: FileOptions) -> list[FilePart]:
-    whole = FilePart(path, options)
-    if not path.lower().endswith(PARQUET_SUFFIXES):
-        return [whole]
+def _parts(whole: FilePart) -> list[FilePart]:
     bundles: dict[int, list[int]] = {}
     before = 0
-    for group, size in enumerate(row_group_sizes(path)):
+    for group, size in enumerate(Reader(whole.path, Reading()).row_group_sizes()):
         bundles.setdefault(before // PARTITION_ROWS, []).append(group)
         before += size
     return [replace(whole, row_groups=tuple(groups)) for groups in bundles.values()] or [whole]

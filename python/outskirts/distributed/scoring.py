@@ -1,25 +1,25 @@
-"""`score`: each partition to a Parquet file of its own, in a folder that appears when complete."""
-
-from __future__ import annotations
+"""`score`: each partition to a Parquet file of its own, shown once all are complete."""
 
 import heapq
 import os
 import shutil
-import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..findings import Row
-from ..findings.methods import Progress
-from ..findings.outputs import PathLike
-from ..findings.scoring import Scorer, require_detector
-from ..tables.writers import Batch, write_batches
-from .cluster import run_each, shared
-from .partitions import PartitionedTable, reading
+from outskirts._base.files import check_writable, cleaning_up_when_terminated, draft_name
+from outskirts._base.types import PathLike, Progress
+from outskirts._base.wording import warn_of
+from outskirts._results import Row
+from outskirts.distributed.cluster import run_each, shared
+from outskirts.distributed.partitions import PartitionedTable, reading
+from outskirts.findings.scoring import Scorer, require_detector, schema_of
+from outskirts.io.reading import FileOptions
+from outskirts.io.writers import Batch, write_batches
 
 TOP_ROWS = 100
 
@@ -52,32 +52,24 @@ def score(
     `label` names a column to copy beside the scores.
     """
     require_detector(model)
-    table = PartitionedTable(data, **file_options)
-    target = check_folder(output, data)
+    table = PartitionedTable(data, FileOptions(**file_options), schema_of(model).expected)
+    folder = check_folder(output, data)
     census = table.census(None, progress)
-    draft = target.with_name(f".outskirts-{os.urandom(6).hex()}.part")
     digits = max(5, len(str(len(census))))
-    paths = [draft / f"part-{number:0{digits}}.parquet" for number in range(len(census))]
-    starts = accumulate((part.n_rows for part in census), initial=0)
-    settings = {"id": id, "label": label, "decimal": decimal, "dates": dates}
+    names = [f"part-{number:0{digits}}.parquet" for number in range(len(census))]
+    starts = accumulate((part.n_rows for part in census), initial=1)
+    settings = {"id": id, "decimal": decimal, "dates": dates}, reasons, label
     task = shared(model)
-    calls = [
-        (part, task, settings | {"with_reasons": reasons, "first_row": start}, path)
-        for part, start, path in zip(table.parts, starts, paths, strict=False)
-    ]
-    draft.mkdir()
-    try:
+    with cleaning_up_when_terminated(), _filling(folder, names) as draft:
+        calls = [
+            (part, task, settings, start, draft / name)
+            for part, start, name in zip(table.parts, starts, names, strict=False)
+        ]
         parts = run_each(_score, calls, "Scoring", progress)
         if [part.n_rows for part in parts] != [part.n_rows for part in census]:
             raise ValueError("The table changed while it was scored. Save it to files first.")
-        for leftover in set(draft.iterdir()).difference(paths):  # of a worker that died
-            leftover.unlink()
-        draft.replace(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     notes = list(dict.fromkeys(note for part in parts for note in part.notes))
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
+    warn_of(notes)
     top = _highest(chain.from_iterable(part.top for part in parts))
     return Scored(sum(p.n_rows for p in parts), sum(p.n_outliers for p in parts), top, notes)
 
@@ -85,21 +77,41 @@ def score(
 def check_folder(output: PathLike, data: object) -> Path:
     """Refuse, before any work, a folder that holds something or would become part of the input."""
     target = Path(os.path.realpath(output))
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+    if target.exists() and (not target.is_dir() or set(os.listdir(target)) - {"lost+found"}):
         raise ValueError(f"{output} exists already. Name a new or empty folder for the scores.")
-    if not target.parent.is_dir():
-        raise ValueError(f"Cannot write {output}: the folder {target.parent} does not exist.")
-    if not os.access(target.parent, os.W_OK):
-        raise ValueError(f"Cannot write {output}: permission denied.")
+    check_writable(output)
     for place in data if isinstance(data, list | tuple) else [data]:
         if isinstance(place, str | os.PathLike) and target.is_relative_to(os.path.realpath(place)):
             raise ValueError(f"{output} is inside the input. Choose a folder elsewhere.")
     return target
 
 
-def _score(part: Any, model: Any, settings: dict[str, Any], path: Path) -> Scored:
+@contextmanager
+def _filling(folder: Path, names: list[str]) -> Iterator[Path]:
+    """A hidden folder whose files of these `names` move into `folder` once the block has succeeded.
+
+    The folder itself stays, with its owner and its mode: it may be a mount point.
+    """
+    is_new, draft, moved = not folder.exists(), folder / draft_name(), 0
+    try:
+        draft.mkdir(parents=True)
+        draft.chmod(folder.stat().st_mode)  # workers that may write the one may write the other
+        yield draft
+        for name in names:
+            (draft / name).replace(folder / name)
+            moved += 1
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        for name in names if moved < len(names) else ():
+            (folder / name).unlink(missing_ok=True)
+        if is_new and moved < len(names):
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _score(part: Any, model: Any, settings: tuple[Any, ...], first_row: int, path: Path) -> Scored:
     notes: list[str] = []
-    scorer = Scorer(model, notes, **settings)
+    scorer = Scorer(schema_of(model), notes, *settings)
     top: list[Row] = []
 
     def watched(batch: Batch) -> Batch:
@@ -107,8 +119,8 @@ def _score(part: Any, model: Any, settings: dict[str, Any], path: Path) -> Score
         return batch
 
     with reading(part, notes) as tables:
-        write_batches(path, map(watched, scorer.batches(tables)))
-    return Scored(scorer.n_rows, scorer.n_outliers, top, notes)
+        write_batches(path, map(watched, scorer.batches(model, tables, first_row)))
+    return Scored(scorer.n_rows, scorer.n_alarms, top, notes)
 
 
 def _top_rows(batch: Any) -> Iterator[Row]:
@@ -117,13 +129,13 @@ def _top_rows(batch: Any) -> Iterator[Row]:
     for at in np.argsort(-batch["score"], kind="stable")[:TOP_ROWS].tolist():
         yield Row(
             row=int(batch["row"][at]),
-            id=ids and ids[at],
+            id=None if ids is None else ids[at].as_py(),
             score=float(batch["score"][at]),
             p_value=float(batch["p_value"][at]),
             outlier=bool(batch["outlier"][at]),
-            label=batch["label"][at] if "label" in batch else None,
+            label=batch["label"][at].as_py() if "label" in batch else None,
             probability=None,
-            reasons=batch["reasons"][at] if "reasons" in batch else "",
+            reasons=batch["reasons"][at].as_py() if "reasons" in batch else "",
         )
 
 

@@ -1,7 +1,8 @@
 """From a raw table to ranked rows, reasons, suspect labels and reports."""
 
-from .comparison import Comparison, compare
-from .results import Findings, Row, Suspects
-from .scanning import scan
+from outskirts._results import Row, Suspects
+from outskirts.findings.comparison import Comparison, compare
+from outskirts.findings.results import Findings
+from outskirts.findings.scanning import scan
 
 __all__ = ["Comparison", "Findings", "Row", "Suspects", "compare", "scan"]

@@ -1,16 +1,13 @@
 """Scanning a table that holds its own error columns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from .._parameters import check
-from ..tables.cells import listed
-from ..tables.roles import Overrides
-from ..uncertain.pairing import PATTERN, paired_names
-from .methods import DEFAULT_METHOD, make_detector
+from outskirts._base.parameters import check
+from outskirts._base.wording import listed
+from outskirts.findings.methods import DEFAULT_METHOD, make_detector
+from outskirts.tables.inference import Overrides
+from outskirts.uncertain.pairing import PATTERN, paired_names
 
 
 def with_errors(method: Any, pattern: str | None) -> Any:
@@ -53,8 +50,8 @@ def with_error_roles(
     ]:
         notes.append(
             f"Named like error columns, but with no column to belong to: {listed(strays, 5)}. "
-            "They are scanned as data; rename them, or pass --ignore."
+            "They are scanned as data; rename them, or name them in `ignore=`."
         )
-    return replace(
-        overrides, numeric=[*overrides.numeric, *numeric], ignore=[*overrides.ignore, *ignored]
+    return overrides._replace(
+        numeric=[*overrides.numeric, *numeric], ignore=[*overrides.ignore, *ignored]
     )

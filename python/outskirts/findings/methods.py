@@ -1,21 +1,20 @@
-"""Detectors by their command-line names, and the progress callback that they share."""
+"""Detectors by their command-line names."""
 
-from __future__ import annotations
+import re
+from typing import Any
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from outskirts._base.wording import quoted
+from outskirts._storage.registry import ESTIMATORS
+from outskirts.detectors.base import OutlierDetector
+from outskirts.pipeline import DEFAULT_FALSE_ALARM_RATE
 
-import outskirts
-
-from .._catalogue import estimator_class
-from ..detectors import METHODS
-from ..tables.cells import quoted
-
-# Called with a stage's name and the fraction done; returning False cancels the work.
-Progress: TypeAlias = Callable[[str, float], object]
-
-DEFAULT_METHOD = next(name for name, kind in METHODS.items() if kind == "Detector")
-DEFAULT_FALSE_ALARM_RATE = 0.01
+# "SoftSVDD" is the method "soft-svdd".
+METHODS = {
+    re.sub("(?<=[a-z])(?=[A-Z])", "-", name).lower(): kind
+    for name, kind in sorted(ESTIMATORS.items())
+    if issubclass(kind, OutlierDetector)
+}
+DEFAULT_METHOD = "detector"
 
 
 def method_name(given: str) -> str:
@@ -24,8 +23,8 @@ def method_name(given: str) -> str:
     def plain(name: str) -> str:
         return name.lower().replace("-", "").replace("_", "")
 
-    for name, kind in METHODS.items():
-        if plain(given) in (plain(name), plain(kind)):
+    for name in METHODS:
+        if plain(given) == plain(name):
             return name
     raise ValueError(f"There is no method {quoted(given)}. Choose from {', '.join(METHODS)}.")
 
@@ -33,7 +32,7 @@ def method_name(given: str) -> str:
 def make_detector(method: Any, **settings: Any) -> Any:
     """A new detector, from a name or like a given one, whose own settings then take precedence."""
     if isinstance(method, str):
-        kind, own = estimator_class(METHODS[method_name(method)]), {}
+        kind, own = METHODS[method_name(method)], {}
         # One default for every name, although a few classes have a threshold rule of their own.
         if settings.get("false_alarm_rate") is None:
             settings["false_alarm_rate"] = DEFAULT_FALSE_ALARM_RATE
@@ -43,8 +42,3 @@ def make_detector(method: Any, **settings: Any) -> Any:
             del own["false_alarm_rate"]
     chosen = {name: value for name, value in settings.items() if value is not None}
     return kind(**chosen | {n: v for n, v in own.items() if v is not None or n not in chosen})
-
-
-def tell(progress: Progress | None, stage: str, fraction: float) -> None:
-    if progress is not None and progress(stage, fraction) is False:
-        raise outskirts.Cancelled("The progress callback returned False.")

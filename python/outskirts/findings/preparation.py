@@ -1,22 +1,21 @@
 """The steps that `scan` and `compare` share: read, decide roles, encode, and read the labels."""
 
-from __future__ import annotations
-
 import os
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypedDict
 
-from ..tables import EncodedTable, Table, as_table
-from ..tables.advice import leak_notes, placeholder_notes
-from ..tables.cells import quoted, text_of
-from ..tables.labels import Labels, read_labels
-from ..tables.readers import FileOptions, Reader
-from ..tables.roles import Overrides, infer_schema
-from ..tables.schema import Unreadable
-from ..tables.table import concatenate
-from .error_bars import with_error_roles
-from .methods import Progress, tell
+from outskirts._base.native import tell
+from outskirts._base.types import Floats, Progress, Run
+from outskirts._base.wording import Tally, quoted
+from outskirts.findings.error_bars import with_error_roles
+from outskirts.io.cells import text_of
+from outskirts.io.frames import as_table
+from outskirts.io.reading import FileOptions, Reading
+from outskirts.io.table import Table
+from outskirts.tables.advice import leak_notes, placeholder_notes
+from outskirts.tables.inference import Overrides, infer_schema
+from outskirts.tables.labels import Labels, read_labels
+from outskirts.tables.schema import Schema
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
 
@@ -42,7 +41,8 @@ class TableOptions(TypedDict, total=False):
 class Prepared(NamedTuple):
     path: str | None
     table: Table
-    encoded: EncodedTable
+    schema: Schema
+    rows: Floats
     labels: Labels | None
     notes: list[str]
 
@@ -55,12 +55,11 @@ def prepare(
     data: object,
     label: str | int | None,
     options: TableOptions,
-    progress: Progress | None,
+    run: Run,
     errors: str | None = None,
 ) -> Prepared:
-    """Each note is also issued as a warning, before the long work starts."""
     check_options(options, label)
-    notes: list[str] = []
+    notes, progress = list[str](), run[1]
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     table = as_table(data) if path is None else _read(path, options, notes, progress)
     if not table.n_rows:
@@ -70,7 +69,7 @@ def prepare(
         return [name for column in several(given) for name in _resolve(table, column)]
 
     def name(given: object) -> str | None:
-        return None if given is None else table.name_of(str(given))
+        return None if given is None else table.name_of(given)
 
     overrides = Overrides(
         label=name(label),
@@ -93,14 +92,13 @@ def prepare(
     tell(progress, "Reading the columns", 0.0)
     schema = infer_schema(table, overrides, notes)
     tell(progress, "Reading the columns", 0.5)
-    unreadable = Unreadable()
-    encoded = EncodedTable(schema.encode(table, unreadable), schema)
-    notes += unreadable.notes() + placeholder_notes(encoded)
+    unreadable = Tally("cell")
+    rows = schema.encode_table(table, unreadable)
+    notes += unreadable.notes() + placeholder_notes(rows, schema, run)
     if labels is not None:
-        notes += _label_notes(labels) + leak_notes(encoded, labels.y)
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
-    return Prepared(path, table, encoded, labels, notes)
+        notes += _label_notes(labels) + leak_notes(rows, schema, labels.y, run)
+    path = path if path in (None, "-") else os.path.abspath(path)
+    return Prepared(path, table, schema, rows, labels, notes)
 
 
 def check_options(options: TableOptions, label: object) -> None:
@@ -108,17 +106,18 @@ def check_options(options: TableOptions, label: object) -> None:
         known = ", ".join(TableOptions.__annotations__)
         raise TypeError(f"There is no option {min(unknown)}. The table's options are {known}.")
     if label is None and (several(options.get("outlier")) or several(options.get("normal"))):
-        raise ValueError("--outlier and --normal describe a label column. Name it with --label.")
+        raise ValueError("`outlier=` and `normal=` describe a label column. Name it with `label=`.")
+
+
+def file_options(options: Mapping[str, Any]) -> FileOptions:
+    return FileOptions(*map(options.get, FileOptions._fields))
 
 
 def _read(path: str, options: TableOptions, notes: list[str], progress: Progress | None) -> Table:
-    given = FileOptions(
-        options.get("separator"),
-        options.get("header"),
-        options.get("encoding"),
-        options.get("sheet"),
-    )
-    reader = Reader(path, given, notes)
+    from outskirts.io.arrow import concatenate  # a table in memory needs no Arrow
+    from outskirts.io.reader import Reader
+
+    reader = Reader(path, Reading(file_options(options), notes))
 
     def batches() -> Iterator[Table]:
         for batch in reader:
@@ -137,7 +136,7 @@ def several(given: Any) -> list[Any]:
 def _resolve(table: Table, column: object) -> list[str]:
     """A number is a name too, as in a file without a header. "a,b" is two, unless it is one."""
     try:
-        return [table.name_of(str(column))]
+        return [table.name_of(column)]
     except ValueError:
         if "," not in str(column):
             raise
@@ -151,6 +150,6 @@ def _label_notes(labels: Labels) -> list[str]:
     if flagged > len(labels.y) / 2:
         return [
             f"Most rows of {quoted(labels.name)} are flagged as outliers. If the coding is the "
-            "other way round, pass --outlier VALUE."
+            "other way round, name the value with `outlier=`."
         ]
     return []

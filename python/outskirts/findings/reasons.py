@@ -1,22 +1,16 @@
 """Why a row scores high, in the table's own names and units."""
 
-from __future__ import annotations
-
-import math
-from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from outskirts._base.native import tell
+from outskirts._base.types import Floats, Integers, Run
+from outskirts.io.cells import as_list
+from outskirts.io.table import Table
+from outskirts.pipeline import Pipeline, Reason
+from outskirts.tables.schema import Schema
 
-from ..tables import EncodedTable, Schema, Table
-from ..tables.cells import Cells, Floats, printable, text_of
-from ..tables.columns import LARGEST
-from .methods import Progress, tell
-
-# Explaining a row costs two scorings per column.
-_SCORINGS_PER_STEP = 100_000
+_MOST_REASONS = 3
+_ROWS_PER_STEP = 2_000
 # A reason weaker than this share of a row's strongest would only distract.
 _LEAST_SHARE = 0.1
 
@@ -27,54 +21,39 @@ class Explanation(NamedTuple):
 
 
 def explain_rows(
-    model: Any,
-    table: Table,
-    encoded: EncodedTable,
-    rows: NDArray[np.intp],
-    progress: Progress | None = None,
+    pipeline: Pipeline, schema: Schema, table: Table, rows: Floats, picks: Integers, run: Run
 ) -> list[Explanation]:
-    """One explanation for each of `rows`, which are positions in `table` and `encoded` alike."""
-    schema, typical = encoded.schema, model._state.usual_values[1]
-
-    @cache
-    def cells(name: str) -> Cells:
-        column = table.column(table.name_of(name))
-        return [column[row] for row in rows]
-
+    """One explanation for each of `picks`, which are positions in `table` and `rows` alike."""
+    typical = pipeline.detector.usual_values[1]
     explanations: list[Explanation] = []
-    step = max(1, _SCORINGS_PER_STEP // (2 * len(schema.names) + 1))
-    for start in range(0, len(rows), step):
-        tell(progress, "Finding reasons", start / len(rows))
-        part = EncodedTable(encoded.rows[rows[start : start + step]], schema)
-        for at, reasons in enumerate(model.explain(part), start):
+    for start in range(0, len(picks), _ROWS_PER_STEP):
+        tell(run[1], "Finding reasons", start / len(picks))
+        part = picks[start : start + _ROWS_PER_STEP]
+        found = pipeline.reasons(rows[part], _MOST_REASONS, (run[0], None))
+        sources = {schema.features[reason.column].source for own in found for reason in own}
+        spelled = schema.spellings(table.columns)
+        cells = {
+            name: as_list(table.columns[spelled[name]].take(part))
+            for name in sources & spelled.keys()
+        }
+        for at, reasons in enumerate(found):
+            row = {name: column[at] for name, column in cells.items()}
             strong = [r for r in reasons if r.effect >= _LEAST_SHARE * reasons[0].effect]
-            phrases = [_phrase(reason, typical, schema, cells, at) for reason in strong]
-            effects = {reason.column: reason.effect for reason in reasons}
-            explanations.append(Explanation("; ".join(phrases), effects))
+            text = "; ".join(_phrase(r, typical[r.column], schema, row) for r in strong)
+            explanations.append(Explanation(text, {r.column: r.effect for r in reasons}))
     return explanations
 
 
-def _phrase(
-    reason: Any, typical: Floats, schema: Schema, cells: Callable[[str], Cells], at: int
-) -> str:
-    column, value = reason.column, reason.value
-    shown, low, high = (schema.display(column, v) for v in (value, reason.low, reason.high))
-    feature = schema.features[column]
-    source = schema.columns[feature.sources[0]]
-    # The encoding forgets an unreadable cell, a new category, a huge number and a recent date.
-    if feature.kind == "date" and value == feature.parameters[2]:
-        shown = source.display(source.one(cells(source.name)[at]))
-    elif abs(value) == LARGEST:
-        shown = printable(text_of(cells(source.name)[at]), 40)
-    elif feature.kind == "value" and (math.isnan(value) or source.is_other(value)):
-        written = printable(text_of(cells(source.name)[at]), 40)
-        if written:
-            shown = f"{written}, {'taken as blank' if math.isnan(value) else shown}"
-    if column in schema.categorical:
+def _phrase(reason: Reason, typical: float, schema: Schema, row: dict[str, Any]) -> str:
+    column, value, feature = reason.column, reason.value, schema.features[reason.column]
+    low, high = schema.display(column, reason.low), schema.display(column, reason.high)
+    if feature.is_categorical:
         usual = f"most often {low}"
     elif reason.low < reason.high and reason.low <= value <= reason.high:
         # Ordinary by itself, so the range would not show why it counts beside the other cells.
-        usual = f"median {schema.display(column, typical[column])}"
+        usual = f"median {schema.display(column, typical)}"
     else:
         usual = f"usually {low}" if low == high else f"usually {low} to {high}"
+    quote = feature.quote
+    shown = quote(value, row.get(feature.source)) if quote else schema.display(column, value)
     return f"{'column ' * feature.name.isdecimal()}{feature.name} = {shown} ({usual})"

@@ -1,47 +1,26 @@
 """`Findings`: what a scan found."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..tables.cells import Floats, as_list, text_of
-from ..tables.writers import Batch, write_batches
-from .methods import Progress
-from .outputs import PathLike, check_outputs, scored_columns
-from .preparation import Prepared
-from .reasons import Explanation, explain_rows
+from outskirts._base.files import check_outputs
+from outskirts._base.parameters import NONE, check, whole
+from outskirts._base.types import Floats, Integers, Mask, PathLike, Progress
+from outskirts._results import Cloud, Overview, Row, Suspects
+from outskirts.findings.preparation import Prepared
+from outskirts.findings.reasons import Explanation, explain_rows
+from outskirts.io.cells import texts_of
+from outskirts.pipeline import Answers
+from outskirts.report.text import findings_text, headline
 
 # Reasons are costly, so ordinary rows get none, apart from the top of the ranking.
 _ALWAYS_EXPLAINED = 100
-_BATCH_ROWS = 20_000
-
-
-class Row(NamedTuple):
-    """One row's result. `row` counts data rows from 1. What does not apply is None."""
-
-    row: int
-    id: str | None
-    score: float
-    p_value: float
-    outlier: bool
-    label: str | None
-    probability: float | None
-    reasons: str
-
-
-class Suspects(NamedTuple):
-    """Rows whose label is probably wrong, the likeliest first, and the estimated error rates."""
-
-    wrong_flags: list[Row]
-    missed_outliers: list[Row]
-    wrong_flag_rate: float | None
-    missed_rate: float | None
+_BATCH_ROWS = 50_000
+# How many rows a report shows: of the highest scores, and of each kind of suspect label.
+_REPORT_ROWS = 25, 15
 
 
 class Findings:
@@ -58,41 +37,41 @@ class Findings:
     """
 
     def __init__(self, prepared: Prepared, model: Any, progress: Progress | None = None) -> None:
-        self.model = model
+        self.model, self._fitted = model, model._snapshot()
         self.title, self.notes, self.labels = prepared.title, prepared.notes, prepared.labels
-        self.encoded = prepared.encoded
-        self.roles = self.encoded.schema.roles
-        self.scores: Floats = model.held_out_scores_
+        self._table, self._schema, self._progress = prepared.table, prepared.schema, progress
+        self.roles = self._schema.roles
         self.threshold = float(model.threshold_)
-        self.p_values: Floats = model.p_value_of(self.scores)
-        self.is_outlier: NDArray[np.bool_] = self.scores > self.threshold
+        answers = model._pipeline.answers(model.held_out_scores_, model._rate(), model._run())
+        self.scores: Floats = answers.scores
+        self.p_values: Floats = answers.p_values
+        self.is_outlier: Mask = answers.alarms
         self.probabilities: Floats | None = getattr(model, "outlier_proba_", None)
         self.ranking = np.argsort(-self.scores, kind="stable")
-        self._table, self._progress = prepared.table, progress
-        self._path = (
-            prepared.path if prepared.path in (None, "-") else os.path.abspath(prepared.path)
-        )
+        flagged = np.zeros(len(self.scores), bool) if self.labels is None else self.labels.y == -1
+        self._cloud = Cloud(prepared.rows, self._schema.names, self._schema.categorical, flagged)
+        self._path = prepared.path
         self._explanations: dict[int, Explanation] = {}
 
     def outliers(self, top: int | None = None) -> list[Row]:
         """The rows above the threshold, highest score first; or the `top` highest in any case."""
-        _check_top(top)
+        check({"top": whole(0) | NONE}, top=top)
         return self._rows(self.ranking[: self.is_outlier.sum() if top is None else top])
 
     def suspect_labels(self, top: int | None = None) -> Suspects:
         """Flagged rows that look normal, and other rows that look like outliers."""
-        _check_top(top)
-        wrong, missed, wrong_rate, missed_rate = self.suspect_positions
+        check({"top": whole(0) | NONE}, top=top)
+        wrong, missed, wrong_rate, missed_rate = self._suspect_positions
         return Suspects(self._rows(wrong[:top]), self._rows(missed[:top]), wrong_rate, missed_rate)
 
     @cached_property
-    def suspect_positions(self) -> tuple[Any, Any, float | None, float | None]:
+    def _suspect_positions(self) -> tuple[Any, Any, float | None, float | None]:
         """`suspect_labels` with row positions from 0, and without the cost of reasons."""
         if self.labels is None:
-            raise ValueError("There are no labels to suspect. Pass label= to scan.")
-        flagged = self.labels.y == -1
-        if hasattr(self.model, "suspect_labels") and flagged.any():
-            wrong, missed, wrong_rate, missed_rate = self.model.suspect_labels()
+            raise ValueError("There are no labels to suspect. Pass `label=` to scan.")
+        flagged = self._cloud.flagged
+        if hasattr(self._fitted, "suspect_labels") and flagged.any():
+            wrong, missed, wrong_rate, missed_rate = self._fitted.suspect_labels()
             return wrong, missed, wrong_rate, missed_rate
         # With no model of the label noise, suspects are where labels and scores plainly disagree.
         ordinary = (flagged & (self.p_values > 0.5))[self.ranking]
@@ -101,38 +80,37 @@ class Findings:
 
     def relevances(self) -> dict[str, float]:
         """Each column's share in telling outliers from the rest, the largest first."""
-        learnt = self.labels is not None and (self.labels.y == -1).any()
-        if learnt and hasattr(self.model, "relevances_"):
-            weights = np.asarray(self.model.relevances_)
+        if self._cloud.flagged.any() and hasattr(self._fitted, "relevances_"):
+            weights = np.asarray(self._fitted.relevances_)
         else:
-            weights = np.zeros(len(self.encoded.schema.names))
+            weights = np.zeros(len(self._schema.names))
             top = self.ranking[: np.clip(self.is_outlier.sum(), 10, _ALWAYS_EXPLAINED)]
             for explanation in self._explain(top):
                 total = sum(explanation.effects.values())
                 for column, effect in explanation.effects.items():
                     weights[column] += effect / total
         shares = weights / (weights.sum() or 1)
-        names = self.encoded.schema.names
+        names = self._schema.names
         return {names[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
 
     def write(self, path: PathLike) -> None:
         """Write every row, ranked, as .csv, .tsv, .jsonl or .parquet; "-" is standard output."""
+        from outskirts.io.writers import write_batches
+
         check_outputs([path], [self._path])
         self._explain(self.ranking[: self._n_explained])
         write_batches(path, self._batches())
 
     def report(self, path: PathLike) -> None:
         """Write one HTML page that needs no other file and no network."""
-        from .report import findings_page, write_page
+        from outskirts.report.html import findings_page, write_page
 
         check_outputs([path], [self._path])
-        write_page(path, findings_page(self))
+        write_page(path, findings_page(self._overview(*_REPORT_ROWS), self))
 
     def summary(self, top: int = 10) -> str:
-        """What the command line prints."""
-        from .summary import findings_text
-
-        return findings_text(self, top)
+        """What the command line prints, with the `top` highest scores."""
+        return findings_text(self._overview(top, (top + 1) // 2))
 
     def __repr__(self) -> str:
         return f"<Findings: {self.is_outlier.sum():,} outliers in {len(self.scores):,} rows>"
@@ -141,48 +119,65 @@ class Findings:
     def _n_explained(self) -> int:
         return max(int(self.is_outlier.sum()), _ALWAYS_EXPLAINED)
 
-    @cached_property
-    def _ids(self) -> list[Any]:
-        name = self.encoded.schema.identifier
-        return [] if name is None else as_list(self._table.column(name))
+    def _overview(self, top: int, top_suspects: int) -> Overview:
+        n_rows, labels = len(self.scores), self.labels and self.labels.description
+        found = headline(self._fitted, int(self.is_outlier.sum()), n_rows)
+        overview = Overview(
+            self.title,
+            n_rows,
+            self._schema.roles_in_use,
+            self._schema.identifier,
+            labels,
+            found,
+            self.outliers(top),
+        )
+        if self.labels is None:
+            return overview
+        wrong, missed, *_ = self._suspect_positions
+        suspects = self.suspect_labels(top_suspects)
+        return overview._replace(suspects=suspects, suspect_counts=(len(wrong), len(missed)))
 
-    def _explain(self, positions: NDArray[np.intp]) -> list[Explanation]:
-        known = self._explanations
-        new = [row for row in positions.tolist() if row not in known]
-        found = explain_rows(self.model, self._table, self.encoded, np.array(new), self._progress)
-        known.update(zip(new, found, strict=True))
+    def _ids(self, positions: Integers) -> Any:
+        name = self._schema.identifier
+        return None if name is None else self._table.columns[name].take(positions)
+
+    def _explain(self, positions: Integers) -> list[Explanation]:
+        known, model = self._explanations, self._fitted
+        new = np.array([row for row in positions.tolist() if row not in known], np.int64)
+        run = model._run()[0], self._progress
+        found = explain_rows(model._pipeline, self._schema, self._table, self._cloud.rows, new, run)
+        known.update(zip(new.tolist(), found, strict=True))
         return [known[row] for row in positions.tolist()]
 
-    def _rows(self, positions: NDArray[np.intp]) -> list[Row]:
+    def _rows(self, positions: Integers) -> list[Row]:
+        ids, reasons = self._ids(positions), self._explain(positions)
+        names = [None] * len(positions) if ids is None else texts_of(ids)
         return [
             Row(
                 row=row + 1,
-                id=text_of(self._ids[row]) if self._ids else None,
+                id=name,
                 score=float(self.scores[row]),
                 p_value=float(self.p_values[row]),
                 outlier=bool(self.is_outlier[row]),
-                label=self.labels.given[row] if self.labels else None,
+                label=self.labels.texts[self.labels.codes[row]] if self.labels else None,
                 probability=None if self.probabilities is None else float(self.probabilities[row]),
-                reasons=explanation.text,
+                reasons=why.text,
             )
-            for row, explanation in zip(positions.tolist(), self._explain(positions), strict=True)
+            for row, name, why in zip(positions.tolist(), names, reasons, strict=True)
         ]
 
-    def _batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Iterator[dict[str, Any]]:
+        from outskirts.findings.scoring import first_columns
+        from outskirts.io.arrow import text_array
+
         explained = self._n_explained
         for start in range(0, len(self.ranking), _BATCH_ROWS):
             rows = self.ranking[start : start + _BATCH_ROWS]
-            ids = [text_of(self._ids[row]) for row in rows.tolist()] if self._ids else []
-            results = self.scores[rows], self.p_values[rows], self.is_outlier[rows]
-            batch = scored_columns(rows, self.encoded.schema.identifier, ids, *results)
+            answers = Answers(self.scores[rows], self.p_values[rows], self.is_outlier[rows])
+            batch = dict(first_columns(rows + 1, self._schema.identifier, self._ids(rows), answers))
             if self.labels is not None:
-                batch["label"] = [self.labels.given[row] for row in rows.tolist()]
+                batch["label"] = text_array(self.labels.texts).take(self.labels.codes[rows])
             if self.probabilities is not None:
                 batch["probability"] = self.probabilities[rows]
             reasons = [why.text for why in self._explain(rows[: max(explained - start, 0)])]
-            yield batch | {"reasons": reasons + [""] * (len(rows) - len(reasons))}
-
-
-def _check_top(top: int | None) -> None:
-    if top is not None and top < 0:
-        raise ValueError(f"top must be 0 or more, not {top}.")
+            yield batch | {"reasons": text_array(reasons + [""] * (len(rows) - len(reasons)))}

@@ -1,14 +1,15 @@
 """`scan`: one call from a raw table to findings."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any, Unpack
 
-from .error_bars import with_errors
-from .methods import DEFAULT_METHOD, Progress, make_detector
-from .preparation import TableOptions, prepare
-from .results import Findings
+from outskirts._base.types import Progress
+from outskirts._base.wording import warn_of
+from outskirts.findings.error_bars import with_errors
+from outskirts.findings.methods import DEFAULT_METHOD, make_detector
+from outskirts.findings.preparation import TableOptions, prepare
+from outskirts.findings.results import Findings
+from outskirts.tables.encoder import Encoded
 
 
 def scan(
@@ -49,16 +50,19 @@ def scan(
         n_jobs=n_jobs,
         progress=progress,
     )
-    prepared = prepare(data, label, options, progress, getattr(model, "errors", None))
+    prepared = prepare(data, label, options, model._run(), getattr(model, "errors", None))
+    warn_of(prepared.notes)  # before the long work starts
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        model.fit(prepared.encoded, None if prepared.labels is None else prepared.labels.y)
+        model.fit(
+            Encoded(prepared.rows, prepared.schema),
+            None if prepared.labels is None else prepared.labels.y,
+        )
         model.progress = None  # the model outlives this call's progress bar
         found = Findings(prepared, model, progress)
     notes = [str(warning.message) for warning in caught]
     if prepared.labels is not None and not model.uses_labels:
         notes.append(f"{type(model).__name__} does not learn from labels; they are only shown.")
-    for note in dict.fromkeys(notes):
-        found.notes.append(note)
-        warnings.warn(note, stacklevel=2)
+    found.notes += dict.fromkeys(notes)
+    warn_of(dict.fromkeys(notes))
     return found

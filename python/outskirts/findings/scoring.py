@@ -1,99 +1,99 @@
-"""Scores a file with a fitted model, batch by batch, in constant memory."""
+"""From batches of raw rows to batches of output, for `score`, `stream` and Dask alike."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..tables import EncodedTable, Schema, Table
-from ..tables.columns import NumberColumn
-from ..tables.features import Feature
-from ..tables.respelling import respelled
-from ..tables.schema import Unreadable
-from ..tables.writers import Batch
-from .outputs import scored_columns
-from .reasons import explain_rows
+from outskirts._base.types import Floats, Integers
+from outskirts._base.wording import Tally
+from outskirts.detectors.base import OutlierDetector
+from outskirts.findings.reasons import explain_rows
+from outskirts.io.arrow import as_text, text_array
+from outskirts.io.cells import Cells, name_key
+from outskirts.io.table import Table, match_names
+from outskirts.io.writers import Batch
+from outskirts.pipeline import Answers
+from outskirts.tables.schema import Schema
+
+_OWN_NAMES = {"row", "score", "p value", "outlier", "label", "probability", "reasons"}
 
 
 def require_detector(model: Any) -> None:
-    if not hasattr(model, "outlier_score"):
+    if not isinstance(model, OutlierDetector):
         raise ValueError(f"The model is a {type(model).__name__}, which is not a detector.")
     model._require_fitted()
 
 
+def schema_of(model: OutlierDetector) -> Schema:
+    """A model that was fitted on an array reads a file as one without a header."""
+    return model.schema_ or Schema.of_numbers(list(map(str, range(1, model.n_features_in_ + 1))))
+
+
+def first_columns(numbers: Integers, id_name: str | None, ids: Cells, answers: Answers) -> Batch:
+    """What every output starts with. `numbers` count the rows from 1."""
+    columns: dict[str, Any] = {"row": numbers}
+    if id_name is not None:
+        columns[f"{id_name} (id)" if name_key(id_name) in _OWN_NAMES else id_name] = as_text(ids)
+    return columns | dict(zip(("score", "p_value", "outlier"), answers, strict=True))
+
+
+@dataclass
 class Scorer:
-    """Turns the batches of one file into output batches, in the file's order, and keeps count."""
+    """Scores one source in its order, in constant memory, and keeps count.
 
-    def __init__(
-        self,
-        model: Any,
-        notes: list[str],
-        *,
-        id: str | None = None,
-        label: str | None = None,
-        first_row: int = 0,
-        decimal: str | None = None,
-        dates: str | None = None,
-        with_reasons: bool = True,
-    ) -> None:
-        self.n_rows = self.n_outliers = 0
-        self._label, self._first_row = label, first_row
-        self._has_schema = getattr(model, "schema_", None) is not None
-        self.schema: Schema = model.schema_ if self._has_schema else _numeric_schema(model)
-        self._model, self._notes, self._id = model, notes, id
-        self._decimal, self._dates, self._with_reasons = decimal, dates, with_reasons
+    `stated` holds the options `id`, `decimal` and `dates`, and `label` names a column to copy.
+    """
 
-    def batches(self, tables: Iterable[Table]) -> Iterator[Batch]:
-        unreadable = Unreadable()
-        reading = id_name = None
+    schema: Schema
+    notes: list[str]
+    stated: Mapping[str, Any]
+    with_reasons: bool
+    label: str | None = None
+    id: str | None = None
+    n_rows: int = 0
+    n_alarms: int = 0
+    _is_adapted: bool = False
+
+    def batches(self, model: Any, tables: Iterable[Table], first_row: int = 1) -> Iterator[Batch]:
+        model, unreadable = model._snapshot(), Tally("cell")
         for table in tables:
-            if reading is None:
-                reading, id_name = self._reading(table), self._id_name(table)
-            yield self._score(table, reading.encode(table, unreadable), id_name)
-        self._notes += unreadable.notes()
+            # A frame made from an array has its columns numbered from 0, and a file from 1.
+            if table.is_nameless and "0" in self.schema.roles:
+                table = self.schema.by_position(table)
+            self.adapt_to(table)
+            rows = self.schema.encode_table(table, unreadable)
+            yield self.output(model, table, rows, first_row + self.n_rows + np.arange(len(rows)))
+        self.notes += unreadable.notes()
 
-    def _reading(self, first: Table) -> Schema:
-        if not first.names:  # JSON Lines with no line
-            return self.schema
-        return respelled(self.schema, first, self._decimal, self._dates, self._notes)
+    def adapt_to(self, table: Table) -> None:
+        """The first rows show how the source writes its cells, and whether it has the ID."""
+        if self._is_adapted or not table.columns:
+            return
+        self.schema, self._is_adapted = self.schema.adapted_to(table, self.stated, self.notes), True
+        if self.stated.get("id") is not None:
+            self.id = table.name_of(self.stated["id"])
+        elif self.schema.identifier is not None:
+            (self.id,) = match_names([self.schema.identifier], table.columns, required=False)
 
-    def _id_name(self, first: Table) -> str | None:
-        if self._id is not None:
-            return first.name_of(self._id)
-        with suppress(ValueError):  # new rows need no ID
-            return self.schema.identifier and first.name_of(self.schema.identifier)
-        return None
-
-    def _score(self, table: Table, rows: Any, id_name: str | None) -> Batch:
-        model, encoded = self._model, EncodedTable(rows, self.schema)
-        scores = model.outlier_score(encoded) if len(rows) else np.empty(0)
-        is_outlier = scores > model.threshold_
-        ids = [] if id_name is None else table.texts(id_name)
-        positions = self._first_row + self.n_rows + np.arange(len(rows))
-        batch = scored_columns(
-            positions, id_name, ids, scores, model.p_value_of(scores), is_outlier
-        )
-        if self._label is not None:
-            batch["label"] = table.texts(self._label)
-        if self._with_reasons:
-            batch["reasons"] = reasons = [""] * len(rows)
-            outliers = np.flatnonzero(is_outlier)
-            for row, why in zip(
-                outliers, explain_rows(model, table, encoded, outliers), strict=True
-            ):
-                reasons[row] = why.text
+    def output(
+        self, model: Any, table: Table, rows: Floats, numbers: Integers, scores: Any = None
+    ) -> Batch:
+        """`scores` are given for rows that the model was fitted on."""
+        pipeline, run = model._pipeline, model._run()
+        if scores is None:
+            scores = pipeline.detector.score(rows, run) if len(rows) else np.empty(0)
+        answers = pipeline.answers(scores, model._rate(), run)
+        ids = table.columns.get(self.id or "", np.full(len(rows), np.nan))
+        batch = dict(first_columns(numbers, self.id, ids, answers))
+        if self.label is not None:
+            batch["label"] = as_text(table.column(self.label))
+        alarms = np.flatnonzero(answers.alarms)
+        if self.with_reasons:
+            found = explain_rows(pipeline, self.schema, table, rows, alarms, run)
+            texts = text_array(["", *(why.text for why in found)])
+            batch["reasons"] = texts.take(np.cumsum(answers.alarms) * answers.alarms)
         self.n_rows += len(rows)
-        self.n_outliers += int(is_outlier.sum())
+        self.n_alarms += len(alarms)
         return batch
-
-
-def _numeric_schema(model: Any) -> Schema:
-    """For a model fitted on numbers: by its frame's names, or else as a file without a header."""
-    numbered = map(str, range(1, model.n_features_in_ + 1))
-    names = list(getattr(model, "feature_names_in_", numbered))
-    columns = [NumberColumn(name, [], ".", "") for name in names]
-    features = [Feature("value", (name,)) for name in names]
-    return Schema(dict.fromkeys(names, "number"), columns, features, None)

@@ -1,12 +1,10 @@
 """A detector's scores over the plane."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
-from .style import BLUE, INK, RED, Axes, axes, legend
+from outskirts.plot.style import BLUE, INK, RED, Axes, axes, legend
 
 
 def decision_boundary(

@@ -1,16 +1,12 @@
 """Plots of what `compare` measured."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from .style import BLUE, GREY, Axes, axes, legend
-
-if TYPE_CHECKING:
-    from ..findings import Comparison
+from outskirts._results import Compared
+from outskirts.plot.style import BLUE, GREY, Axes, axes, legend
 
 
-def roc(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def roc(comparison: Compared, ax: Axes | None = None) -> Axes:
     """Each method's cross-validated ROC curve."""
     ax = axes(ax, "false-alarm rate", "share of flagged rows found")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
@@ -21,7 +17,7 @@ def roc(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def precision_recall(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def precision_recall(comparison: Compared, ax: Axes | None = None) -> Axes:
     """Each method's cross-validated precision-recall curve."""
     ax = axes(ax, "recall", "precision")
     for place, result in enumerate(comparison.results):
@@ -32,7 +28,7 @@ def precision_recall(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def fit_times(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def fit_times(comparison: Compared, ax: Axes | None = None) -> Axes:
     """Each method's mean time to fit one fold."""
     ax = axes(ax, "seconds")
     results = comparison.results

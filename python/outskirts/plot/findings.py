@@ -1,22 +1,16 @@
 """Plots of what `scan` found."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from ..tables.cells import printable
-from .projection import project
-from .style import BLUE, GREY, INK, RED, Axes, axes, legend
-
-if TYPE_CHECKING:
-    from ..findings import Findings
+from outskirts import _core
+from outskirts._base.wording import printable
+from outskirts._results import Scanned
+from outskirts.plot.style import BLUE, GREY, INK, RED, Axes, axes, legend
 
 _MAP_ROWS = 5_000
 
 
-def scores(found: Findings, ax: Axes | None = None) -> Axes:
+def scores(found: Scanned, ax: Axes | None = None) -> Axes:
     """The distribution of the scores, with the threshold and the flagged rows."""
     ax = axes(ax, "score", "rows")
     values, threshold = found.scores, found.threshold
@@ -27,7 +21,7 @@ def scores(found: Findings, ax: Axes | None = None) -> Axes:
     edges = np.linspace(low, max(high, low + 1e-6 * max(abs(low), 1)), 61)
     clipped = values.clip(max=edges[-1])
     ax.stairs(np.histogram(clipped, edges)[0], edges, fill=True, color=GREY, label="all rows")
-    if found.labels is not None and (flagged := found.labels.y == -1).any():
+    if (flagged := found._cloud.flagged).any():
         counts = np.histogram(clipped[flagged], edges)[0]
         ax.stairs(counts, edges, fill=True, color=BLUE, label="flagged in the table")
     ax.axvline(threshold, color=RED, linestyle="--", label=f"threshold {threshold:.3g}")
@@ -41,19 +35,20 @@ def scores(found: Findings, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def row_map(found: Findings, ax: Axes | None = None) -> Axes:
+def row_map(found: Scanned, ax: Axes | None = None) -> Axes:
     """The rows on their two leading principal components; a sample, if there are many."""
     ax = axes(ax)
-    schema, n_rows = found.encoded.schema, len(found.scores)
+    cloud, n_rows = found._cloud, len(found.scores)
     sample = np.random.default_rng(0).permutation(n_rows)[:_MAP_ROWS]
     rows = np.union1d(sample, found.ranking[:100])
     relevances = found.relevances()
-    weights = np.array([relevances[name] for name in schema.names]) + 0.1 / len(schema.names)
+    weights = np.array([relevances[name] for name in cloud.names]) + 0.1 / len(cloud.names)
     outlier = found.is_outlier[rows]
-    x, y = project(found.encoded.rows[rows], schema.categorical, weights, outlier).T
+    alarms = np.flatnonzero(outlier)
+    x, y = _core.features.project(cloud.rows[rows], cloud.categorical, weights, alarms, (1, None)).T
     ax.scatter(x[~outlier], y[~outlier], 7, GREY, linewidths=0, rasterized=True, label="normal")
     ax.scatter(x[outlier], y[outlier], 12, RED, linewidths=0, rasterized=True, label="outlier")
-    if found.labels is not None and (flagged := found.labels.y[rows] == -1).any():
+    if (flagged := cloud.flagged[rows]).any():
         ring = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.5, "rasterized": True}
         ax.scatter(x[flagged], y[flagged], 28, label="flagged in the table", **ring)  # type: ignore[arg-type]
     ax.set(xticks=[], yticks=[])
@@ -63,7 +58,7 @@ def row_map(found: Findings, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def relevance(found: Findings, ax: Axes | None = None, top: int = 15) -> Axes:
+def relevance(found: Scanned, ax: Axes | None = None, top: int = 15) -> Axes:
     """The `top` columns that do most to tell outliers from the rest."""
     ax = axes(ax, "share of the relevance")
     names, shares = zip(*list(found.relevances().items())[:top], strict=True)

@@ -1,8 +1,6 @@
 """The look that all plots share."""
 
-from __future__ import annotations
-
-from ..tables.extras import needs_extra
+from outskirts._base.extras import needs_extra
 
 with needs_extra("plot", "Plotting"):
     from matplotlib.axes import Axes

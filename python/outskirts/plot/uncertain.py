@@ -1,16 +1,16 @@
 """Values with error bars, and the density that judges them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from .._native import Floats
-from ..uncertain import DensityOutliers
-from ..uncertain.array import Measured, as_uncertain
-from .style import BLUE, INK, RED, Axes, axes, legend
+from outskirts._base.types import Floats
+from outskirts.plot.style import BLUE, INK, RED, Axes, axes, legend
+from outskirts.tables.encoder import Encoded
+from outskirts.uncertain import DensityOutliers
+from outskirts.uncertain.array import Measured, as_uncertain
+from outskirts.uncertain.measured import MeasuredDetector
 
 # More shapes than this hide each other; marked rows are always drawn.
 _MOST_SHAPES = 2000
@@ -29,7 +29,7 @@ def error_ellipses(
         raise ValueError(f"Ellipses need two columns, not {len(picked)}.")
     if y is not None and np.shape(y) != (len(rows),):
         raise ValueError(f"y has shape {np.shape(y)}, but X has {len(rows)} rows.")
-    ax = axes(ax, *map(rows._columns().name_of, picked))
+    ax = axes(ax, *map(rows._encoder().name_of, picked))
     marked = np.zeros(len(rows), bool) if y is None else np.asarray(y) == -1
     _draw_shapes(ax, rows._measured(), picked, marked)
     legend(ax)
@@ -47,22 +47,28 @@ def density_profile(
 
     Rows that the model flags, in whichever subspace, are marked.
     """
-    measured, names = model._measured(X), model._columns.names
+    pipeline, encoded = model._encoded(X)
+    measured, names = (
+        cast(MeasuredDetector, pipeline.detector).measured(encoded),
+        pipeline.encoder.names,
+    )
     picked = _positions(subspace, names, model.n_features_in_)
     if len(picked) not in (1, 2):
         raise ValueError(f"A density profile takes one or two columns, not {len(picked)}.")
     values, marked = measured[0][:, picked], model.predict(X) == -1
 
     def density(*coordinates: Floats) -> Floats:
-        rows = np.tile(model._state.usual_values[1], (coordinates[0].size, 1))
+        rows = np.tile(pipeline.detector.usual_values[1], (coordinates[0].size, 1))
         rows[:, picked] = np.column_stack([axis.ravel() for axis in coordinates])
-        found = model.relative_density(rows, [names[c] if names else c for c in picked])
+        found = model.relative_density(
+            Encoded(rows, pipeline.encoder), [names[c] if names else c for c in picked]
+        )
         return np.maximum(found, 1e-3).reshape(coordinates[0].shape)
 
     low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
     margin = np.where(high > low, 0.1 * (high - low), 1.0)
     grid = np.meshgrid(*np.linspace(low - margin, high + margin, resolution).T)
-    heights, labels = density(*grid), [*map(model._columns.name_of, picked), "density / η"]
+    heights, labels = density(*grid), [*map(pipeline.encoder.name_of, picked), "density / η"]
     ax = axes(ax, *labels[:2])
     if len(picked) == 2:
         ax.contourf(*grid, np.log(heights), 12, cmap="Blues", alpha=0.4)

@@ -1,1 +1,1 @@
-"""Behind `outskirts stream`: bytes to lines, lines to records, records to verdicts."""
+"""Behind `outskirts stream`: the warm-up, answering and learning, and checkpoints."""

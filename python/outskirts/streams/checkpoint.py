@@ -1,16 +1,12 @@
 """How far a stream has come. On disk it is an ordinary saved model, with three more fields."""
 
-from __future__ import annotations
-
-import copy
 import time
 from typing import Any, NamedTuple
 
 import numpy as np
 
-import outskirts
-
-from ..tables.cells import Floats
+from outskirts._base.types import Floats
+from outskirts._storage.models import load
 
 # So that a slow stream loses little too.
 _SECONDS_BETWEEN_SAVES = 10
@@ -25,17 +21,17 @@ class Checkpoint(NamedTuple):
     line: int = 0  # its line in the input of its own run
 
     def save(self, path: str) -> None:
-        model = copy.copy(self.model)
+        model = self.model._snapshot()
         model._stream = [self.waiting, self.row, self.line]
         model.save(path)
 
     @classmethod
-    def start(cls, model: Any) -> Checkpoint:
+    def start(cls, model: Any) -> "Checkpoint":
         return cls(model, np.empty((0, model.n_features_in_)))
 
     @classmethod
-    def load(cls, path: str) -> Checkpoint:
-        model = outskirts.load(path)
+    def load(cls, path: str) -> "Checkpoint":
+        model = load(path)
         if not hasattr(model, "partial_fit") or not hasattr(model, "outlier_score"):
             raise ValueError(
                 f"{path} holds a {type(model).__name__}, which cannot learn from a stream. Use "

@@ -1,31 +1,33 @@
 """One class per role that turns a column's cells into floats.
 
-`one` defines what a cell means. `many` gives the same values for a whole column, faster.
+`one` reads a cell, and `many` gives the same values for a whole column.
 """
 
-from __future__ import annotations
-
 import math
-from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date, time
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
-from .cells import (
+from outskirts import _core
+from outskirts._base.types import Floats
+from outskirts._base.wording import printable
+from outskirts._storage.registry import record, require_fit
+from outskirts.io.cells import (
     BLANK_WORDS,
     FALSE_WORDS,
     NO_VALUE_WORDS,
     TRUE_WORDS,
     Cells,
-    Floats,
     as_list,
+    buffers_of,
+    distinct,
     key_of,
+    plain_bytes,
     text_of,
 )
-from .dates import format_date, format_time, parse_date, parse_date_number, parse_time, seconds_of
-from .numbers import format_number, parse_number, units_agree
 
 # What `one` and `many` return for a cell that is filled but cannot be read. No readable cell has
 # this value, and the schema reports such cells and blanks them.
@@ -33,200 +35,219 @@ UNREADABLE = math.inf
 UNSEEN = -1.0
 # The core's limit. A larger number is as much of an outlier when it is pulled in to this.
 LARGEST = 1e150
+DAY = 86_400.0
+# Cells that are numbers already, and so have no notation.
+NUMBER_TYPES = {float, int, bool, Decimal, *(np.dtype(code).type for code in "?bhilqBHILQefdg")}
+_CURRENCIES = tuple("$€£¥₹₩₽")
 
 
+@record
 class Column:
     """A column that the model reads. `missing` holds the user's own codes for a blank."""
 
     role: ClassVar[str]
 
-    def __init__(self, name: str, missing: Sequence[str]) -> None:
-        self.name = name
-        self.missing = list(missing)
-        self._blanks = NO_VALUE_WORDS | set(map(key_of, missing))
+    name: str
+    missing: list[str]
 
     def one(self, cell: Any) -> float:
         raise NotImplementedError
 
     def many(self, cells: Cells) -> Floats:
-        values = as_list(cells)
-        try:
-            distinct = dict.fromkeys(values)
-        except TypeError:  # lists and objects from JSON
-            return np.fromiter(map(self.one, values), np.float64, len(values))
-        if any(isinstance(cell, int | float) and cell in (0, 1) for cell in distinct):
-            # True and 1 are one dictionary key, but can be two categories.
-            return np.fromiter(map(self.one, values), np.float64, len(values))
-        read = {cell: self.one(cell) for cell in distinct}
-        return np.fromiter(map(read.__getitem__, values), np.float64, len(values))
+        values, codes = distinct(cells)
+        return np.fromiter(map(self.one, as_list(values)), np.float64, len(values))[codes]
 
     def display(self, value: float) -> str:
+        """A value that is not blank, in the table's own words and units."""
         raise NotImplementedError
 
-    def is_other(self, value: float) -> bool:
-        """Whether `value` stands for a cell that the column has no code of its own for."""
-        return False
+    def quote(self, value: float, cell: Any) -> str:
+        """As `display`, but by the cell itself where its value has lost something of it."""
+        written = printable(text_of(cell), 40)
+        if math.isnan(value):
+            return f"{written}, taken as blank" if written else "blank"
+        return written if abs(value) == LARGEST else self.display(value)
 
-    def settings(self) -> dict[str, Any]:
-        """The constructor's arguments after `name` and `missing`, as a saved model stores them."""
-        return {}
+    def check(self) -> None:
+        require_fit(hasattr(self, "role"))
 
 
-class NumberColumn(Column):
-    role = "number"
+class _Parsed(Column):
+    """A column whose text the core parses."""
 
-    def __init__(self, name: str, missing: Sequence[str], decimal: str, unit: str) -> None:
-        super().__init__(name, missing)
-        if decimal not in (".", ",") or not isinstance(unit, str):
-            raise ValueError('The decimal mark must be "." or ",", and the unit text.')
-        self.decimal, self.unit = decimal, unit
-        self._codes = {code.value(decimal) for code in map(parse_number, missing) if code}
+    @property
+    def format(self) -> _core.cells.Format:
+        raise NotImplementedError
 
     def one(self, cell: Any) -> float:
-        try:
-            value = float(cell)
-        except (TypeError, ValueError, OverflowError):
-            value = self._written(cell)
+        value = self.format.read(plain_bytes(text_of(cell)))
+        is_blank = value in self._codes or (value == UNREADABLE and key_of(cell) in self._blanks)
+        return math.nan if is_blank else value
+
+    def many(self, cells: Cells) -> Floats:
+        if not isinstance(cells, np.ndarray):
+            values = self.format.read_all(buffers_of(cells), (1, None))
+        elif (typed := self._typed(cells)) is None:
+            return np.fromiter(map(self.one, as_list(cells)), np.float64, len(cells))
         else:
-            if isinstance(cell, str) and ("_" in cell or (self.decimal == "," and "." in cell)):
-                value = self._written(cell)
-        if value in self._codes:
-            return math.nan
+            values = typed
+        if len(odd := np.flatnonzero(np.abs(values) > LARGEST)):  # such as words for a blank
+            values[odd] = super().many(cells.take(odd))
+        if self._codes:
+            values[np.isin(values, list(self._codes))] = np.nan
+        return values
+
+    def _typed(self, cells: Cells) -> Floats | None:
+        """The values of a NumPy array, if its type gives them at once."""
+        return cells / np.timedelta64(1, "s") if cells.dtype.kind == "m" else None
+
+    @cached_property
+    def _blanks(self) -> frozenset[str]:
+        return NO_VALUE_WORDS | set(map(key_of, self.missing))
+
+    @cached_property
+    def _codes(self) -> set[float]:
+        values = (self.format.read(plain_bytes(code)) for code in self.missing)
+        return set(filter(math.isfinite, values))
+
+
+@record
+class NumberColumn(_Parsed):
+    """`bare` and `percent` are what "1" and "1%" are worth, and `size` a usual value's magnitude."""
+
+    role = "number"
+
+    decimal: str = "."
+    unit: str = ""
+    bare: float = 1.0
+    percent: float = 0.0
+    size: float = 0.0
+
+    @cached_property
+    def format(self) -> _core.cells.Format:
+        unit = plain_bytes(self.unit)
+        return _core.cells.NumberFormat(self.decimal == ",", unit, self.bare, self.percent)
+
+    def one(self, cell: Any) -> float:
+        if type(cell) not in NUMBER_TYPES:
+            return super().one(cell)
+        try:
+            value = float(cell) / (1 / self.bare)
+        except (OverflowError, ValueError):
+            return UNREADABLE
+        if abs(value) <= LARGEST:
+            return math.nan if value in self._codes else value
         if math.isinf(value):
             return math.nan if key_of(cell) in self._blanks else UNREADABLE
         return math.copysign(LARGEST, value) if abs(value) > LARGEST else value
 
-    def _written(self, cell: object) -> float:
-        written = parse_number(text_of(cell))
-        if written is None or not units_agree(written.unit, self.unit):
-            return UNREADABLE
-        return written.value(self.decimal)
-
-    def many(self, cells: Cells) -> Floats:
-        if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
-            values = cells.astype(np.float64)
-        elif isinstance(cells, list) and (plain := self._plain(cells)) is not None:
-            values = plain
-        else:
-            return super().many(cells)
-        for row in np.flatnonzero(np.abs(values) > LARGEST):
-            values[row] = self.one(cells[row])
-        values[np.isin(values, list(self._codes))] = np.nan
-        return values
-
-    def _plain(self, cells: list[Any]) -> Floats | None:
-        """The column at C speed, if it holds only text that `float` reads as `one` does."""
-        with suppress(TypeError, ValueError):
-            text = "\0".join(cells)
-            if "_" in text or (self.decimal == "," and "." in text):
-                return None
-            parts = text.replace(",", ".").split("\0") if self.decimal == "," else cells
-            if len(parts) == len(cells):
-                return np.array([part or "nan" for part in parts], dtype=np.float64)
-        return None
+    def _typed(self, cells: Cells) -> Floats | None:
+        if cells.dtype.kind in "biuf":
+            return np.asarray(cells, np.float64) / (1 / self.bare)
+        return super()._typed(cells) if self.unit in ("", "s") else None
 
     def display(self, value: float) -> str:
-        return format_number(value, self.unit)
+        return format_number(value / self.percent if self.unit == "%" else value, self.unit)
 
-    def settings(self) -> dict[str, Any]:
-        return {"decimal": self.decimal, "unit": self.unit}
+    def check(self) -> None:
+        is_scaled = self.bare in (1, 0.01) and self.percent in (
+            1,
+            0.01,
+            0 if self.unit != "%" else 1,
+        )
+        require_fit(self.decimal in (".", ","), is_scaled, 0 <= self.size <= LARGEST)
 
 
-class DateColumn(Column):
-    """Seconds since 1970."""
+@record
+class DateColumn(_Parsed):
+    """Seconds since 1970. A bare number is a date only if it falls from `earliest` to `latest`."""
 
     role = "date"
 
-    def __init__(self, name: str, missing: Sequence[str], order: str) -> None:
-        super().__init__(name, missing)
-        if order not in ("dmy", "mdy"):
-            raise ValueError('The order of dates must be "dmy" or "mdy".')
-        self.order = order
-        self._codes = {code.value(order) for code in map(parse_date, missing) if code}
+    order: str = "dmy"
+    earliest: float = -LARGEST
+    latest: float = LARGEST
 
-    def one(self, cell: Any) -> float:
-        if isinstance(cell, date) and cell == cell:  # pandas' NaT is a datetime unequal to itself
-            value = seconds_of(cell)
-        elif dated := parse_date(text_of(cell)):
-            value = dated.value(self.order)
-        elif key_of(cell) in self._blanks:
-            return math.nan
-        else:
-            seconds = parse_date_number(text_of(cell))
-            value = UNREADABLE if seconds is None else seconds
-        return math.nan if value in self._codes else value
+    @cached_property
+    def format(self) -> _core.cells.DateFormat:
+        return _core.cells.DateFormat(self.order == "dmy", self.earliest, self.latest)
 
-    def many(self, cells: Cells) -> Floats:
-        if isinstance(cells, list) or cells.dtype.kind != "M":
-            return super().many(cells)
-        values: Floats = cells.astype("M8[us]").astype(np.int64) / 1e6
-        values[np.isnat(cells) | np.isin(values, list(self._codes))] = np.nan
-        return values
+    def _typed(self, cells: Cells) -> Floats | None:
+        if cells.dtype.kind == "M":
+            return np.where(np.isnat(cells), np.nan, cells.astype("M8[us]").astype(np.int64) / 1e6)
+        return self.format.from_numbers(cells) if cells.dtype.kind in "iuf" else None
 
     def display(self, value: float) -> str:
-        return format_date(value)
+        epoch = date(1970, 1, 1)
+        days = min(max(value // DAY, (date.min - epoch).days), (date.max - epoch).days)
+        return (epoch + timedelta(days=days)).isoformat()
 
-    def settings(self) -> dict[str, Any]:
-        return {"order": self.order}
+    def check(self) -> None:
+        require_fit(self.order in ("dmy", "mdy"))
 
 
-class TimeColumn(Column):
+@record
+class TimeColumn(_Parsed):
     """Seconds since midnight."""
 
     role = "time"
 
-    def one(self, cell: Any) -> float:
-        if key_of(cell) in self._blanks:
-            return math.nan
-        seconds = parse_time(cell if isinstance(cell, time) else text_of(cell))
-        return UNREADABLE if seconds is None else seconds
+    @cached_property
+    def format(self) -> _core.cells.Format:
+        return _core.cells.TimeFormat()
 
     def display(self, value: float) -> str:
         return format_time(value)
 
 
+@record
 class CategoryColumn(Column):
     """Positions in `values`. If `pooled`, all other values share the code after the last."""
 
     role = "category"
 
-    def __init__(
-        self, name: str, missing: Sequence[str], values: Sequence[str], pooled: bool
-    ) -> None:
-        super().__init__(name, missing)
-        if isinstance(values, str) or not all(isinstance(value, str) for value in values):
-            raise ValueError("Categories must be a list of texts.")
-        self.values, self.pooled = list(values), bool(pooled)
-        self._other = float(len(values)) if pooled else UNSEEN
-        self._by_key = {key_of(value): float(code) for code, value in enumerate(values)}
-        if self._by_key.keys() <= TRUE_WORDS | FALSE_WORDS and self._is_yes_or_no():
-            # A table says "yes" where a program sends True.
-            for key, code in list(self._by_key.items()):
-                self._by_key |= dict.fromkeys(
-                    TRUE_WORDS if key in TRUE_WORDS else FALSE_WORDS, code
-                )
-        self._by_key |= dict.fromkeys(BLANK_WORDS | set(map(key_of, missing)), math.nan)
-        self._by_spelling = {value: self._by_key[key_of(value)] for value in values}
-
-    def _is_yes_or_no(self) -> bool:
-        return len(self._by_key.keys() & TRUE_WORDS) == len(self._by_key.keys() & FALSE_WORDS) == 1
+    values: list[str]
+    pooled: bool
 
     def one(self, cell: Any) -> float:
         code = self._by_spelling.get(cell) if isinstance(cell, str) else None
-        return self._by_key.get(key_of(cell), self._other) if code is None else code
+        other = float(len(self.values)) if self.pooled else UNSEEN
+        return self._by_key.get(key_of(cell), other) if code is None else code
 
     def display(self, value: float) -> str:
-        if self.is_other(value):
-            return "a rare value" if self.pooled else "a new value"
-        return self.values[int(value)]
+        if 0 <= value < len(self.values):
+            return self.values[int(value)]
+        return "a rare value" if self.pooled else "a new value"
 
-    def is_other(self, value: float) -> bool:
-        return not 0 <= value < len(self.values)
+    def quote(self, value: float, cell: Any) -> str:
+        shown = super().quote(value, cell)
+        is_other = value < 0 or value >= len(self.values)
+        return f"{printable(text_of(cell), 40)}, {shown}" if is_other else shown
 
-    def settings(self) -> dict[str, Any]:
-        return {"values": self.values, "pooled": self.pooled}
+    @cached_property
+    def _by_key(self) -> dict[str, float]:
+        codes = {key_of(value): float(code) for code, value in enumerate(self.values)}
+        if len(codes) == 2 and codes.keys() & TRUE_WORDS and codes.keys() & FALSE_WORDS:
+            # A table says "yes" where a program sends True.
+            for key, code in list(codes.items()):
+                codes |= dict.fromkeys(TRUE_WORDS if key in TRUE_WORDS else FALSE_WORDS, code)
+        return codes | dict.fromkeys(BLANK_WORDS | set(map(key_of, self.missing)), math.nan)
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, float]:
+        return {value: self._by_key[key_of(value)] for value in self.values}
 
 
-COLUMN_TYPES: dict[str, type[Column]] = {
-    kind.role: kind for kind in (NumberColumn, DateColumn, TimeColumn, CategoryColumn)
-}
+def format_number(value: float, unit: str = "") -> str:
+    """A short form that keeps the digits a reader compares."""
+    value += 0.0  # turns -0 into 0
+    text = f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
+    if unit.endswith(_CURRENCIES):
+        return f"-{unit}{text[1:]}" if value < 0 else unit + text
+    return text + unit if unit in ("", "%") else f"{text} {unit}"
+
+
+def format_time(seconds: float) -> str:
+    """The time of day, as 18:30."""
+    hour, minute = divmod(round(seconds / 60), 60)
+    return f"{hour:02}:{minute:02}"

@@ -1,40 +1,41 @@
 """Reads a label column as +1 (normal), -1 (outlier) and NaN (unlabelled)."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from .cells import (
+from outskirts._base.types import Floats, Integers
+from outskirts._base.wording import counted, listed, printable, quoted
+from outskirts.io.cells import (
     BLANK_WORDS,
     FALSE_WORDS,
     TRUE_WORDS,
     Cells,
-    Floats,
-    as_list,
-    counted,
+    distinct,
     key_of,
-    listed,
-    printable,
-    quoted,
-    text_of,
+    texts_of,
 )
 
 
 class Labels(NamedTuple):
-    """A label column: its name, its cells as given, and what they were taken to mean."""
+    """A label column: its name, each row's position among its `texts`, and what those mean."""
 
     name: str
-    given: list[str]
+    texts: list[str]
+    codes: Integers
     y: Floats
-    counts: Counter[str]
-    signs: dict[str, float]
+    description: str
 
-    def describe(self) -> str:
-        return describe_labels(self.name, self.counts, self.signs)
+
+def label_counts(cells: Cells) -> tuple[list[str], Integers, Counter[str]]:
+    """The different cells as text, each row's position among them, and how often each occurs."""
+    values, codes = distinct(cells)
+    texts, counts = texts_of(values), Counter[str]()
+    for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+        counts[text] += count
+    return texts, codes, counts
 
 
 def describe_labels(name: str, counts: Counter[str], signs: dict[str, float]) -> str:
@@ -53,14 +54,12 @@ def read_labels(
     cells: Cells,
     outlier: Collection[object] = (),
     normal: Collection[object] = (),
-    missing: Sequence[str] = (),
+    missing: Collection[str] = (),
 ) -> Labels:
-    shared: dict[str, str] = {}  # one string per distinct value, however many rows
-    given = [shared.setdefault(text, text) for text in map(text_of, as_list(cells))]
-    counts = Counter(given)
+    texts, codes, counts = label_counts(cells)
     signs = label_signs(name, counts, outlier, normal, missing)
-    y = np.fromiter(map(signs.__getitem__, given), float, len(given))
-    return Labels(name, given, y, counts, signs)
+    y = np.array([signs[text] for text in texts])[codes]
+    return Labels(name, texts, codes, y, describe_labels(name, counts, signs))
 
 
 def label_signs(
@@ -68,7 +67,7 @@ def label_signs(
     counts: Counter[str],
     outlier: Collection[object],
     normal: Collection[object],
-    missing: Sequence[str],
+    missing: Collection[str],
 ) -> dict[str, float]:
     """Without `outlier` or `normal`, the column must be 0/1, true/false or yes/no.
 
@@ -86,8 +85,7 @@ def label_signs(
         if not present <= TRUE_WORDS | FALSE_WORDS:
             raise ValueError(
                 f"Cannot tell which values of {quoted(name)} mark an outlier. It holds "
-                f"{_values(counts)}. Pass --outlier VALUE or --normal VALUE (outlier= or normal= "
-                "in Python)."
+                f"{_values(counts)}. Name them with `outlier=` or `normal=`."
             )
         outliers = set(TRUE_WORDS)
     elif absent := (outliers | normals) - set(keys.values()):

@@ -1,188 +1,220 @@
 """What a model remembers of its table: the columns' roles, and how to encode new rows."""
 
-from __future__ import annotations
-
 import math
-import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
 import numpy as np
 
-from .cells import Floats, counted, quoted
-from .columns import COLUMN_TYPES, UNREADABLE, Column, DateColumn
-from .features import SHAPES, Feature
-from .table import as_table, check_width, match_names
-
-UNUSED_ROLES = ("identifier", "text", "constant", "ignored", "label")
-
-
-class Unreadable:
-    """A tally of filled cells that could not be read, and were taken as blank."""
-
-    def __init__(self) -> None:
-        self._columns: dict[str, tuple[int, str]] = {}
-
-    def add(self, column: Column, count: int, example: object) -> None:
-        first = f"a {column.role}, such as {quoted(example)}"
-        before, first = self._columns.get(column.name, (0, first))
-        self._columns[column.name] = (before + count, first)
-
-    def notes(self) -> list[str]:
-        return [
-            f"Column {quoted(name)}: took {counted(count, 'cell')} as blank (not {example})."
-            for name, (count, example) in self._columns.items()
-        ]
-
-    def warn(self) -> None:
-        for note in self.notes():
-            warnings.warn(note, stacklevel=4)
+from outskirts._base.arrays import as_rows
+from outskirts._base.types import Floats
+from outskirts._base.wording import Tally, quoted, warn_of
+from outskirts._storage.registry import record, require_fit
+from outskirts.io.cells import text_of
+from outskirts.io.frames import as_table, has_names
+from outskirts.io.reading import Expected
+from outskirts.io.table import Table, check_width, flattened, match_names
+from outskirts.tables.columns import UNREADABLE, Column, NumberColumn
+from outskirts.tables.encoder import Encoded, Encoder
+from outskirts.tables.notation import with_notations, with_percent_scale
+from outskirts.tables.sample import census_of, has_text
+from outskirts.tables.transforms.base import Feature, Transform
+from outskirts.tables.transforms.values import Value
 
 
-class Schema:
+@record
+class Schema(Encoder):
     """Encodes raw rows as floats: a blank is NaN, a category its code, an unseen category -1.
 
     Attributes
     ----------
-    roles : every column of the training table, with its role.
-    identifier : the column that names the rows, or None.
-    names : the names of the encoded columns.
-    categorical : the positions of the encoded columns that hold category codes.
+    roles : dict
+        Every column of the training table, with its role.
+    columns, transforms : list
+        How the columns that the model sees are read, and how they become features.
+    identifier : str or None
+        The column that names the rows.
+    index : list of str
+        The columns that were a frame's index.
     """
 
-    def __init__(
-        self,
-        roles: Mapping[str, str],
-        columns: Sequence[Column],
-        features: Sequence[Feature],
-        identifier: str | None,
-    ) -> None:
-        self.roles = dict(roles)
-        self.columns = {column.name: column for column in columns}
-        self.features = list(features)
-        self.identifier = identifier
-        self.names = [feature.name for feature in features]
-        self.categorical = [
-            position
-            for position, feature in enumerate(features)
-            if feature.is_categorical(self.columns[feature.sources[0]])
-        ]
+    roles: dict[str, str]
+    columns: list[Column]
+    transforms: list[Transform]
+    identifier: str | None
+    index: list[str]
 
-    def encode(self, data: object, unreadable: Unreadable | None = None) -> Floats:
-        """Encode a frame, a dict of columns or a list of dicts, matching columns by name.
+    @classmethod
+    def of_numbers(cls, names: Collection[str]) -> Self:
+        columns: list[Column] = [NumberColumn(name, []) for name in names]
+        return cls(dict.fromkeys(names, "number"), columns, [Value([n]) for n in names], None, [])
 
-        Cells that cannot be read are added to `unreadable` or, without one, warned of.
-        """
-        table = as_table(data)
-        tally = Unreadable() if unreadable is None else unreadable
-        rows = np.empty((table.n_rows, len(self.features)))
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return [feature for each in self.transforms for feature in each.features(self.by_name)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @cached_property
+    def count(self) -> int:  # type: ignore[override]
+        return len(self.features)
+
+    @cached_property
+    def categorical(self) -> list[int]:  # type: ignore[override]
+        return [at for at, feature in enumerate(self.features) if feature.is_categorical]
+
+    @cached_property
+    def needed(self) -> list[str]:
+        """The columns that new rows must have."""
+        sources = (each.sources for each in self.transforms if not each.is_optional)
+        return list(dict.fromkeys(name for names in sources for name in names))
+
+    @property
+    def roles_in_use(self) -> dict[str, str]:
+        """`roles`, as they bear on the scores: an index only names the rows, whatever it holds."""
+        named = {name: "identifier" for name in self.index if self.roles[name] == "date"}
+        watched = {name: "watched" for name in self.by_name if self.roles[name] == "constant"}
+        return self.roles | named | watched
+
+    @property
+    def expected(self) -> Expected:
+        roles = (self.by_name[name].role if name in self.by_name else "" for name in self.roles)
+        return Expected(self.needed, [role not in ("", "category") for role in roles])
+
+    def encode(self, X: Any, owner: str = "the model") -> Floats:
+        """Columns are matched by name. Cells that cannot be read are warned of."""
+        if isinstance(X, Encoded):
+            return X.rows
+        if not isinstance(X, Table) and not has_names(X):
+            cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+            cells = cells if cells.ndim == 2 and cells.size else as_rows(X)
+            is_ready = cells.dtype == np.float64 and cells.shape[1] == self.count
+            if is_ready and self._is_plain and np.isfinite(cells).all():
+                return as_rows(cells)
+            X = self.by_position(as_table(cells), owner)
+        table, notes, unreadable = as_table(X), list[str](), Tally("cell")
+        rows = self.adapted_to(table, {}, notes).encode_table(table, unreadable)
+        warn_of(notes + unreadable.notes())
+        return as_rows(rows)
+
+    def encode_table(self, table: Table, unreadable: Tally) -> Floats:
+        rows = np.empty((table.n_rows, self.count))
         if not table.n_rows:
             return rows
-        spelled = dict(zip(self.columns, match_names(self.columns, table.names), strict=True))
-        read: dict[str, Floats] = {}
-        for position, feature in enumerate(self.features):
-            for name in feature.sources:
-                if name not in read:
-                    read[name] = self._read(name, table.column(spelled[name]), tally)
-            rows[:, position] = feature.compute(read)
-            if feature.kind == "value":  # only dates feed several features
-                del read[feature.sources[0]]
-        if unreadable is None:
-            tally.warn()
+        spelled, position = self.spellings(table.columns), 0
+        # The latest columns are kept, as the next transform may read them too.
+        read = lru_cache(2)(lambda name: self._read(name, table.columns[spelled[name]], unreadable))
+        for transform in self.transforms:
+            for values in transform.apply({n: read(n) for n in transform.sources if n in spelled}):
+                rows[:, position] = values
+                position += 1
         return rows
 
-    def _read(self, name: str, cells: Any, tally: Unreadable) -> Floats:
-        values = self.columns[name].many(cells)
-        bad = np.flatnonzero(values == UNREADABLE)
-        if len(bad):
-            tally.add(self.columns[name], len(bad), cells[bad[0]])
-            values[bad] = np.nan
-        return values
-
-    def encode_one(self, row: Mapping[Any, Any]) -> Floats:
-        """Encode one row, exactly as `encode` would. A blank is None."""
-        if not row.keys() >= self.columns.keys():
-            keys = match_names(self.columns, row)
-            row = {name: row[key] for name, key in zip(self.columns, keys, strict=True)}
-        read = {name: column.one(row[name]) for name, column in self.columns.items()}
+    def encode_one(self, row: Any, owner: str = "the model") -> Floats:
+        """A dict, a Series or a named tuple goes by name, and a list by position. None is blank."""
+        if not isinstance(row, dict):
+            row = self._named_row(row, owner)
+        if row.keys() >= self.by_name.keys():
+            read = {name: column.one(row[name]) for name, column in self.by_name.items()}
+        else:
+            row = flattened(row)
+            row = {name: row[key] for name, key in self.spellings(row).items()}
+            read = {name: self.by_name[name].one(cell) for name, cell in row.items()}
         if UNREADABLE in read.values():
-            tally = Unreadable()
+            unreadable = Tally("cell")
             for name in [name for name, value in read.items() if value == UNREADABLE]:
-                tally.add(self.columns[name], 1, row[name])
+                self._tally(unreadable, name, 1, row[name])
                 read[name] = math.nan
-            tally.warn()
-        values = [
-            read[feature.sources[0]] if feature.kind == "value" else feature.compute(read)
-            for feature in self.features
-        ]
-        return np.array(values, dtype=np.float64).reshape(1, -1)
+            warn_of(unreadable.notes())
+        return np.array([[value for each in self.transforms for value in each.apply(read)]])
+
+    def spellings(self, present: Iterable[Any]) -> dict[str, Any]:
+        """Each column that the model reads, by its name among those `present`."""
+        found = dict(zip(self.by_name, match_names(self.by_name, present, False), strict=True))
+        if None in found.values():
+            match_names(self.needed, present)
+        return {name: key for name, key in found.items() if key is not None}
+
+    def by_position(self, table: Table, owner: str = "the model") -> Table:
+        """Names for a table that has none, by its width."""
+        return table.renamed(self._names_for(len(table.columns), owner))
+
+    def adapted_to(self, table: Table, stated: Mapping[str, Any], notes: list[str]) -> Self:
+        """For a table that may write numbers or dates in another way than the training table."""
+        spelled = self.spellings(table.columns) if table.n_rows else {}
+        cells, censuses = {name: table.columns[key] for name, key in spelled.items()}, {}
+        for name, own in cells.items():
+            column = self.by_name[name]
+            if column.role in ("number", "date") and (has_text(own) or vars(column).get("unit")):
+                censuses[name] = census_of(own, column.missing)
+        found = with_notations(self.by_name, censuses, stated, notes, True)
+        found |= {n: with_percent_scale(found[n], cells[n], censuses[n]) for n in censuses}
+        columns = list(found.values())
+        return self if columns == self.columns else replace(self, columns=columns)
+
+    def without(self, names: Collection[str]) -> Self:
+        roles = self.roles | {name: "ignored" for name in names if self.roles[name] != "constant"}
+        columns = [column for column in self.columns if column.name not in names]
+        kept = [each for each in self.transforms if set(each.sources).isdisjoint(names)]
+        return replace(self, roles=roles, columns=columns, transforms=kept)
 
     def display(self, column: int, value: float) -> str:
         """An encoded value in the table's own words and units."""
-        if not math.isfinite(value):
-            return "blank"
-        feature = self.features[column]
-        return feature.display(self.columns[feature.sources[0]], value)
+        return self.features[column].display(value) if math.isfinite(value) else "blank"
 
-    def to_state(self) -> dict[str, Any]:
-        """The schema as plain data. Saved models hold it, so its field names are for ever."""
-        columns = []
-        for name, role in self.roles.items():
-            entry: dict[str, Any] = {"name": name, "role": role}
-            if column := self.columns.get(name):
-                entry |= {"missing": column.missing, **column.settings()}
-            columns.append(entry)
-        features = [
-            {"kind": kind, "sources": list(sources), "parameters": list(parameters)}
-            for kind, sources, parameters in self.features
-        ]
-        return {"columns": columns, "features": features, "identifier": self.identifier}
-
-    @classmethod
-    def from_state(cls, state: Any) -> Schema:
-        """The inverse of `to_state`. Raises ValueError for anything that it could not have made."""
-        try:
-            check_width(len(state["columns"]))
-            roles = {entry["name"]: entry["role"] for entry in state["columns"]}
-            _require(all(isinstance(name, str) for name in roles), "a name is not text")
-            _require(len(roles) == len(state["columns"]), "a name is repeated")
-            used = [entry for entry in state["columns"] if entry["role"] not in UNUSED_ROLES]
-            columns = {entry["name"]: _column_from(**entry) for entry in used}
-            features = [_feature_from(columns, **entry) for entry in state["features"]]
-            _require(bool(features), "it encodes no column")
-            identifier = state["identifier"]
-            _require(identifier is None or identifier in roles, "the identifier is no column")
-            return cls(roles, list(columns.values()), features, identifier)
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
-            raise ValueError(f"The stored column schema is damaged: {error!r}.") from error
+    def check(self) -> None:
+        check_width(len(self.roles))
+        named = {*self.by_name, *self.index, self.identifier} - {None}
+        require_fit(named <= self.roles.keys(), self.transforms)
+        for each in self.transforms:
+            require_fit(*map(isinstance, (self.by_name[name] for name in each.sources), each.reads))
 
     def __repr__(self) -> str:
         return f"Schema({self.roles})"
 
+    def _read(self, name: str, cells: Any, unreadable: Tally) -> Floats:
+        values = self.by_name[name].many(cells)
+        if len(bad := np.flatnonzero(values == UNREADABLE)):
+            self._tally(unreadable, name, len(bad), cells[bad[0]])
+            values[bad] = np.nan
+        return values
 
-class EncodedTable(NamedTuple):
-    """Rows that a schema has encoded. Every detector takes one in place of `X`."""
+    def _tally(self, unreadable: Tally, name: str, count: int, cell: Any) -> None:
+        end = f" as blank, not being a {self.by_name[name].role}"
+        unreadable.add(f"Column {quoted(name)}: took", end, count, quoted(text_of(cell)))
 
-    rows: Floats
-    schema: Schema
+    def _names_for(self, width: int, owner: str) -> list[str]:
+        """Cells without names are the training table's columns in their order.
 
+        They may lack the index, the label too, or every column that the model can do without.
+        """
+        data = [name for name in self.roles if name not in self.index]
+        unlabelled = [name for name in data if self.roles[name] != "label"]
+        choices = [list(self.roles), data, unlabelled, list(self.by_name), self.needed]
+        names = next((names for names in choices if len(names) == width), unlabelled)
+        self._require_width(width, len(names), owner)
+        return names
 
-def _require(condition: bool, problem: str) -> None:
-    if not condition:
-        raise ValueError(problem)
+    def _named_row(self, row: Any, owner: str) -> dict[Any, Any]:
+        if hasattr(row, "keys") and getattr(row, "ndim", 1) == 1:
+            return {key: row[key] for key in row.keys()}  # noqa: SIM118
+        fields = row.dtype.names if isinstance(row, np.void) else getattr(row, "_fields", ())
+        if fields and not any(field.startswith("_") for field in fields):  # pandas renames so
+            return dict(zip(fields, row, strict=True))
+        if isinstance(row, str) or getattr(row, "ndim", 1) != 1 or hasattr(row, "columns"):
+            raise ValueError("score_one takes one row: a dict, a Series or a list of cells.")
+        return dict(zip(self._names_for(len(row), owner), row, strict=True))
 
-
-def _column_from(role: str, name: str, missing: Any, **settings: Any) -> Column:
-    texts = isinstance(missing, list) and all(isinstance(code, str) for code in missing)
-    _require(texts, "the codes for a blank are not texts")
-    return COLUMN_TYPES[role](name, missing, **settings)
-
-
-def _feature_from(
-    columns: Mapping[str, Column], kind: str, sources: Any, parameters: Any
-) -> Feature:
-    _require((len(sources), len(parameters)) == SHAPES[kind], "a feature has the wrong size")
-    dated = {isinstance(columns[name], DateColumn) for name in sources}
-    _require(dated == {kind != "value"}, "a feature does not suit its column")
-    _require(all(map(math.isfinite, parameters)), "a parameter is not finite")
-    return Feature(kind, tuple(sources), tuple(map(float, parameters)))
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether each feature is a column of numbers as it stands."""
+        numbers = [c for c in self.columns if isinstance(c, NumberColumn) and not c.missing]
+        return len(numbers) == len(self.columns) == self.count and all(c.bare == 1 for c in numbers)

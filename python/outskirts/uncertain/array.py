@@ -5,10 +5,13 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from outskirts import _core
-from outskirts._arrays import as_floats, as_rows, row_blocks
-from outskirts._inputs import Columns, _frame_names, _select
-from outskirts._native import Floats, Run
-from outskirts._parameters import check, one_of
+from outskirts._base.arrays import as_floats, as_rows, row_blocks
+from outskirts._base.parameters import check, one_of
+from outskirts._base.types import Floats, Run
+from outskirts.io.frames import as_table, has_names
+from outskirts.io.table import match_names
+from outskirts.tables.encoder import Encoder, Positional
+from outskirts.tables.schema import Schema
 
 # As the core takes them: values, errors, and whether the errors are uniform.
 Measured: TypeAlias = tuple[Floats, Floats, bool]
@@ -32,8 +35,9 @@ class UncertainArray:
 
     def __init__(self, values: Any, errors: Any, distribution: str = "gaussian") -> None:
         check({"distribution": one_of("gaussian", "uniform")}, distribution=distribution)
-        labels = list(values) if isinstance(values, dict) else _frame_names(values)
-        cells = as_rows(values if labels is None else _select(values, labels), "values")
+        columns = _named_columns(values)
+        labels = None if columns is None else list(columns)
+        cells = as_rows(np.column_stack([*columns.values()]) if columns else values, "values")
         _require_cells(np.abs(cells) <= LARGEST, cells, "values", "a number within ±1e150")
         sizes = _errors_for(cells.shape, _in_order(errors, labels))
         wanted = "a number from 0 (exact) to 1e150"
@@ -41,7 +45,7 @@ class UncertainArray:
         self._values, self._errors = _frozen(cells), _frozen(sizes)
         self._distribution = distribution
         self._index: _core.uncertain.SpatialIndex | None = None
-        self.names = labels if labels and all(isinstance(name, str) for name in labels) else None
+        self.names = labels
 
     @property
     def values(self) -> Floats:
@@ -95,45 +99,51 @@ class UncertainArray:
             self._index = _core.uncertain.SpatialIndex(self._measured(), run)
         return self._index
 
-    def _columns(self) -> Columns:
-        return Columns(self.shape[1], self.names, [], None)
+    def _encoder(self) -> Encoder:
+        return Schema.of_numbers(self.names) if self.names else Positional(self.shape[1], [])
 
-    def _matched(self, columns: Columns, owner: str) -> Measured:
+    def _matched(self, encoder: Encoder, owner: str) -> Measured:
         """The same, with the columns that `owner` has, by name if both have names."""
-        plain = columns._replace(schema=None)
-
-        def match(cells: Floats) -> Floats:
-            if self.names is None or columns.names is None:
-                return plain.rows_of(cells, owner)
-            return plain.rows_of(dict(zip(self.names, cells.T, strict=True)), owner)
-
-        return match(self._values), match(self._errors), self._distribution == "uniform"
+        order: Any = slice(None)
+        if self.names is not None and encoder.names is not None and self.names != encoder.names:
+            order = list(map(self.names.index, match_names(encoder.names, self.names)))
+        plain = Positional(encoder.count, [])
+        values, errors = (plain.encode(c[:, order], owner) for c in (self._values, self._errors))
+        return values, errors, self._distribution == "uniform"
 
 
 def as_uncertain(X: Any) -> UncertainArray:
     """Plain numbers are exact."""
     if isinstance(X, UncertainArray):
         return X
-    return UncertainArray(X if hasattr(X, "columns") else as_rows(X), 0.0)
+    return UncertainArray(X if has_names(X) else as_rows(X), 0.0)
 
 
 def _keeping_axis(key: Any) -> Any:
     return [key] if isinstance(key, int | np.integer) else key
 
 
-def _in_order(errors: Any, labels: list[Any] | None) -> Any:
-    if isinstance(errors, dict) or (hasattr(errors, "to_dict") and np.ndim(errors) == 1):
-        by_name = dict(errors) if hasattr(errors, "keys") else {}
-        if labels is not None and set(by_name) == set(labels):
-            return np.transpose([by_name[label] for label in labels])
-        if isinstance(errors, dict):
-            raise ValueError(
-                "A dict of errors needs a data frame or dict of values with the same names."
-            )
-    own = _frame_names(errors)
-    if own is None:
-        return errors
-    return _select(errors, labels if labels is not None and set(own) == set(labels) else own)
+def _named_columns(data: Any) -> dict[str, Any] | None:
+    if not has_names(data):
+        return None
+    table = as_table(data)
+    names = [name for name in table.columns if table.marks.get(name) != "index"]
+    return {name: np.asarray(table.columns[name]) for name in names}
+
+
+def _in_order(errors: Any, labels: list[str] | None) -> Any:
+    is_by_name = isinstance(errors, dict) or (hasattr(errors, "keys") and np.ndim(errors) == 1)
+    if is_by_name:
+        columns: Any = {str(name).strip(): cells for name, cells in errors.items()}
+    else:
+        columns = None if np.ndim(errors) == 1 else _named_columns(errors)
+    if columns is not None and set(columns) == set(labels or ()):
+        return np.transpose([columns[label] for label in labels or ()])
+    if isinstance(errors, dict):
+        raise ValueError(
+            "A dict of errors needs a data frame or dict of values with the same names."
+        )
+    return errors
 
 
 def _errors_for(shape: tuple[int, ...], errors: Any) -> Floats:

@@ -1,24 +1,24 @@
 """Density-based outliers among values with error bars."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, TypeAlias, cast
+from dataclasses import field, replace
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._arrays import row_blocks
-from outskirts._native import Floats, Integers, Progress, Run, Seed
-from outskirts._parameters import NONE, RATE, Rule, whole
-from outskirts._training import Training
-from outskirts.detectors.base import Fit, FittedState, OutlierDetector, Reason, Verdict
-from outskirts.uncertain.array import LARGEST, Measured, UncertainArray
-from outskirts.uncertain.pairing import PATTERN, error_columns, paired_errors
+from outskirts._base.parameters import NONE, RATE, parameter, whole
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.registry import estimator, fields_of, require_fit
+from outskirts.detectors.base import Fit, OutlierDetector, Traits
+from outskirts.pipeline import FittedDetector, Pipeline
+from outskirts.tables.encoder import Encoded
+from outskirts.tables.training import Training
+from outskirts.uncertain.array import Measured, UncertainArray
+from outskirts.uncertain.measured import MeasuredDetector, paired_errors, prepared
+from outskirts.uncertain.pairing import PATTERN, error_columns, require_valid_errors
 
 Subspace: TypeAlias = tuple[int | str, ...]
-
-# As in the other detectors' explanations: the share of an effect that comes from planting the
-# cell in a typical row.
-_PLANTED_SHARE = 0.1
 
 
 class _MeasuredTraining(Training):
@@ -26,17 +26,17 @@ class _MeasuredTraining(Training):
         is_uncertain = isinstance(X, UncertainArray)
         if is_uncertain and pattern is not None:
             raise ValueError("An UncertainArray brings its own errors. Set errors=None.")
-        super().__init__(X.values if is_uncertain else X, **settings)
-        if is_uncertain:
-            self.columns = X._columns()
-        self.pairing = error_columns(pattern, self.columns)
+        super().__init__(Encoded(X.values, X._encoder()) if is_uncertain else X, **settings)
+        self.pairing = error_columns(pattern, self.encoder)
+        require_valid_errors(self.given, self.pairing, self.encoder)
         if is_uncertain:
             self.measured: Measured = X._measured()
         else:
-            errors = paired_errors(self.given, self.pairing, self.usual_values[1], self.columns)
+            errors = paired_errors(self.given, self.pairing, self.usual_values[1])
             self.measured = self.given, errors, False
 
 
+@estimator
 class DensityOutliers(OutlierDetector):
     """Rows that, error bars allowed for, lie where the density is low in some few columns.
 
@@ -58,44 +58,18 @@ class DensityOutliers(OutlierDetector):
     Fitted, for the training rows: `outlier_scores_`, `subspaces_`, `eta_probabilities_`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "delta": RATE,
-        "eta": RATE,
-        "errors": PATTERN | NONE,
-        "max_dimensions": whole(1, 5),
-        "max_subspaces": whole(1, 10_000),
-        "n_micro_clusters": whole(1, 4096),
-        "n_draws": whole(1, 4096),
-    }
+    traits = Traits(dense_is_normal=True)
 
-    delta: float
-    eta: float
-    errors: str | None
-    max_dimensions: int
-    max_subspaces: int
-    n_micro_clusters: int
-    n_draws: int
-    eta_probabilities_: Floats
-    _subspace_of_row: Integers
-    _pairing: Integers
+    delta: float = parameter(RATE, default=0.1, kw_only=False)
+    eta: float = parameter(RATE, default=0.05, kw_only=False)
+    errors: str | None = parameter(PATTERN | NONE, default=None)
+    max_dimensions: int = parameter(whole(1, 5), default=3)
+    max_subspaces: int = parameter(whole(1, 10_000), default=64)
+    n_micro_clusters: int = parameter(whole(1, 4096), default=64)
+    n_draws: int = parameter(whole(1, 4096), default=32)
 
-    def __init__(
-        self,
-        delta: float = 0.1,
-        eta: float = 0.05,
-        *,
-        errors: str | None = None,
-        max_dimensions: int = 3,
-        max_subspaces: int = 64,
-        n_micro_clusters: int = 64,
-        n_draws: int = 32,
-        false_alarm_rate: float = 0.01,
-        scale: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    eta_probabilities_: Floats = field(init=False)
+    _subspace_of_row: Integers = field(init=False)
 
     @property
     def subspaces_(self) -> list[Subspace]:
@@ -106,78 +80,29 @@ class DensityOutliers(OutlierDetector):
     @property
     def searched_subspaces_(self) -> list[Subspace]:
         """Each is a tuple of column names or, without names, of positions."""
-        sources, names = self._state.preparation.sources, self._columns.names
-        return [
-            tuple(c if names is None else names[c] for c in dict.fromkeys(sources[own].tolist()))
-            for own in _model_of(self._state).subspaces
-        ]
+        return _searched(self._pipeline)
 
     def subspaces(self, X: Any) -> list[Subspace]:
-        """The columns in which each row stands out most."""
-        positions = self._assess(self._measured(X), self._state)[1]
-        searched = self.searched_subspaces_
-        return [searched[position] for position in positions]
+        """The columns in which each row of X stands out most."""
+        pipeline, rows = self._encoded(X)
+        searched = _searched(pipeline)
+        return [searched[at] for at in _detector(pipeline).assess(rows, self._run())[1]]
 
     def eta_probability(self, X: Any) -> Floats:
         """Each row's probability of reaching the density eta, in the subspace named for it."""
-        return self._assess(self._measured(X), self._state)[2]
+        pipeline, rows = self._encoded(X)
+        return _detector(pipeline).assess(rows, self._run())[2]
 
     def relative_density(self, X: Any, subspace: Sequence[int | str]) -> Floats:
         """The density at each row's values in one of `searched_subspaces_`, divided by its eta."""
-        values, state, run = self._measured(X)[0], self._state, self._run()
-        searched = [set(columns) for columns in self.searched_subspaces_]
+        (pipeline, rows), run = self._encoded(X), self._run()
+        searched, detector = list(map(set, _searched(pipeline))), _detector(pipeline)
         if set(subspace) not in searched:
             raise ValueError(f"{subspace!r} was not searched. Choose from searched_subspaces_.")
-        rows = state.preparation.transform(values, run)
-        return _model_of(state).relative_density(searched.index(set(subspace)), rows, run)
+        scaled = detector.scaling.transform(detector.measured(rows)[0], run)
+        return detector.density.relative_density(searched.index(set(subspace)), scaled, run)
 
-    def score_one(self, row: Any) -> Verdict:
-        """Judge one row: an `UncertainArray` of one row, a dict by column name, or a list."""
-        if not isinstance(row, UncertainArray):
-            return super().score_one(row)
-        if len(row) != 1:
-            raise ValueError(f"score_one takes one row, not {len(row):,}. Use outlier_score.")
-        scores, state = self._scored(row)
-        score = float(scores[0])
-        p_value = float(state.calibration.p_value(score))
-        return Verdict(score, p_value, score > self._threshold(state))
-
-    def explain(self, X: Any, top: int = 3) -> list[list[Reason]]:
-        """For each row, up to `top` columns that raise its score, strongest first."""
-        measured, state = self._measured(X), self._state
-        low, typical, high = state.usual_values
-        effects = self._effects(measured, typical, state)
-        strongest = np.argsort(-effects, axis=1, kind="stable")[:, :top].tolist()
-        name = self._columns.name_of
-        return [
-            [
-                Reason(c, name(c), *map(float, (row[c], low[c], high[c], effect[c])))
-                for c in columns
-                if effect[c] > 0
-            ]
-            for row, effect, columns in zip(measured[0], effects, strongest, strict=True)
-        ]
-
-    def _effects(self, measured: Measured, typical: Floats, state: FittedState) -> Floats:
-        """As `features.column_effects`, but a value never moves without its error."""
-        cells = np.stack(measured[:2])
-        usual = np.stack([typical, np.zeros_like(typical)])[:, None]
-
-        def score(both: Floats) -> Floats:
-            return self._assess((both[0], both[1], measured[2]), state)[0]
-
-        own, baseline = score(cells), score(usual)
-        effects = np.zeros(cells.shape[1:])
-        for column in np.setdiff1d(np.arange(len(typical)), self._pairing):
-            removed, planted = cells.copy(), np.broadcast_to(usual, cells.shape).copy()
-            removed[0, :, column] = typical[column]
-            planted[:, :, column] = cells[:, :, column]
-            # Mending one of several wild cells can leave a stranger row; the cell still counts.
-            drop, rise = np.maximum(own - score(removed), 0), score(planted) - baseline
-            effects[:, column] = (1 - _PLANTED_SHARE) * drop + _PLANTED_SHARE * rise
-        return effects
-
-    def _training(self, X: Any, y: Any, sample_weight: Any = None) -> Training:
+    def _training(self, X: Any, y: Any = None, sample_weight: Any = None) -> Training:
         self._check_parameters()
         return _MeasuredTraining(
             X, self.errors, scale=self.scale, run=self._run(), random_state=self.random_state
@@ -201,61 +126,44 @@ class DensityOutliers(OutlierDetector):
             options,
             training.run,
         )
-        attributes = {
-            "eta_probabilities_": probabilities,
-            "_subspace_of_row": subspaces,
-            "_pairing": training.pairing,
-        }
+        attributes = {"eta_probabilities_": probabilities, "_subspace_of_row": subspaces}
         return Fit(model, scores, attributes=attributes)
 
-    def _measured(self, X: Any) -> Measured:
-        self._require_fitted()
+    def _fitted_detector(self, fit: Fit, training: Training) -> FittedDetector:
+        plain = fields_of(super()._fitted_detector(fit, training))
+        return MeasuredDetector(**plain, pairing=cast(_MeasuredTraining, training).pairing)
+
+    def _encoded(self, X: Any, is_one: bool = False) -> tuple[Pipeline, Floats]:
         if not isinstance(X, UncertainArray):
-            rows, typical = self._rows(X), self._state.usual_values[1]
-            return rows, paired_errors(rows, self._pairing, typical, self._columns), False
-        if (self._pairing >= 0).any():
+            pipeline, rows = super()._encoded(X, is_one)
+            require_valid_errors(rows, _detector(pipeline).pairing, pipeline.encoder)
+            return pipeline, rows
+        if is_one and len(X) != 1:
+            raise ValueError(f"score_one takes one row, not {len(X):,}. Use outlier_score.")
+        pipeline = self._fitted()
+        if (_detector(pipeline).pairing >= 0).any():
             raise ValueError(
                 "This model reads errors from a table's own columns. Pass a table like the one "
                 "that it was fitted on, not an UncertainArray."
             )
-        return X._matched(self._columns, type(self).__name__)
-
-    def _assess(self, measured: Measured, state: FittedState) -> tuple[Floats, Integers, Floats]:
-        run = self._run()
-        return _model_of(state).assess(prepared(measured, state.preparation, run), run)
-
-    def _scored(self, X: Any) -> tuple[Floats, FittedState]:
-        measured, state = self._measured(X), self._state
-        return self._assess(measured, state)[0], state
+        values, errors, is_uniform = X._matched(pipeline.encoder, type(self).__name__)
+        beside = values.shape[1] + np.arange(values.shape[1])
+        detector = replace(_detector(pipeline), pairing=beside, is_uniform=is_uniform)
+        return replace(pipeline, detector=detector), np.hstack([values, errors])
 
     def _check_loaded(self) -> None:
         super()._check_loaded()
-        count, searched = self._columns.count, len(_model_of(self._state).subspaces)
-        if (
-            self._pairing.shape != (count,)
-            or self._pairing.dtype != np.int64
-            or not np.isin(self._pairing, np.arange(-1, count)).all()
-            or self._subspace_of_row.dtype != np.int64
-            or not np.isin(self._subspace_of_row, np.arange(searched)).all()
-        ):
-            raise ValueError("its parts do not fit together")
+        searched, own = np.arange(len(self.searched_subspaces_)), self._subspace_of_row
+        require_fit(own.dtype == np.int64, np.isin(own, searched).all())
 
 
-def prepared(measured: Measured, preparation: "_core.features.Preparation", run: Run) -> Measured:
-    """Encode and scale the values, and the errors with them."""
-    values, errors, uniform = measured
-    rows = preparation.transform(values, run)
-    if rows.shape != errors.shape:
-        # The columns that encoding adds after a source column are exact.
-        sources = preparation.sources
-        errors = errors[:, sources] * (np.diff(sources, prepend=-1) > 0)
-    if (scales := preparation.scales).size:
-        given, errors = errors, np.empty(errors.shape)
-        with np.errstate(over="ignore"):
-            for block, unscaled in zip(row_blocks(errors), row_blocks(given), strict=True):
-                np.minimum(unscaled / scales, LARGEST, out=block)
-    return rows, errors, uniform
+def _detector(pipeline: Pipeline) -> MeasuredDetector:
+    return cast(MeasuredDetector, pipeline.detector)
 
 
-def _model_of(state: FittedState) -> "_core.uncertain.DensityOutliers":
-    return cast("_core.uncertain.DensityOutliers", state.model)
+def _searched(pipeline: Pipeline) -> list[Subspace]:
+    sources, names = pipeline.detector.scaling.preparation.sources, pipeline.encoder.names
+    return [
+        tuple(c if names is None else names[c] for c in dict.fromkeys(sources[own].tolist()))
+        for own in _detector(pipeline).density.subspaces
+    ]

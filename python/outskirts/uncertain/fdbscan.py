@@ -1,16 +1,19 @@
 """Density-based clusters among values with error bars."""
 
-from typing import Any, ClassVar, Self
+from dataclasses import field
+from typing import Any, Self
 
 import numpy as np
 
-from outskirts._estimator import Estimator
-from outskirts._native import Floats, Integers, Progress
-from outskirts._parameters import FLAG, POSITIVE, Rule, whole
+from outskirts._base.parameters import BOOLEAN, POSITIVE, parameter, whole
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.registry import estimator, require_fit
+from outskirts.tables.estimator import TableEstimator
 from outskirts.uncertain.array import as_uncertain
 
 
-class FDBSCAN(Estimator):
+@estimator
+class FDBSCAN(TableEstimator):
     """DBSCAN in which being within `eps` is a probability. With no errors it is DBSCAN.
 
     `eps` is a Euclidean distance in the columns' own units; `min_samples` counts the row itself.
@@ -22,25 +25,14 @@ class FDBSCAN(Estimator):
     """
 
     _estimator_kind = "clusterer"
-    _rules: ClassVar[dict[str, Rule]] = {"eps": POSITIVE, "min_samples": whole(1), "adopt": FLAG}
 
-    eps: float
-    min_samples: int
-    adopt: bool
-    labels_: Integers
-    core_probabilities_: Floats
-    core_sample_indices_: Integers
+    eps: float = parameter(POSITIVE, default=0.5, kw_only=False)
+    min_samples: int = parameter(whole(1), default=5, kw_only=False)
+    adopt: bool = parameter(BOOLEAN, default=True)
 
-    def __init__(
-        self,
-        eps: float = 0.5,
-        min_samples: int = 5,
-        *,
-        adopt: bool = True,
-        n_jobs: int | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    labels_: Integers = field(init=False)
+    core_probabilities_: Floats = field(init=False)
+    core_sample_indices_: Integers = field(init=False)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X, an `UncertainArray` or exact numbers; y is ignored."""
@@ -49,7 +41,7 @@ class FDBSCAN(Estimator):
         index = rows._spatial_index(run)
         labels, cores = index.fdbscan(self.eps, self.min_samples, bool(self.adopt), run)
         self._set_fitted(
-            _columns=rows._columns(),
+            _encoder=rows._encoder(),
             labels_=labels.astype(np.int64),
             core_probabilities_=cores,
             core_sample_indices_=np.flatnonzero(cores > 0.5),
@@ -57,9 +49,8 @@ class FDBSCAN(Estimator):
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> Integers:
+        """Cluster the rows of X, and return `labels_`; y is ignored."""
         return self.fit(X).labels_
 
     def _check_loaded(self) -> None:
-        super()._check_loaded()
-        if self.labels_.shape != self.core_probabilities_.shape:
-            raise ValueError("its parts do not fit together")
+        require_fit(self._encoder.count, self.labels_.shape == self.core_probabilities_.shape)

@@ -7,17 +7,14 @@ from typing import TypeVar
 import numpy as np
 
 from outskirts import _core
-from outskirts._native import run_with
-from outskirts._parameters import POSITIVE, check, whole
+from outskirts._base.native import run_with
+from outskirts._base.parameters import POSITIVE, check, whole
 
 Item = TypeVar("Item", bound=Hashable)
 
 
 def frequent_itemsets(
-    transactions: Iterable[Mapping[Item, float]],
-    min_support: float,
-    *,
-    max_itemsets: int = 200_000,
+    transactions: Iterable[Mapping[Item, float]], min_support: float, *, max_itemsets: int = 200_000
 ) -> dict[frozenset[Item], float]:
     """Every itemset whose expected support is at least `min_support`, with that support.
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outskirts._inputs import Columns
-from outskirts._native import Floats, Integers
-from outskirts._parameters import Rule
-from outskirts.tables.cells import name_key
+from outskirts._base.parameters import Rule
+from outskirts._base.types import Floats, Integers
+from outskirts.io.cells import name_key
+from outskirts.tables.encoder import Encoder
+from outskirts.tables.schema import Schema
 
 PATTERN = Rule(
     "a pattern for the error columns' names, with {} for the measured column's, such as 'sig_{}'",
@@ -33,20 +34,18 @@ def paired_names(pattern: str, names: Sequence[str]) -> dict[str, str]:
     return pairs
 
 
-def error_columns(pattern: str | None, columns: Columns) -> Integers:
+def error_columns(pattern: str | None, encoder: Encoder) -> Integers:
     """For each column, the position of its error column, or -1."""
-    found = np.full(columns.count, -1, np.int64)
+    found = np.full(encoder.count, -1, np.int64)
     if pattern is None:
         return found
-    if columns.names is None:
+    if not isinstance(encoder, Schema):
         raise ValueError(
             f"errors={pattern!r} pairs columns by name, but X has no names. Pass a data frame, or "
             "an UncertainArray with errors=None."
         )
-    position = {name: column for column, name in enumerate(columns.names)}
-    roles = (
-        dict.fromkeys(columns.names, "number") if columns.schema is None else columns.schema.roles
-    )
+    position = {name: column for column, name in enumerate(encoder.names)}
+    roles = encoder.roles | {column.name: column.role for column in encoder.columns}
     for measured, error in paired_names(pattern, list(roles)).items():
         taken_as = {roles[measured], roles[error]}
         if taken_as == {"number"}:
@@ -59,17 +58,12 @@ def error_columns(pattern: str | None, columns: Columns) -> Integers:
     return found
 
 
-def paired_errors(rows: Floats, pairing: Integers, typical: Floats, columns: Columns) -> Floats:
-    """Each cell's error. A blank one counts as its column's `typical` error."""
-    errors = np.zeros(rows.shape)
+def require_valid_errors(rows: Floats, pairing: Integers, encoder: Encoder) -> None:
     for column in np.flatnonzero(pairing >= 0):
-        source = pairing[column]
-        cells = np.where(np.isnan(rows[:, source]), typical[source], rows[:, source])
-        cells[np.isnan(rows[:, column])] = 0
-        if (cells < 0).any():
+        errors = rows[:, pairing[column]]
+        if (is_negative := (errors < 0) & ~np.isnan(rows[:, column])).any():
             raise ValueError(
-                f"The error column {columns.name_of(source)!r} holds {cells[cells < 0][0]:g}, but "
-                "errors are 0 or more. If that stands for a blank, pass it to --missing."
+                f"The error column {encoder.name_of(pairing[column])!r} holds "
+                f"{errors[is_negative][0]:g}, but errors are 0 or more. If that stands for a blank, "
+                "name it in `missing=`."
             )
-        errors[:, column] = cells
-    return errors

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from outskirts._arrays import as_floats
-from outskirts._native import Floats, Integers, Progress, run_with
-from outskirts._parameters import NOT_NEGATIVE, SHARE, check, whole
+from outskirts._base.arrays import as_floats
+from outskirts._base.native import run_with
+from outskirts._base.parameters import NOT_NEGATIVE, SHARE, check, whole
+from outskirts._base.types import Floats, Integers, Progress
 from outskirts.uncertain.array import as_uncertain
 
 _RULES = {"threshold": SHARE, "eps": NOT_NEGATIVE, "max_pairs": whole(1)}
@@ -58,7 +59,7 @@ def join(
         first, second = (side.names or f"{side.shape[1]} columns" for side in (lefts, rights))
         raise ValueError(f"left has {first} and right has {second}. Give both the same columns.")
     rows, probabilities = rights._spatial_index(run).join(
-        lefts._matched(rights._columns(), "join"), eps, threshold, max_pairs, right is None, run
+        lefts._matched(rights._encoder(), "join"), eps, threshold, max_pairs, right is None, run
     )
     return Pairs(rows.reshape(-1, 2), probabilities)
 

@@ -1,26 +1,32 @@
 """Support vector classification of values with error bars."""
 
+import math
 import sys
 import warnings
+from dataclasses import field
 from itertools import combinations
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._arrays import row_blocks
-from outskirts._estimator import Estimator
-from outskirts._kernels import make_kernel
-from outskirts._native import UNWEIGHTED, Floats, Integers, Progress
-from outskirts._parameters import POSITIVE, Rule, number, one_of, whole
-from outskirts._solver import SOLVER_RULES, warn_unless_converged
+from outskirts._base.arrays import row_blocks
+from outskirts._base.kernels import make_kernel
+from outskirts._base.native import UNWEIGHTED
+from outskirts._base.parameters import BOOLEAN, NONE, POSITIVE, between, one_of, parameter, whole
+from outskirts._base.solver import warn_unless_converged
+from outskirts._base.types import Floats, Integers
+from outskirts._storage.registry import estimator, require_fit
+from outskirts.tables.estimator import TableEstimator
+from outskirts.tables.training import Scaling
 from outskirts.uncertain.array import UncertainArray, as_uncertain
-from outskirts.uncertain.density import prepared
+from outskirts.uncertain.measured import prepared
 
 MOST_CLASSES = 200
 
 
-class TSVC(Estimator):
+@estimator
+class TSVC(TableEstimator):
     """A support vector classifier whose training rows may move within their errors.
 
     With no errors it is scikit-learn's `SVC`, whose `C`, `kernel`, `gamma`, `tol` and one-against-
@@ -37,42 +43,20 @@ class TSVC(Estimator):
     """
 
     _estimator_kind = "classifier"
-    _rules: ClassVar[dict[str, Rule]] = SOLVER_RULES | {
-        "C": POSITIVE,
-        "kernel": one_of("rbf", "linear"),
-        "gamma": POSITIVE | one_of("scale", "auto"),
-        "reach": number("a number from 0 to 100", lambda v: 0 <= v <= 100),
-        "max_rounds": whole(0, 10_000),
-    }
 
-    C: float
-    kernel: str
-    gamma: float | str
-    reach: float
-    max_rounds: int
-    tol: float
-    max_iter: int | None
-    scale: bool
-    classes_: Any
-    support_: Integers
-    _functions: "list[_core.uncertain.DecisionFunction]"
-    _preparation: "_core.features.Preparation"
+    C: float = parameter(POSITIVE, default=1.0, kw_only=False)
+    kernel: str = parameter(one_of("rbf", "linear"), default="rbf")
+    gamma: float | str = parameter(POSITIVE | one_of("scale", "auto"), default="scale")
+    reach: float = parameter(between(0, 100), default=1.0)
+    max_rounds: int = parameter(whole(0, 10_000), default=10)
+    tol: float = parameter(POSITIVE, default=1e-3)
+    max_iter: int | None = parameter(whole(1) | NONE, default=None)
+    scale: bool = parameter(BOOLEAN, default=False)
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        kernel: str = "rbf",
-        gamma: float | str = "scale",
-        reach: float = 1.0,
-        max_rounds: int = 10,
-        tol: float = 1e-3,
-        max_iter: int | None = None,
-        scale: bool = False,
-        n_jobs: int | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        self._store(locals())
+    classes_: Any = field(init=False)
+    support_: Integers = field(init=False)
+    _functions: "list[_core.uncertain.DecisionFunction]" = field(init=False)
+    _scaling: Scaling = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the classes y of the rows of X, an `UncertainArray` or exact numbers."""
@@ -100,8 +84,8 @@ class TSVC(Estimator):
             supports.append(rows[support])
             objectives.append(objective)
         self._set_fitted(
-            _columns=given._columns(),
-            _preparation=preparation,
+            _encoder=given._encoder(),
+            _scaling=Scaling(preparation, None),
             _functions=functions,
             classes_=classes,
             support_=np.unique(np.concatenate(supports)),
@@ -113,16 +97,19 @@ class TSVC(Estimator):
 
     def decision_function(self, X: Any) -> Floats:
         """Positive for `classes_[1]` of two. With more, each class's votes, with ties broken."""
-        margins = self._margins(X)
-        if len(self.classes_) == 2:
+        fitted = self._snapshot()
+        margins = fitted._margins(X)
+        if len(fitted.classes_) == 2:
             return margins[:, 0]
-        votes, confidence = self._tally(margins)
+        votes, confidence = fitted._tally(margins)
         votes += confidence / (3 * (np.abs(confidence) + 1))
         return votes
 
     def predict(self, X: Any) -> Any:
-        votes = self._tally(self._margins(X))[0]
-        return self.classes_[votes.argmax(axis=1)]
+        """The class of each row of X."""
+        fitted = self._snapshot()
+        votes = fitted._tally(fitted._margins(X))[0]
+        return fitted.classes_[votes.argmax(axis=1)]
 
     def score(self, X: Any, y: Any) -> float:
         """The share of rows classified correctly."""
@@ -134,7 +121,7 @@ class TSVC(Estimator):
         """A linear kernel's weights in the columns' own units, a row for each pair of classes."""
         if self.kernel != "linear":
             raise AttributeError("coef_ and intercept_ need kernel='linear'.")
-        origin, scales = np.zeros((1, self.n_features_in_)), self._preparation.scales
+        origin, scales = np.zeros((1, self.n_features_in_)), self._scaling.preparation.scales
         weights = np.vstack([f.gradients(origin, self._run()) for f in self._functions])
         return self._pair_sign() * weights / (scales if scales.size else 1)
 
@@ -164,11 +151,10 @@ class TSVC(Estimator):
         return 1 / (int(values.shape[1]) * variance) if variance > 1e-300 else 1.0
 
     def _margins(self, X: Any) -> Floats:
-        self._require_fitted()
-        is_uncertain = isinstance(X, UncertainArray)
-        values = X._matched(self._columns, "TSVC")[0] if is_uncertain else self._rows(X)
+        encoder, is_uncertain = self._encoder, isinstance(X, UncertainArray)
+        values = X._matched(encoder, "TSVC")[0] if is_uncertain else encoder.encode(X, "TSVC")
         run = self._run()
-        rows = self._preparation.transform(values, run)
+        rows = self._scaling.transform(values, run)
         return np.column_stack([function.at(rows, run) for function in self._functions])
 
     def _tally(self, margins: Floats) -> tuple[Floats, Floats]:
@@ -182,12 +168,9 @@ class TSVC(Estimator):
         return votes, confidence
 
     def _check_loaded(self) -> None:
-        super()._check_loaded()
-        (classes,) = self.classes_.shape
-        widths = {self._preparation.columns, *(function.columns for function in self._functions)}
-        pairs = classes * (classes - 1) // 2
-        if widths != {self._columns.count} or not 0 < pairs == len(self._functions):
-            raise ValueError("its parts do not fit together")
+        self._check_scaling(self._scaling)
+        (classes,), widths = self.classes_.shape, {f.columns for f in self._functions}
+        require_fit(widths == {self._encoder.count}, math.comb(classes, 2) == len(self._functions))
 
 
 def _classes_of(y: Any, count: int) -> tuple[Any, Integers]:

@@ -42,10 +42,10 @@ def packages():
 
 before, loaded = settings(), packages()
 
-from outskirts._catalogue import ESTIMATORS, estimator_class  # noqa: E402
+from outskirts._storage.registry import ESTIMATORS  # noqa: E402
 
 X = np.random.default_rng(0).normal(size=(400, 3))
-for kind in map(estimator_class, ESTIMATORS):
+for kind in ESTIMATORS.values():
     if hasattr(kind, "fit"):
         kind(n_jobs=3).fit(X, np.where(X[:, 0] > 2, -1, 1))
 print("changed:", [name for name, value in settings().items() if value != before[name]])

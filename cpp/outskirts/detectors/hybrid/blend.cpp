@@ -21,10 +21,7 @@ bool follows_flags(const Member& member) {
 // One wild row must not flatten a member for all the others.
 Values without_wild(Values scores) {
   const double median = quantile(scores, 0.5);
-  Values gaps = scores;
-  std::erase(gaps, median);
-  for (double& gap : gaps) gap = std::abs(gap - median);
-  const double reach = 100 * quantile(std::move(gaps), 0.9);
+  const double reach = 100 * quantile(gaps_from(median, scores), 0.9);
   for (double& score : scores) {
     if (std::abs(score - median) > reach) score = median;
   }

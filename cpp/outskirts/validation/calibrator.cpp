@@ -1,0 +1,150 @@
+#include "outskirts/validation/calibrator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/random.hpp"
+#include "outskirts/base/statistics.hpp"
+
+namespace outskirts::validation {
+namespace {
+
+// Scores this close, relatively, are equal: a training row may be scored by another route than a
+// new copy of it.
+constexpr double kRounding = 1e-12;
+// Enough for a rate of one in a million, and it bounds the sorting and the model's size.
+constexpr std::size_t kMostRows = 2'000'000;
+// Ranking the window costs more than learning one row, so it waits until this share of it is new.
+constexpr double kStaleShare = 0.01;
+// Pooled scores are thinned, for a small model, so that no p-value grows by more than this factor.
+constexpr double kCoarseness = 1.001;
+
+void append_to_window(Values& window, ValueSpan latest) {
+  latest = latest.last(std::min(latest.size(), Calibrator::kWindow));
+  const std::size_t kept = std::min(window.size(), Calibrator::kWindow - latest.size());
+  window.erase(window.begin(), window.end() - kept);
+  window.insert(window.end(), latest.begin(), latest.end());
+}
+
+}  // namespace
+
+Calibrator::Calibrator(ValueSpan scores, ValueSpan weights, bool follows) {
+  require(!scores.empty() && scores.size() <= kMaxRows, "Calibration takes at least one score.");
+  require(weights.empty() || weights.size() == scores.size(), "Give one weight per score.");
+  if (follows) append_to_window(recent_, scores);
+  if (scores.size() <= kMostRows) {
+    rank(scores, weights);
+    return;
+  }
+  Values sampled_scores, sampled_weights;
+  for (Index row : Random(0).sample(scores.size(), kMostRows)) {
+    sampled_scores.push_back(scores[row]);
+    if (!weights.empty()) sampled_weights.push_back(weights[row]);
+  }
+  rank(sampled_scores, sampled_weights);
+}
+
+void Calibrator::rank(ValueSpan scores, ValueSpan weights) {
+  const Indices order = ascending_order(scores);
+  scores_.resize(order.size());
+  p_values_.assign(order.size() + 1, 1.0);
+  double at_least = 0;
+  Pacer pacer;
+  for (std::size_t i = order.size(); i-- > 0; pacer.passed()) {
+    scores_[i] = scores[order[i]] + kRounding * std::abs(scores[order[i]]);
+    at_least += weights.empty() ? 1 : weights[order[i]];
+    p_values_[i] += at_least;
+  }
+  for (double& p_value : p_values_) p_value /= 1 + at_least;
+}
+
+void Calibrator::restore() const {
+  require(!scores_.empty() && p_values_.size() == scores_.size() + 1,
+          "The calibrator's sizes disagree.");
+  require(std::ranges::all_of(p_values_, [](double p) { return p > 0 && p <= 1; }),
+          "The calibrator holds an impossible p-value.");
+}
+
+double Calibrator::p_value(double score) const {
+  const auto is_below = [score](double own) { return !(own >= score); };
+  return p_values_[std::ranges::partition_point(scores_, is_below) - scores_.begin()];
+}
+
+Values Calibrator::p_values(ValueSpan scores) const {
+  Values found(scores.size());
+  Pacer pacer;
+  for (std::size_t i = 0; i < scores.size(); ++i, pacer.passed(16)) found[i] = p_value(scores[i]);
+  return found;
+}
+
+bool Calibrator::reaches(double rate) const { return least_p_value() <= rate * (1 + kRounding); }
+
+double Calibrator::threshold(double rate) const {
+  const auto is_normal = [rate](double p) { return p > rate * (1 + kRounding); };
+  const std::size_t normal = std::ranges::partition_point(p_values_, is_normal) - p_values_.begin();
+  return scores_[std::clamp<std::size_t>(normal, 1, scores_.size()) - 1];
+}
+
+Indices Calibrator::discoveries(ValueSpan scores, double rate) const {
+  const Values found = p_values(scores);
+  const Values ranked = gather(found, ascending_order(found));
+  std::size_t picked = ranked.size();
+  while (picked > 0 && ranked[picked - 1] > rate * picked / ranked.size()) --picked;
+  const double limit = picked > 0 ? ranked[picked - 1] : -1;
+  return indices_where(found.size(), [&](Index row) { return found[row] <= limit; });
+}
+
+double Calibrator::weight(std::size_t rank) const {
+  return (p_values_[rank] - p_values_[rank + 1]) / least_p_value();
+}
+
+// Rows that are probably missed outliers weigh less. A new row weighs as its nearest peers do.
+double Calibrator::weight_near(double score) const {
+  const std::size_t above = std::ranges::upper_bound(scores_, score) - scores_.begin();
+  if (above == 0 || above == scores_.size()) return weight(above - (above > 0));
+  const double along = (score - scores_[above - 1]) / (scores_[above] - scores_[above - 1]);
+  return std::lerp(weight(above - 1), weight(above), along);
+}
+
+Calibrator Calibrator::pooled(ValueSpan unseen) const {
+  Values scores = scores_, weights;
+  for (std::size_t i = 0; i < scores_.size(); ++i) weights.push_back(weight(i));
+  Pacer pacer;
+  for (double score : unseen) {
+    scores.push_back(score);
+    weights.push_back(weight_near(score));
+    pacer.passed(16);
+  }
+  Calibrator wider = *this;
+  wider.rank(scores, weights);
+  wider.thin();
+  return wider;
+}
+
+// A run of nearly equal p-values becomes one step, which takes the largest of them.
+void Calibrator::thin() {
+  Values scores, p_values;
+  for (std::size_t i = 0; i < scores_.size(); ++i) {
+    if (p_values.empty() || p_values_[i] * kCoarseness < p_values.back()) {
+      p_values.push_back(p_values_[i]);
+      scores.emplace_back();
+    }
+    scores.back() = scores_[i];
+  }
+  p_values.push_back(least_p_value());
+  scores_ = std::move(scores);
+  p_values_ = std::move(p_values);
+}
+
+Calibrator Calibrator::following(ValueSpan latest) const {
+  Calibrator next = *this;
+  append_to_window(next.pending_, latest);
+  if (next.pending_.empty() || next.pending_.size() < kStaleShare * recent_.size()) return next;
+  append_to_window(next.recent_, next.pending_);
+  next.pending_.clear();
+  next.rank(next.recent_, {});
+  return next;
+}
+
+}  // namespace outskirts::validation

@@ -1,0 +1,57 @@
+// Conformal p-values and thresholds, from out-of-sample scores of rows taken to be normal
+// (Vovk, Gammerman and Shafer, 2005):
+//
+//   p(score) = (1 + the weight that scores at least as high) / (1 + all weight)
+//
+// Building one is O(rows), and a p-value is O(log rows). It is immutable: more scores make a new
+// one.
+#pragma once
+
+#include "outskirts/base/matrix.hpp"
+
+namespace outskirts::validation {
+
+class Calibrator {
+ public:
+  // How many of the latest scores `following` goes by.
+  static constexpr std::size_t kWindow = 10'000;
+
+  Calibrator() = default;
+  // Empty weights mean 1. If it `follows`, the latest scores are also kept in their order.
+  Calibrator(ValueSpan scores, ValueSpan weights, bool follows = false);
+
+  double p_value(double score) const;
+  Values p_values(ValueSpan scores) const;
+  double least_p_value() const { return p_values_.back(); }
+  // Scores above this, and no others, have a p-value of at most `rate`.
+  double threshold(double rate) const;
+  // Whether any score can have a p-value of at most `rate`.
+  bool reaches(double rate) const;
+  // The rows to pick so that about `rate` of them at most are normal (Benjamini and Hochberg,
+  // 1995).
+  Indices discoveries(ValueSpan scores, double rate) const;
+
+  // With the scores of more normal rows from the same source.
+  Calibrator pooled(ValueSpan unseen) const;
+  // For a source that may drift: with the `latest` scores in place of the oldest.
+  Calibrator following(ValueSpan latest) const;
+
+  template <class Archive>
+  void fields(Archive& archive) {
+    archive("scores", scores_)("p_values", p_values_)("recent", recent_)("pending", pending_);
+  }
+  void restore() const;
+
+ private:
+  void rank(ValueSpan scores, ValueSpan weights);
+  double weight(std::size_t rank) const;
+  double weight_near(double score) const;
+  void thin();
+
+  Values scores_;    // ascending
+  Values p_values_;  // of a score at or just below each, then of one above all
+  Values recent_;    // oldest first
+  Values pending_;   // newer than those, and not ranked yet
+};
+
+}  // namespace outskirts::validation

@@ -1,0 +1,4 @@
+"""One reader for files, pipes and frames, and the writers.
+
+`cells`, `table` and `frames` need NumPy alone, so that a service can score without Arrow.
+"""

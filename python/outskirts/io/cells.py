@@ -1,0 +1,113 @@
+"""A column of raw cells, and what holds for a cell whatever its column: blanks and spelling."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._base.types import Integers
+
+# A NumPy array of numbers, booleans, dates, durations or Python objects; or an Arrow array of
+# large strings, in which a blank is empty text and never null.
+Cells: TypeAlias = Any
+
+BLANK_WORDS = frozenset(_core.cells.BLANK_WORDS)
+NO_VALUE_WORDS = BLANK_WORDS | _core.cells.NO_VALUE_WORDS  # blank, except in a category
+TRUE_WORDS = frozenset({"1", "true", "t", "yes", "y"})
+FALSE_WORDS = frozenset({"0", "false", "f", "no", "n"})
+SECOND = np.timedelta64(1, "s")
+PADDING = " \t\r\n\0\xa0"
+
+_WHOLE = re.compile(r"([+-]?[0-9]{1,40})(?:[.,]0{1,2})?")
+
+
+def text_of(cell: Any) -> str:
+    """The cell as a person would write it; empty for a blank."""
+    if isinstance(cell, str):
+        return cell.strip(PADDING)
+    if isinstance(cell, float | np.floating):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    text = "" if cell is None else str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
+    if text in ("NaT", "<NA>"):
+        return ""
+    if isinstance(cell, timedelta | np.timedelta64):
+        seconds = cell / (timedelta(0, 1) if isinstance(cell, timedelta) else SECOND)
+        return f"{'-' * bool(seconds < 0)}PT{abs(seconds):.9f}".rstrip("0").rstrip(".") + "S"
+    return text
+
+
+def plain_bytes(text: str) -> bytes:
+    """As the core parses it: UTF-8, with full-width digits and the like made ordinary."""
+    return unicodedata.normalize("NFKC", text).strip().encode(errors="replace")
+
+
+def key_of(cell: object) -> str:
+    """A spelling shared by cells that mean the same: "Car ", "CAR."; 7, 7.0, "07"."""
+    text = " ".join(unicodedata.normalize("NFKC", text_of(cell)).casefold().split())
+    if text[-1:] == "." and text[-3:-1].isalpha():
+        text = text[:-1]
+    whole = _WHOLE.fullmatch(text)
+    return str(int(whole[1])) if whole else text
+
+
+def name_key(name: object) -> str:
+    """A spelling shared by column names that mean the same: "Claim date", "#claim_date"."""
+    return key_of(str(name).replace("_", " ").lstrip("#") or name)
+
+
+def from_objects(objects: Collection[Any]) -> Cells:
+    """Python values as a column: an array of floats if that loses nothing, or else as they are."""
+    cells, types = np.fromiter(objects, object, len(objects)), set(map(type, objects))
+    if types <= {float, int, np.float64, type(None)}:
+        with suppress(OverflowError):
+            floats = cells.astype(np.float64)
+            return cells if int in types and may_round(floats) else floats
+    return cells
+
+
+def may_round(numbers: Any) -> bool:
+    """Whether whole numbers of this size could round as floats, which would merge two IDs."""
+    return bool((np.abs(numbers) >= 2**53).any())
+
+
+def is_numeric(cells: Cells) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
+
+
+def as_list(cells: Cells) -> list[Any]:
+    """The cells as Python values."""
+    if not isinstance(cells, np.ndarray):
+        return list(cells.to_pylist())
+    if cells.dtype.kind == "M" and np.datetime_data(cells.dtype)[0] not in ("Y", "M", "W", "D"):
+        cells = cells.astype("M8[us]")  # finer ones would come as whole numbers
+    return list(cells if cells.dtype.kind == "m" else cells.tolist())
+
+
+def buffers_of(texts: Cells) -> tuple[Integers, Any]:
+    """An Arrow column's offsets and bytes, which the core reads in place."""
+    _, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    return ends, np.frombuffer(data or b"", np.uint8)
+
+
+def texts_of(cells: Cells) -> list[str]:
+    return list(map(text_of, as_list(cells)))
+
+
+def distinct(cells: Cells) -> tuple[Cells, Integers]:
+    """The different cells, and each row's position among them."""
+    if not isinstance(cells, np.ndarray):
+        encoded = cells.dictionary_encode()
+        return encoded.dictionary, np.from_dlpack(encoded.indices).astype(np.int64)
+    if cells.dtype != object:
+        return np.unique(cells, return_inverse=True)
+    # By their texts, since True and 1 are one dictionary key, and a list is none.
+    texts = texts_of(cells)
+    position = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+    codes = np.fromiter(map(position.__getitem__, texts), np.int64, len(texts))
+    return cells[np.unique(codes, return_index=True)[1]], codes

@@ -1,0 +1,122 @@
+"""The one way from a table to an answer: an encoder, a detector and a calibrator.
+
+A pipeline is immutable. A call reads an estimator's pipeline once, so it cannot mix two fits.
+"""
+
+import math
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._base.types import Floats, Mask, Run
+from outskirts._storage.registry import record, require_fit
+from outskirts.tables.encoder import Encoder
+from outskirts.tables.training import Scaling
+
+DEFAULT_FALSE_ALARM_RATE = 0.01
+
+
+class Verdict(NamedTuple):
+    """The model's answer for one row."""
+
+    score: float
+    p_value: float
+    outlier: bool
+
+
+class Reason(NamedTuple):
+    """A column that raises a row's score by `effect`. `low` to `high` is its usual range."""
+
+    column: int
+    name: str
+    value: float
+    low: float
+    high: float
+    effect: float
+
+
+class Answers(NamedTuple):
+    scores: Floats
+    p_values: Floats
+    alarms: Mask
+
+
+@record
+class FittedDetector:
+    """From an encoder's matrix to scores."""
+
+    scaling: Scaling
+    model: _core.Scorer
+    usual_values: Floats  # three rows: each column's low, typical and high value
+    own_threshold: float | None  # the method's own rule, which holds until a rate is given
+
+    def score(self, rows: Floats, run: Run) -> Floats:
+        return self.scaling.preparation.score(self.model, self.scaling.filled(rows), run)
+
+    def effects(self, rows: Floats, top: int, run: Run) -> Floats:
+        """How much each cell raises its row's score. Past the `top` strongest, some are left 0."""
+        usual, carried = self._baseline()
+
+        def score(variants: Floats) -> Floats:
+            return self.score(variants, (run[0], None))
+
+        return _core.features.column_effects(score, rows, usual, carried, top, run)
+
+    def _baseline(self) -> tuple[Floats, list[int]]:
+        """The usual values, and for each column any other that moves with it."""
+        return self.usual_values, []
+
+    def check(self) -> None:
+        preparation = self.scaling.preparation
+        has_usual_values = self.usual_values.shape == (3, preparation.columns)
+        require_fit(has_usual_values, len(preparation.sources) == self.model.columns)
+
+
+@record
+class Pipeline:
+    """Its methods take rows that have been through the `encoder`."""
+
+    encoder: Encoder
+    detector: FittedDetector
+    calibrator: _core.validation.Calibrator
+
+    def threshold(self, rate: float | None) -> float:
+        """Scores above this raise an alarm."""
+        if rate is None and self.detector.own_threshold is not None:
+            return self.detector.own_threshold
+        rate = rate or DEFAULT_FALSE_ALARM_RATE
+        consequence = "Only rows that score above all of them raise an alarm."
+        self.warn_unless_reached("false_alarm_rate", rate, consequence)
+        return self.calibrator.threshold(rate)
+
+    def answers(self, scores: Floats, rate: float | None, run: Run) -> Answers:
+        return Answers(scores, self.calibrator.p_values(scores, run), scores > self.threshold(rate))
+
+    def reasons(self, rows: Floats, top: int, run: Run) -> list[list[Reason]]:
+        """For each row, up to `top` columns that raise its score, strongest first."""
+        effects, name_of = self.detector.effects(rows, top, run), self.encoder.name_of
+        strongest = np.argsort(-effects, axis=1, kind="stable")[:, :top].tolist()
+        low, _, high = self.detector.usual_values
+        return [
+            [
+                Reason(c, name_of(c), *map(float, (row[c], low[c], high[c], effect[c])))
+                for c in columns
+                if effect[c] > 0
+            ]
+            for row, effect, columns in zip(rows, effects, strongest, strict=True)
+        ]
+
+    def warn_unless_reached(self, name: str, rate: float, consequence: str) -> None:
+        if not self.calibrator.reaches(rate):
+            count = math.floor(min(1 / self.calibrator.least_p_value, 1e18) - 1 + 1e-9)
+            warnings.warn(
+                f"{name}={rate:g} takes at least {math.ceil(1 / rate - 1 - 1e-9):,} normal "
+                f"training rows, but there are {count:,}. {consequence} Give more rows or a higher "
+                "rate.",
+                stacklevel=5,
+            )
+
+    def check(self) -> None:
+        require_fit(self.encoder.count == self.detector.scaling.preparation.columns)

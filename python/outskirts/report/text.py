@@ -1,0 +1,114 @@
+"""Findings and comparisons as plain text. Nothing from a table reaches it unfiltered."""
+
+import shutil
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from outskirts._base.wording import counted, printable
+from outskirts._results import Compared, Overview, Row
+
+CAVEAT = (
+    "These figures are measured against the table's own labels. Where those are imperfect, the "
+    "figures understate the truth: a detector is marked down for each outlier that the labels miss."
+)
+_ROLE_TITLES = {
+    "number": "Numbers",
+    "category": "Categories",
+    "date": "Dates",
+    "time": "Times",
+    "watched": "Constant (watched for a change)",
+    "identifier": "Identifiers (not used)",
+    "text": "Free text (not used)",
+    "constant": "Constant (not used)",
+    "ignored": "Ignored",
+}
+
+
+def columns_by_role(roles: Mapping[str, str]) -> dict[str, list[str]]:
+    groups = {
+        title: [name for name, its_role in roles.items() if its_role == role]
+        for role, title in _ROLE_TITLES.items()
+    }
+    return {title: names for title, names in groups.items() if names}
+
+
+def headline(model: Any, count: int, n_rows: int) -> str:
+    rate = model.false_alarm_rate
+    rule = "its own threshold" if rate is None else f"a false-alarm rate of {100 * rate:g}%"
+    return (
+        f"{type(model).__name__} finds {counted(count, 'outlier')} "
+        f"({count / n_rows:.1%} of the rows) at {rule}."
+    )
+
+
+def findings_text(found: Overview) -> str:
+    size = f"{counted(found.n_rows, 'row')}, {counted(len(found.roles), 'column')}"
+    lines = [f"{printable(found.title)}: {size}"]
+    for title, names in columns_by_role(found.roles).items():
+        more = f" and {len(names) - 60:,} more" if len(names) > 60 else ""
+        lines += _wrap(f"{title}: {', '.join(map(printable, names[:60]))}{more}", "  ", "    ")
+    lines += [*_wrap(found.labels or "", "  ", "    "), "", *_wrap(found.headline)]
+    if found.top:
+        lines += ["", "Highest scores", *_row_lines(found.top, found.id_name)]
+    if found.suspects is not None:
+        lines += ["", f"Probably wrong flags: {found.suspect_counts[0]:,}"]
+        lines += _row_lines(found.suspects.wrong_flags, found.id_name, with_reasons=False)
+        lines += ["", f"Probably missed outliers: {found.suspect_counts[1]:,}"]
+        lines += _row_lines(found.suspects.missed_outliers, found.id_name)
+    return "\n".join(lines)
+
+
+def comparison_text(comparison: Compared) -> str:
+    rows = [
+        [
+            result.method,
+            "yes" if result.uses_labels else "no",
+            f"{result.auc:.3f}",
+            f"{result.average_precision:.3f}",
+            f"{result.fit_seconds:.3f}",
+        ]
+        for result in comparison.results
+    ]
+    table = _aligned([["method", "uses labels", "AUC", "average precision", "fit (s)"], *rows])
+    title = _wrap(f"{printable(comparison.title)}: {comparison.design}")
+    return "\n".join([*title, "", *table, "", *_wrap(CAVEAT)])
+
+
+def row_cells(row: Row) -> dict[str, str]:
+    """A row's short fields as text, by what they are: for the terminal and the report alike."""
+    cells = {"row": str(row.row)}
+    if row.id is not None:
+        cells["id"] = printable(row.id, 40)
+    cells |= {"score": f"{row.score:.4g}", "p-value": f"{row.p_value:.2g}"}
+    if row.probability is not None:
+        cells["probability"] = f"{row.probability:.2f}"
+    if row.label is not None:
+        cells["label"] = printable(row.label, 20)
+    return cells
+
+
+def _row_lines(rows: Sequence[Row], id_name: str | None, with_reasons: bool = True) -> list[str]:
+    if not rows:
+        return []
+    cells = [row_cells(row) for row in rows]
+    titles = [printable(id_name or "", 40) if title == "id" else title for title in cells[0]]
+    header, *body = _aligned([titles, *(list(row.values()) for row in cells)])
+    lines = [header]
+    for line, row in zip(body, rows, strict=True):
+        lines.append(line)
+        if with_reasons:
+            lines += _wrap(printable(row.reasons, 500), "      ", "      ")
+    return lines
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _wrap(text: str, first: str = "", rest: str = "") -> list[str]:
+    width = max(shutil.get_terminal_size((100, 24)).columns - 1, 40)
+    return textwrap.wrap(
+        text, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )

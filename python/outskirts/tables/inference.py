@@ -1,0 +1,117 @@
+"""Builds the schema of a training table, from the user's word and from guesses."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from outskirts._base.types import Floats
+from outskirts._base.wording import listed, quoted
+from outskirts.io.cells import Cells, distinct, texts_of
+from outskirts.io.table import Table
+from outskirts.tables.columns import UNREADABLE, Column, TimeColumn
+from outskirts.tables.naming import hint_of
+from outskirts.tables.notation import date_column, number_column, with_notations
+from outskirts.tables.roles import categories, guess_role
+from outskirts.tables.sample import Census, census_of
+from outskirts.tables.schema import Schema
+from outskirts.tables.transforms import fit_transforms
+
+# For a role that is in doubt: what was done with the column, and the options that change it.
+_DOUBTS = {
+    "number": ("taken as a quantity", "`id=`, `categorical=` or `ignore=`"),
+    "category": ("taken as a code", "`numeric=`"),
+    "identifier": ("left out as an identifier", "`numeric=`"),
+}
+
+
+class Overrides(NamedTuple):
+    """The user's word on the columns, in the table's own spelling of their names."""
+
+    label: str | None = None
+    id: str | None = None
+    ignore: Collection[str] = ()
+    categorical: Collection[str] = ()
+    numeric: Collection[str] = ()
+    missing: Collection[str] = ()
+    decimal: str | None = None
+    dates: str | None = None
+
+    def roles(self) -> dict[str, str]:
+        given: dict[str, str] = {}
+        for role, names in [
+            ("label", [self.label]),
+            ("identifier", [self.id]),
+            ("ignored", self.ignore),
+            ("category", self.categorical),
+            ("number", self.numeric),
+        ]:
+            for name in names:
+                if name is not None and given.setdefault(name, role) != role:
+                    raise ValueError(
+                        f"Column {quoted(name)} was given two roles, {given[name]} and {role}. "
+                        "Choose one."
+                    )
+        return given
+
+
+def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema:
+    """Give every column a role. Guesses that the user should check are added to `notes`."""
+    if not table.n_rows:
+        raise ValueError("The table has no data rows.")
+    given, missing = overrides.roles(), list(overrides.missing)
+    roles, columns, censuses = dict[str, str](), dict[str, Column](), dict[str, Census]()
+    for name, cells in table.columns.items():
+        census = censuses[name] = census_of(cells, missing)
+        mark = "stated" if name in given else table.marks.get(name, "")
+        role, doubt = given.get(name, ""), ""
+        if not role:
+            role, doubt = guess_role(name, cells, mark, census, missing)
+        roles[name], column = _column(name, cells, role, mark, census, missing)
+        columns |= {name: column} if column else {}
+        if doubt and mark != "index":
+            taken, cure = _DOUBTS.get(roles[name], _DOUBTS["identifier"])
+            notes.append(f"Column {quoted(name)} was {taken}. If it is {doubt}, use {cure}.")
+    if not columns:
+        found = ", ".join(f"{quoted(name)}: {role}" for name, role in list(roles.items())[:12])
+        raise ValueError(
+            f"No column holds numbers, categories or dates that vary ({found}). If the columns were "
+            "split wrongly, pass `separator=`; to use one anyway, `categorical=` or `numeric=`."
+        )
+
+    def read(column: Column) -> Floats:
+        values = column.many(table.columns[column.name])
+        return np.where(values == UNREADABLE, np.nan, values)
+
+    used = list(with_notations(columns, censuses, overrides._asdict(), notes, False).values())
+    index = [name for name, mark in table.marks.items() if mark == "index"]
+    identifiers = [name for name, role in roles.items() if role == "identifier"]
+    times = [name for name in index if roles[name] == "date"]
+    identifier = overrides.id or next(iter(identifiers + times), None)
+    return Schema(roles, used, fit_transforms(used, roles, read), identifier, index)
+
+
+def _column(
+    name: str, cells: Cells, role: str, mark: str, census: Census, missing: list[str]
+) -> tuple[str, Column | None]:
+    """The final role, and how to read the column if the model is to see it."""
+    if mark == "index":  # rows often lose theirs on the way to a model, so no feature may need it
+        return "date" if role == "date" else "identifier", None
+    if role == "category":
+        role, words = categories(name, cells, missing, mark in ("stated", "category"))
+        if role == "category" and mark == "nameless" and np.isnan(words.many(cells)).mean() > 0.98:
+            role = "text"  # a few remarks
+        return role, words if role == "category" else None
+    if role in ("date", "time") and all(len(distinct(c)[0]) == 1 for c in (cells[:99], cells)):
+        return "constant", None
+    if role == "date":
+        return role, date_column(name, missing, cells, census)
+    if role == "time":
+        return role, TimeColumn(name, missing)
+    if role == "number" and census.size and not census.numbers:
+        shown = listed(dict.fromkeys(texts_of(cells[:100])), 3)
+        raise ValueError(f"Column {quoted(name)} cannot be numeric: it holds {shown}.")
+    # A quantity that never varied is watched for a change. A code or a year is bound to change.
+    if role == "number" or (role == "constant" and hint_of(name) in ("", "quantity")):
+        return role, number_column(name, missing, cells, census)
+    return role, None

@@ -1,0 +1,191 @@
+"""The input to one `fit`, checked and prepared."""
+
+import copy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._base.arrays import as_rows, as_weights, positions
+from outskirts._base.kernels import Gamma, choose_gamma
+from outskirts._base.labels import as_labels
+from outskirts._base.native import UNWEIGHTED, seed_from
+from outskirts._base.types import Floats, Integers, Run, Seed
+from outskirts._base.wording import Tally, warn_of
+from outskirts._storage.registry import record, require_fit
+from outskirts.io.frames import as_table, has_names
+from outskirts.io.table import match_names
+from outskirts.tables.encoder import Encoded, Positional
+from outskirts.tables.inference import Overrides, infer_schema
+from outskirts.tables.schema import Schema
+
+# Takes the place of a missing category where the model reads category codes itself.
+MISSING_CATEGORY = -2.0
+
+
+@record
+class Scaling:
+    """From an encoder's matrix to what a model sees: blanks filled, categories expanded, scaled."""
+
+    preparation: _core.features.Preparation
+    fill: Floats | None  # for blanks, where the preparation takes none
+
+    def filled(self, rows: Floats) -> Floats:
+        return _filled(rows, self.fill)
+
+    def transform(self, rows: Floats, run: Run) -> Floats:
+        return self.preparation.transform(self.filled(rows), run)
+
+    @property
+    def takes_blanks(self) -> bool:
+        return self.fill is not None or self.preparation.encodes
+
+    def check(self) -> None:
+        require_fit(self.fill is None or self.fill.shape == (self.preparation.columns,))
+
+
+class Training:
+    """`given` is the input as numbers, and `rows` is what the model sees.
+
+    A model that `takes_categories` gets their codes. For the others, a table's categories are
+    expanded. Only a table or a model that `takes_missing` may have missing cells.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        scale: bool,
+        run: Run,
+        random_state: Seed = 0,
+        categorical: Any = None,
+        takes_categories: bool = False,
+        takes_missing: bool = False,
+        clips_later: bool = False,
+    ) -> None:
+        self.run, self.seed, self.scale = run, seed_from(random_state), bool(scale)
+        self.given, self.encoder = encoded_for_fit(X, categorical)
+        count = len(self.given)
+        labels = as_labels(y, count)
+        self.flagged, self.called_normal = positions(labels == -1), positions(labels == 1)
+        self.weights = UNWEIGHTED if sample_weight is None else as_weights(sample_weight, count)
+        is_table = isinstance(self.encoder, Schema)
+        has_more = is_table and bool(self.encoder.categorical or np.isnan(self.given.min()))
+        self._encodes = takes_missing or (has_more and not takes_categories)
+        self.fill: Floats | None = None
+        if is_table and not self._encodes:
+            self.fill = self.usual_values[1].copy()
+            self.fill[self.encoder.categorical] = MISSING_CATEGORY
+            self.given = _filled(self.given, self.fill)
+        self._has_fences = self.scale or clips_later
+        self.preparation = self._prepare(clips=clips_later)
+
+    @property
+    def scaling(self) -> Scaling:
+        return Scaling(self.preparation, self.fill)
+
+    @cached_property
+    def rows(self) -> Floats:
+        changes = self.preparation.changes_rows
+        return self.preparation.transform(self.given, self.run) if changes else self.given
+
+    @cached_property
+    def presumed_normal(self) -> Integers:
+        """The rows that count and are not flagged, or all that count if each is flagged."""
+        counts = self.weights > 0 if self.weights.size else np.ones(len(self.given), bool)
+        unflagged = counts.copy()
+        unflagged[self.flagged] = False
+        return np.flatnonzero(unflagged if unflagged.any() else counts)
+
+    @cached_property
+    def usual_values(self) -> Floats:
+        return _core.features.usual_values(
+            self.given, self.presumed_normal, self.encoder.categorical, self.run
+        )
+
+    @cached_property
+    def clipped(self) -> tuple[Floats, Integers]:
+        """`rows` with wild cells pulled in, and which rows that changed."""
+        preparation = self.preparation if self._has_fences else self._prepare(clips=True)
+        return preparation.clip(self.rows, self.run)
+
+    def subset(self, kept: Integers) -> "Training":
+        """The rows at the positions `kept`, prepared afresh, as if they had been the whole input."""
+        part = copy.copy(self)
+        for cached in ("presumed_normal", "usual_values", "clipped"):
+            vars(part).pop(cached, None)
+        part.given = self.given[kept]
+        part.flagged = np.flatnonzero(np.isin(kept, self.flagged))
+        part.called_normal = np.flatnonzero(np.isin(kept, self.called_normal))
+        part.weights = self.weights[kept] if self.weights.size else self.weights
+        part.preparation = part._prepare(clips=self._has_fences)
+        part.rows = part.preparation.transform(part.given, self.run)
+        return part
+
+    def gamma(self, gamma: Gamma, factor: float = 1.0) -> float:
+        rows = self.clipped[0] if gamma in (None, "scale") else self.rows
+        return choose_gamma(gamma, rows, self.weights, factor)
+
+    def _prepare(self, clips: bool) -> "_core.features.Preparation":
+        categorical = self.encoder.categorical
+        return _core.features.Preparation(
+            self.given, self.weights, self.scale, clips, self._encodes, categorical, self.run
+        )
+
+
+def encoded_for_fit(X: Any, categorical: Any = None) -> Encoded:
+    """A table has its roles inferred, and so has an array with text if `categorical` is given."""
+    if isinstance(X, Encoded):
+        return X
+    if not has_names(X):
+        cells = None if categorical is None else _cells_with_text(X)
+        if cells is None:
+            rows = as_rows(X)
+            width = rows.shape[1]
+            return Encoded(rows, Positional(width, _positions(categorical, [None] * width)))
+        X = cells
+    table, notes, unreadable = as_table(X), list[str](), Tally("cell")
+    data = [name for name in table.columns if table.marks.get(name) != "index"]
+    stated = [data[position] for position in _positions(categorical, data)]
+    schema = infer_schema(table, Overrides(categorical=stated), notes)
+    rows = schema.encode_table(table, unreadable)
+    if notes := notes + unreadable.notes():
+        warn_of(
+            f"{note} (The options are those of outskirts.scan.)" if "`" in note else note
+            for note in notes
+        )
+    return Encoded(rows, schema)
+
+
+def _cells_with_text(X: Any) -> Any:
+    """An array or a list of rows as a 2-D array, if it holds text; otherwise None."""
+    cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+    may_hold_text = isinstance(cells, np.ndarray) and cells.ndim == 2 and cells.dtype.kind in "OUT"
+    return cells if may_hold_text and any(isinstance(cell, str) for cell in cells.flat) else None
+
+
+def _positions(chosen: Any, names: list[Any]) -> list[int]:
+    """Columns given by name, by position or as a mask."""
+    chosen, count = [] if chosen is None else list(chosen), len(names)
+    if len(chosen) == count and all(isinstance(item, bool | np.bool_) for item in chosen):
+        return [column for column, item in enumerate(chosen) if item]
+    found = set()
+    for item in chosen:
+        if isinstance(item, int | np.integer) and -count <= item < count:
+            found.add(int(item) % count)
+        elif name := match_names([str(item)], filter(None, names), required=False)[0]:
+            found.add(names.index(name))
+        else:
+            raise ValueError(
+                f"categorical holds {item!r}, which is not a column of X. Give positions from 0 "
+                f"to {count - 1}, or the names of a data frame's columns."
+            )
+    return sorted(found)
+
+
+def _filled(rows: Floats, fill: Floats | None) -> Floats:
+    has_blanks = fill is not None and rows.size and np.isnan(rows.min())
+    return np.where(np.isnan(rows), fill, rows) if has_blanks else rows  # type: ignore[arg-type]

@@ -1,0 +1,82 @@
+"""The stage of a pipeline that scores values together with their errors."""
+
+from typing import cast
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._base.arrays import row_blocks
+from outskirts._base.types import Floats, Integers, Run
+from outskirts._storage.registry import record, require_fit
+from outskirts.pipeline import FittedDetector
+from outskirts.uncertain.array import LARGEST, Measured
+
+
+@record
+class MeasuredDetector(FittedDetector):
+    """`pairing` holds, for each column that the model sees, the column of its errors or -1.
+
+    Those of an `UncertainArray` stand to the right of all its values.
+    """
+
+    pairing: Integers
+    is_uniform: bool = False
+
+    @property
+    def density(self) -> "_core.uncertain.DensityOutliers":
+        return cast("_core.uncertain.DensityOutliers", self.model)
+
+    def measured(self, rows: Floats) -> Measured:
+        values = self.scaling.filled(rows[:, : len(self.pairing)])
+        return values, paired_errors(rows, self.pairing, self.usual_values[1]), self.is_uniform
+
+    def assess(self, rows: Floats, run: Run) -> tuple[Floats, Integers, Floats]:
+        """Each row's score, its subspace, and its probability of reaching the density there."""
+        measured = prepared(self.measured(rows), self.scaling.preparation, run)
+        return self.density.assess(measured, run)
+
+    def score(self, rows: Floats, run: Run) -> Floats:
+        return self.assess(rows, run)[0]
+
+    def _baseline(self) -> tuple[Floats, list[int]]:
+        """A value never moves without its error, and the typical row is exact."""
+        usual = np.zeros((3, max(len(self.pairing), self.pairing.max() + 1)))
+        carried, paired = np.arange(usual.shape[1]), np.flatnonzero(self.pairing >= 0)
+        usual[:, : len(self.pairing)] = self.usual_values
+        usual[:, self.pairing[paired]] = 0
+        carried[paired] = self.pairing[paired]
+        return usual, carried.tolist()
+
+    def check(self) -> None:
+        super().check()
+        count = self.scaling.preparation.columns
+        are_columns = np.isin(self.pairing, np.arange(-1, count)).all()
+        is_density = isinstance(self.model, _core.uncertain.DensityOutliers)
+        require_fit(self.pairing.shape == (count,), are_columns, is_density)
+
+
+def paired_errors(rows: Floats, pairing: Integers, typical: Floats) -> Floats:
+    """Each cell's error. A blank one counts as its column's `typical` error."""
+    errors = np.zeros((len(rows), len(pairing)))
+    for column in np.flatnonzero(pairing >= 0):
+        cells = rows[:, pairing[column]]
+        if (is_blank := np.isnan(cells)).any():
+            cells = np.where(is_blank, typical[pairing[column]], cells)
+        errors[:, column] = np.where(np.isnan(rows[:, column]), 0, cells)
+    return errors
+
+
+def prepared(measured: Measured, preparation: "_core.features.Preparation", run: Run) -> Measured:
+    """Encode and scale the values, and the errors with them."""
+    values, errors, uniform = measured
+    rows = preparation.transform(values, run)
+    if rows.shape != errors.shape:
+        # The columns that encoding adds after a source column are exact.
+        sources = preparation.sources
+        errors = errors[:, sources] * (np.diff(sources, prepend=-1) > 0)
+    if (scales := preparation.scales).size:
+        given, errors = errors, np.empty(errors.shape)
+        with np.errstate(over="ignore"):
+            for block, unscaled in zip(row_blocks(errors), row_blocks(given), strict=True):
+                np.minimum(unscaled / scales, LARGEST, out=block)
+    return rows, errors, uniform

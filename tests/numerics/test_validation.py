@@ -1,0 +1,76 @@
+"""The calibrator, the cross-fit loop and the search for reasons, against NumPy and SciPy."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import false_discovery_control
+
+from outskirts import _core
+
+RUN, NONE = (1, None), np.empty(0)
+Calibrator = _core.validation.Calibrator
+
+
+def conformal(scores, weights, queries):
+    return (1 + (scores >= queries[:, None]) @ weights) / (1 + weights.sum())
+
+
+@given(st.integers(0, 999), st.integers(1, 300), st.floats(0.001, 0.9))
+def test_p_values_thresholds_and_discoveries(seed, count, rate):
+    rng = np.random.default_rng(seed)
+    scores, queries = rng.integers(0, 50, count) / 1.0, rng.integers(-2, 70, 99) / 1.0
+    weights = rng.uniform(0, 2, count)
+    calibrator = Calibrator(scores, weights, False, RUN)
+    p_values = calibrator.p_values(queries, RUN)
+    np.testing.assert_allclose(p_values, conformal(scores, weights, queries))
+    alarms = p_values <= rate if calibrator.reaches(rate) else queries > scores.max()
+    np.testing.assert_array_equal(queries > calibrator.threshold(rate), alarms)
+    expected = np.flatnonzero(false_discovery_control(p_values) <= rate)
+    np.testing.assert_array_equal(calibrator.discoveries(queries, rate, RUN), expected)
+
+
+def test_following_goes_by_the_latest_ten_thousand_scores(rng):
+    scores, queries = rng.normal(size=13_000) + np.linspace(0, 3, 13_000), np.linspace(0, 5, 20)
+    calibrator = Calibrator(scores[:500], NONE, True, RUN)
+    for batch in np.split(scores[500:], 25):
+        calibrator = calibrator.following(batch, RUN)
+    expected = conformal(scores[-10_000:], np.ones(10_000), queries)
+    np.testing.assert_allclose(calibrator.p_values(queries, RUN), expected)
+
+
+def test_pooling_is_calibrating_on_all_but_never_understates_a_p_value(rng):
+    scores, queries = rng.normal(size=50_000), np.linspace(-3, 5, 200)
+    pooled = Calibrator(scores[:300], NONE, False, RUN).pooled(scores[300:], RUN)
+    ratios = pooled.p_values(queries, RUN) / conformal(scores, np.ones(50_000), queries)
+    assert 1 - 1e-9 < ratios.min() <= ratios.max() < 1.0011
+    assert len(pooled.state()["model.scores"]) < 6_000
+
+
+def test_cross_fitting_takes_the_folds_that_it_is_given(rng):
+    folds, values = rng.integers(0, 4, 50), rng.normal(size=50)
+    found = _core.validation.cross_fit(
+        folds, lambda kept, held: values[held] - values[kept].mean(), RUN
+    )
+    np.testing.assert_allclose(found, values - [values[folds != fold].mean() for fold in folds])
+    with pytest.raises(ZeroDivisionError):
+        _core.validation.cross_fit(folds, lambda kept, held: 1 / 0, RUN)
+
+
+def effects_and_scorings(row, score):
+    scorings = []
+    usual = np.outer([-2, 0, 2], np.ones(len(row)))
+    counting = lambda rows: scorings.append(len(rows)) or score(rows)  # noqa: E731
+    return _core.features.column_effects(counting, row[None], usual, [], 3, RUN)[0], sum(scorings)
+
+
+@pytest.mark.parametrize("columns", [5, 32, 300, 5000])
+def test_a_rows_strongest_cells_are_found_in_logarithmically_many_scorings(columns, rng):
+    # Only a few columns count, and their cells are not the row's farthest.
+    row, weights = rng.normal(size=columns), np.full(columns, 1e-4)
+    causes = rng.choice(columns, 3, replace=False)
+    row[causes], weights[causes] = [1.3, -1.2, 1.1], 1
+    effects, scorings = effects_and_scorings(row, lambda rows: rows**2 @ weights)
+    np.testing.assert_array_equal(np.argsort(-effects)[:3], causes)
+    np.testing.assert_allclose(effects[causes], row[causes] ** 2)
+    assert scorings <= 2 + 64 * max(np.log2(columns) - 3, 1)
