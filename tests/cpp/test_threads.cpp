@@ -93,7 +93,8 @@ TEST(progress_runs_from_0_to_1_and_inner_stages_stay_silent) {
 
 TEST(the_tightest_quota_of_the_own_cgroup_and_those_above_it_holds) {
   namespace fs = std::filesystem;
-  const fs::path root = fs::temp_directory_path() / ("cgroup-" + std::to_string(std::random_device()()));
+  const fs::path root =
+      fs::temp_directory_path() / ("cgroup-" + std::to_string(std::random_device()()));
   const auto write = [&](const char* name, const char* text) {
     fs::create_directories((root / name).parent_path());
     std::ofstream(root / name) << text;

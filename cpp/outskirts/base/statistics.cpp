@@ -9,6 +9,8 @@
 namespace outskirts {
 namespace {
 
+constexpr std::size_t kFewestForRadixSort = 64;
+
 // An integer that sorts as the number does.
 std::uint64_t sort_key(double value) {
   if (std::isnan(value)) return ~std::uint64_t{0};
@@ -51,6 +53,10 @@ Indices ascending_order(ValueSpan values) {
   std::vector<std::uint64_t> keys(values.size()), next_keys(values.size());
   std::transform(values.begin(), values.end(), keys.begin(), sort_key);
   Indices order = all_indices(values.size()), next_order(values.size());
+  if (values.size() < kFewestForRadixSort) {
+    std::ranges::sort(order, {}, [&](Index i) { return std::pair(keys[i], i); });
+    return order;
+  }
   Pacer pacer;
   for (int shift = 0; shift < 64; shift += 8) {
     std::array<std::size_t, 257> starts{};

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <functional>
 #include <iterator>
+#include <utility>
 
 #include "outskirts/cells/cursor.hpp"
 #include "outskirts/cells/times.hpp"
@@ -104,11 +105,12 @@ bool is_whole(std::string_view text) {
   return group.size() == 3;
 }
 
+constexpr double kPowers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
 // The digits, without their marks, times ten to the `power`.
 double scaled(std::string_view digits, int power) {
-  static constexpr double kPowers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
   double whole = 0;
   for (char c : digits) whole = is_digit(c) ? 10 * whole + (c - '0') : whole;
   // Both operands are exact here, so the result is rounded once (Clinger, 1990).
@@ -120,9 +122,28 @@ double scaled(std::string_view digits, int power) {
   return std::strtod((plain + 'e' + std::to_string(power)).c_str(), nullptr);
 }
 
+// A short number such as "-17.25", as most cells are, in one pass. The rounding is that of
+// `scaled`.
+std::optional<double> parse_plain(std::string_view text, char decimal) {
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(negative);
+  if (text.empty() || text.size() > 15 || !is_digit(text.back())) return {};
+  std::int64_t whole = 0;
+  std::size_t places = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (is_digit(text[i])) {
+      whole = 10 * whole + (text[i] - '0');
+    } else if (text[i] != decimal || std::exchange(places, text.size() - 1 - i) > 0) {
+      return {};
+    }
+  }
+  const double size = static_cast<double>(whole) / kPowers[places];
+  return negative ? -size : size;
+}
+
 // Dividing by 100 gives 0.58 for 58, which multiplying by 0.01 need not.
 double worth(double value, double factor) {
-  return factor < 1 ? value / (1 / factor) : value * factor;
+  return factor >= 1 ? value * factor : value / (1 / factor);
 }
 
 }  // namespace
@@ -178,6 +199,7 @@ std::optional<double> NumberFormat::in_own_unit(double value, std::string_view u
 }
 
 std::optional<double> NumberFormat::parse(std::string_view text) const {
+  if (const std::optional<double> plain = parse_plain(text, decimal_)) return worth(*plain, bare_);
   if (const std::optional<WrittenNumber> written = parse_number(text)) {
     std::optional<double> value = written->value_preferring(decimal_);
     if (value) value = in_own_unit(*value, written->unit);

@@ -18,8 +18,8 @@ using ScoreFunction = std::function<Values(RowsView)>;
 // its typical value, from `usual`. A tenth is the rise when it is planted in the typical row, which
 // still tells columns apart where the score has saturated.
 //
-// Up to 32 columns, each cell is tried. In a wider row, groups of cells are tried and the strongest
-// halved, until the `top` strongest cells or more stand alone; the rest get 0. So a row takes
+// Only the `top` strongest cells are sought, and the others may be left at 0. The cells are tried
+// in a fixed number of groups, which are halved while they may hold a stronger cell. So a row takes
 // O(log columns) scorings, or O(columns * log columns) work.
 //
 // `carried` is empty, or names for each column one that is planted with it, such as its error bar,

@@ -1,14 +1,17 @@
 #include "outskirts/features/preparation.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
 
 namespace outskirts::features {
 namespace {
 
 constexpr std::size_t kEncodedSampleRows = 50'000;
+constexpr std::size_t kRowsPerThread = 1024;
 
 }  // namespace
 
@@ -55,15 +58,20 @@ Values Preparation::score(const Scorer& model, RowsView rows, Context& context) 
   if (!changes_rows()) return model.score(rows, context);
   const std::size_t chunk =
       std::max<std::size_t>((1 << 21) / std::max<std::size_t>(model.columns(), 1), 1024);
-  if (rows.rows <= chunk) return model.score(transform(rows), context);
+  if (rows.rows <= kRowsPerThread) return model.score(transform(rows), context);
   Values scores;
   scores.reserve(rows.rows);
-  Progress progress(context, "scoring", rows.rows);
+  Matrix prepared(std::min(chunk, rows.rows), encodes() ? encoder_.sources().size() : columns_);
+  std::optional<Progress> progress;  // one chunk is better reported by the model itself
+  if (rows.rows > chunk) progress.emplace(context, "scoring", rows.rows);
   for (std::size_t begin = 0; begin < rows.rows; begin += chunk) {
-    const Values part =
-        model.score(transform(rows.slice(begin, std::min(begin + chunk, rows.rows))), context);
+    const RowsView given = rows.slice(begin, std::min(begin + chunk, rows.rows));
+    parallel_for(given.rows, kRowsPerThread, context, [&](std::size_t first, std::size_t end) {
+      std::ranges::copy(transform(given.slice(first, end)).cells, prepared[first]);
+    });
+    const Values part = model.score(RowsView(prepared).slice(0, given.rows), context);
     scores.insert(scores.end(), part.begin(), part.end());
-    progress.advance(part.size());
+    if (progress) progress->advance(part.size());
   }
   return scores;
 }

@@ -1,18 +1,22 @@
 """The steps that `scan` and `compare` share: read, decide roles, encode, and read the labels."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypedDict
+
+import numpy as np
 
 from outskirts._base.native import tell
 from outskirts._base.types import Floats, Progress, Run
 from outskirts._base.wording import Tally, quoted
 from outskirts.findings.error_bars import with_error_roles
-from outskirts.io.cells import text_of
+from outskirts.io.cells import in_one_piece, text_of
 from outskirts.io.frames import as_table
 from outskirts.io.reading import FileOptions, Reading
 from outskirts.io.table import Table
 from outskirts.tables.advice import leak_notes, placeholder_notes
+from outskirts.tables.columns import LARGEST
 from outskirts.tables.inference import Overrides, infer_schema
 from outskirts.tables.labels import Labels, read_labels
 from outskirts.tables.schema import Schema
@@ -40,7 +44,7 @@ class TableOptions(TypedDict, total=False):
 
 class Prepared(NamedTuple):
     path: str | None
-    table: Table
+    table: Table  # the columns that results may quote
     schema: Schema
     rows: Floats
     labels: Labels | None
@@ -86,8 +90,8 @@ def prepare(
     labels = None
     if overrides.label is not None:
         outlier, normal = several(options.get("outlier")), several(options.get("normal"))
-        cells = table.column(overrides.label)
-        labels = read_labels(overrides.label, cells, outlier, normal, overrides.missing)
+        column = overrides.label
+        labels = read_labels(column, table.column(column), outlier, normal, overrides.missing)
 
     tell(progress, "Reading the columns", 0.0)
     schema = infer_schema(table, overrides, notes)
@@ -98,7 +102,20 @@ def prepare(
     if labels is not None:
         notes += _label_notes(labels) + leak_notes(rows, schema, labels.y, run)
     path = path if path in (None, "-") else os.path.abspath(path)
+    table = _to_quote(table, schema, rows)
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()  # for the detector to use
     return Prepared(path, table, schema, rows, labels, notes)
+
+
+def _to_quote(table: Table, schema: Schema, rows: Floats) -> Table:
+    """Without the columns whose values say all that their cells do, since text takes memory."""
+    is_whole = np.maximum(rows.max(axis=0), -rows.min(axis=0)) < LARGEST
+    kept = {f.source for f, whole in zip(schema.features, is_whole, strict=True) if not whole}
+    kept |= {c.name for c in schema.columns if c.role == "date" or getattr(c, "pooled", False)}
+    columns = {n: c for n, c in table.columns.items() if n in kept or n == schema.identifier}
+    columns |= {n: in_one_piece(c) for n, c in columns.items() if not isinstance(c, np.ndarray)}
+    return Table(columns, table.n_rows)
 
 
 def check_options(options: TableOptions, label: object) -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from outskirts._base.native import tell
 from outskirts._base.types import Floats, Integers, Run
 from outskirts.io.cells import as_list
-from outskirts.io.table import Table
+from outskirts.io.table import Table, match_names
 from outskirts.pipeline import Pipeline, Reason
 from outskirts.tables.schema import Schema
 
@@ -31,11 +31,8 @@ def explain_rows(
         part = picks[start : start + _ROWS_PER_STEP]
         found = pipeline.reasons(rows[part], _MOST_REASONS, (run[0], None))
         sources = {schema.features[reason.column].source for own in found for reason in own}
-        spelled = schema.spellings(table.columns)
-        cells = {
-            name: as_list(table.columns[spelled[name]].take(part))
-            for name in sources & spelled.keys()
-        }
+        spelled = zip(sources, match_names(sources, table.columns, required=False), strict=True)
+        cells = {name: as_list(table.columns[key].take(part)) for name, key in spelled if key}
         for at, reasons in enumerate(found):
             row = {name: column[at] for name, column in cells.items()}
             strong = [r for r in reasons if r.effect >= _LEAST_SHARE * reasons[0].effect]

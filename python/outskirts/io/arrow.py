@@ -14,6 +14,7 @@ from outskirts.io.cells import (
     as_list,
     distinct,
     from_objects,
+    in_one_piece,
     is_numeric,
     may_round,
     texts_of,
@@ -54,7 +55,7 @@ def as_array(column: Any) -> Any:
     """One Arrow array, from a chunked one or from a pandas or Polars column."""
     if hasattr(column, "array"):
         column = pa.array(column.array)
-    return column if isinstance(column, pa.Array) else pa.chunked_array(column).combine_chunks()
+    return column if isinstance(column, pa.Array) else in_one_piece(pa.chunked_array(column))
 
 
 def columns_of(name: Any, array: Any) -> Iterator[tuple[Any, Cells, str]]:
@@ -100,7 +101,7 @@ def text_array(texts: Iterable[str]) -> Any:
 def as_text(cells: Cells) -> Any:
     """The cells as a person would write them, in Arrow."""
     if not isinstance(cells, np.ndarray):
-        return pc.utf8_trim(cells, PADDING)
+        return pc.utf8_trim(in_one_piece(cells), PADDING)
     if is_numeric(cells) and not may_round(cells) and (np.floor(cells) == cells).all():
         return pa.array(cells.astype(np.int64)).cast(TEXT)
     values, codes = distinct(cells)
@@ -130,12 +131,13 @@ def concatenate(batches: Iterable[Table]) -> Table:
     sizes, places, marks = [], [], dict[str, str]()
     for at, batch in enumerate(batches):
         for name, cells in batch.columns.items():
-            pieces.setdefault(name, {})[at] = cells
+            # Half of short cells' memory is their offsets, so those are narrowed.
+            fits = not isinstance(cells, np.ndarray) and cells.nbytes < 2**31
+            pieces.setdefault(name, {})[at] = cells.cast(pa.string()) if fits else cells
         check_width(len(pieces))
         sizes.append(batch.n_rows)
         places += [] if batch.numbers is None else [(batch.lines, batch.numbers)]
         marks |= batch.marks
-    # Each column's pieces are let go as soon as they are joined.
     columns = {name: _joined_cells(pieces.pop(name), sizes) for name in list(pieces)}
     return Table(columns, sum(sizes), marks, *map(np.concatenate, zip(*places, strict=True)))
 
@@ -145,7 +147,7 @@ def _joined_cells(found: dict[int, Cells], sizes: list[int]) -> Cells:
     pieces = [piece for piece in pieces if len(piece)] or pieces[:1]
     kinds = {piece.dtype.kind if isinstance(piece, np.ndarray) else "text" for piece in pieces}
     if kinds == {"text"}:
-        return pa.concat_arrays(pieces)
+        return pa.chunked_array([chunk for p in pieces for chunk in getattr(p, "chunks", [p])])
     if len(kinds) == 1 or (kinds <= set("iuf") and not any(map(may_round, pieces))):
         return np.concatenate(pieces)
     return from_objects([cell for piece in pieces for cell in as_list(piece)])

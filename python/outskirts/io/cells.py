@@ -13,7 +13,7 @@ from outskirts import _core
 from outskirts._base.types import Integers
 
 # A NumPy array of numbers, booleans, dates, durations or Python objects; or an Arrow array of
-# large strings, in which a blank is empty text and never null.
+# strings, whole or in chunks, in which a blank is empty text and never null.
 Cells: TypeAlias = Any
 
 BLANK_WORDS = frozenset(_core.cells.BLANK_WORDS)
@@ -88,9 +88,15 @@ def as_list(cells: Cells) -> list[Any]:
     return list(cells if cells.dtype.kind == "m" else cells.tolist())
 
 
+def in_one_piece(array: Any) -> Any:
+    array = array.cast("large_string") if array.type == "string" else array
+    chunks = getattr(array, "chunks", [array])
+    return chunks[0] if len(chunks) == 1 else array.combine_chunks()
+
+
 def buffers_of(texts: Cells) -> tuple[Integers, Any]:
     """An Arrow column's offsets and bytes, which the core reads in place."""
-    _, offsets, data = texts.buffers()
+    _, offsets, data = (texts := in_one_piece(texts)).buffers()
     ends = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
     return ends, np.frombuffer(data or b"", np.uint8)
 
@@ -102,7 +108,7 @@ def texts_of(cells: Cells) -> list[str]:
 def distinct(cells: Cells) -> tuple[Cells, Integers]:
     """The different cells, and each row's position among them."""
     if not isinstance(cells, np.ndarray):
-        encoded = cells.dictionary_encode()
+        encoded = in_one_piece(cells).dictionary_encode()
         return encoded.dictionary, np.from_dlpack(encoded.indices).astype(np.int64)
     if cells.dtype != object:
         return np.unique(cells, return_inverse=True)

@@ -81,8 +81,7 @@ class Dialect(NamedTuple):
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         )
-        columns = [column.combine_chunks() for column in table.columns]
-        return Grid(columns, rows.counts, lines.numbers[rows.first_lines])
+        return Grid(table.columns, rows.counts, lines.numbers[rows.first_lines])
 
 
 def given_dialect(separator: str) -> Dialect:

@@ -138,6 +138,5 @@ def _numpy_cells(column: Any) -> Cells:
     if cells.ndim != 1 or cells.dtype.kind not in "biufmM":
         return from_objects(cells.tolist())
     # Whole numbers with blanks have come as floats.
-    if cells.dtype.kind == "f" and hasattr(column, "to_list") and not isinstance(dtype, np.dtype):
-        return from_objects(column.to_list()) if may_round(cells) else cells
-    return cells
+    has_rounded = cells.dtype.kind == "f" and "int" in str(dtype).lower() and may_round(cells)
+    return from_objects(list(column)) if has_rounded else cells

@@ -117,8 +117,9 @@ def _numbers(column: Any) -> Any:
         return pa.array(column).cast(TEXT)
     column = np.nan_to_num(column, nan=np.nan)
     texts = pa.array(column, from_pandas=True).cast(TEXT)
-    looks_whole = pc.invert(pc.or_(pc.match_substring(texts, "."), pc.match_substring(texts, "e")))
-    return pc.if_else(looks_whole, joined(texts, ".0"), texts)
+    is_whole = pa.array(np.floor(column) == column)
+    with_point = pc.replace_substring_regex(texts.filter(is_whole), r"^(-?\d+)$", r"\1.0")
+    return pc.replace_with_mask(texts, is_whole, with_point)
 
 
 def _amended(written: Any, texts: Any, is_odd: Any, write: Callable[[str], str]) -> Any:

@@ -29,10 +29,12 @@ def guess_role(
     role = {"": census.role, "M": "date", "b": "category"}.get(kind, "number")
     if mark == "category" or role != "number" or census.unit or kind == "m":
         return "category" if mark == "category" else role, ""
-    values = NumberColumn(name, missing).many(cells)
-    filled = values[np.isfinite(values)]
     is_first_unnamed = name == "Unnamed: 0" or (name, mark) == ("1", "nameless")
     hint = "position" if is_first_unnamed else hint_of(name)
+    if not census.is_digits and hint not in ("date", "time") and len(set(census.bare)) > 1:
+        return "number", ""  # the commonest case, settled without reading the whole column
+    values = NumberColumn(name, missing).many(cells)
+    filled = values[np.isfinite(values)]
     if not len(filled) or census.is_padded:
         return "category", ""
     if hint in ("date", "time"):
