@@ -76,6 +76,29 @@ def test_a_signal_leaves_no_draft(found, name):
     assert sorted(os.listdir()) == ["m.osk", "t.csv"]
 
 
+def test_reading_loses_no_signal():
+    script = """
+import os, signal, threading
+from outskirts.io.reader import Reader
+from outskirts.io.reading import FileOptions, Reading
+
+open("small.csv", "w").write("a,b\\n1,2\\n")
+handled, counts = threading.Semaphore(0), []
+signal.signal(signal.SIGINT, lambda *_: handled.release())
+
+def send():
+    while len(counts) < 300 and all(counts):
+        os.kill(os.getpid(), signal.SIGINT)
+        counts.append(handled.acquire(timeout=20))
+
+(sender := threading.Thread(target=send)).start()
+while sender.is_alive():
+    list(Reader("small.csv", Reading(FileOptions(), [])))
+print(sum(counts))
+"""
+    assert children.run([sys.executable, "-c", script], text=True).stdout == "300\n"
+
+
 def test_saving_leaves_the_hosts_signal_handlers_as_they_were(found):
     hangup = signal.getsignal(signal.SIGHUP)
     earlier = signal.signal(signal.SIGTERM, own := lambda *_: None)

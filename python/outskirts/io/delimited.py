@@ -69,7 +69,8 @@ class Dialect(NamedTuple):
         if not rows.text:
             return Grid([], rows.counts, rows.first_lines)
         names = list(map(str, range(rows.width)))
-        table = pa.csv.read_csv(
+        # Not `read_csv`, which swaps the host's signal handlers and can lose a Ctrl-C.
+        table = pa.csv.open_csv(
             pa.py_buffer(rows.text),
             pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(rows.text)),
             pa.csv.ParseOptions(
@@ -80,7 +81,7 @@ class Dialect(NamedTuple):
                 ignore_empty_lines=False,
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
-        )
+        ).read_all()
         return Grid(table.columns, rows.counts, lines.numbers[rows.first_lines])
 
 
