@@ -34,8 +34,8 @@ def show(title, values):
     print(f"{title:56}", *(f"{value:.3f}" for value in values), flush=True)
 
 
-def rates(flagged, truth):
-    return np.mean(flagged[truth]), np.mean(flagged[~truth])
+def rates(alarms, truth):
+    return np.mean(alarms[truth]), np.mean(alarms[~truth])
 
 
 def pendigits():
@@ -80,13 +80,13 @@ def kdd():
             attacks = rng.choice(np.flatnonzero(attack), 100, replace=False)
             rows = rng.permutation(np.r_[normal[2000:], attacks])
             model.fit(X[normal[:2000]])
-            scores, flagged = [], []
+            scores, alarms = [], []
             for batch in np.split(X[rows], 105):
                 threshold = model.threshold_
                 scores += list(model.partial_fit(batch).outlier_scores_)
-                flagged += list(model.outlier_scores_ > threshold)
+                alarms += list(model.outlier_scores_ > threshold)
             truth = attack[rows]
-            found.append([*rates(np.array(flagged), truth), roc_auc_score(truth, scores)])
+            found.append([*rates(np.array(alarms), truth), roc_auc_score(truth, scores)])
         show(repr(model), np.mean(found, axis=0))
 
 
@@ -109,8 +109,8 @@ def cbod():
             else:
                 rows = rng.permutation(cells[np.r_[benign, rng.choice(malignant, 39, False)]])
                 X, truth = rows[:, 1:-1], rows[:, -1] == 4
-            flagged = model.fit_predict(X) == -1
-            found.append([roc_auc_score(truth, model.outlier_scores_), *rates(flagged, truth)])
+            alarms = model.fit_predict(X) == -1
+            found.append([roc_auc_score(truth, model.outlier_scores_), *rates(alarms, truth)])
         auc, detected, false_alarms = np.transpose(found)
         show(name, [auc.mean(), auc.min(), detected.mean(), false_alarms.mean()])
 

@@ -25,7 +25,18 @@ py::dict build_info() {
 Area::Area(const char* name, void (*bind)(py::module_&)) { areas()[name] = bind; }
 
 PYBIND11_MODULE(_core, module) {
-  py::register_local_exception<Cancelled>(module, "Cancelled", PyExc_RuntimeError);
+  py::register_local_exception<Cancelled>(module, "Cancelled", PyExc_RuntimeError).doc() =
+      R"(Raised when a `progress` callback returns False. The estimator stays as it was.
+
+Examples
+--------
+>>> import outskirts
+>>> try:
+...     outskirts.scan({"x": [1.5, 2.5, 9.0]}, progress=lambda stage, fraction: False)
+... except outskirts.Cancelled:
+...     print("stopped")
+stopped
+)";
   available_threads();  // reads OMP_NUM_THREADS now, before the host can set it for its children
   module.def("build_info", build_info);
   py::class_<Scorer>(module, "Scorer")

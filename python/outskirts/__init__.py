@@ -1,6 +1,7 @@
 """Outlier detection for tables whose labels are imperfect.
 
-A *flag* is a user's label that a row is an outlier. An *alarm* is the model's answer that it is one.
+A *flag* is a user's label that a row is an outlier, and an *alarm* is the model's answer that it
+is one. A *verdict* is a reviewer's.
 """
 
 from importlib import import_module

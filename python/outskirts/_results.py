@@ -8,7 +8,30 @@ from outskirts.model_selection import Curves
 
 
 class Row(NamedTuple):
-    """One row's result. `row` counts data rows from 1. What does not apply is None."""
+    """One row's result. What does not apply is None.
+
+    Attributes
+    ----------
+    row : int
+        It counts data rows from 1.
+    id, label : str or None
+        Its cells in the identifier column and the label column.
+    score, p_value : float
+        Higher scores are more outlying. A normal row scores as high with this chance.
+    outlier : bool
+        Whether it raises an alarm.
+    probability : float or None
+        Of being an outlier, given its label too.
+    reasons : str
+        The cells that raise its score most.
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> row = outskirts.scan({"amount": [10.5, 11.5, 12.5, 13.5] * 50 + [900]}).outliers()[0]
+    >>> row.row, row.outlier
+    (201, True)
+    """
 
     row: int
     id: str | None
@@ -21,7 +44,25 @@ class Row(NamedTuple):
 
 
 class Suspects(NamedTuple):
-    """Rows whose label is probably wrong, the likeliest first, and the estimated error rates."""
+    """Rows whose label is probably wrong, the likeliest first.
+
+    Attributes
+    ----------
+    wrong_flags, missed_outliers : list of Row
+        Flagged rows that look normal, and other rows that look like outliers.
+    wrong_flag_rate, missed_rate : float or None
+        The estimated shares of flags that are wrong and of outliers that are not flagged; None if
+        the method does not estimate them.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> table = {"amount": amounts, "fraud": np.arange(400) < 12}
+    >>> table["fraud"][99] = True
+    >>> [row.row for row in outskirts.scan(table, "fraud").suspect_labels().wrong_flags]
+    [100]
+    """
 
     wrong_flags: list[Row]
     missed_outliers: list[Row]

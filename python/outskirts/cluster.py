@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import field
 from typing import Any, Self
 
 from outskirts import _core
@@ -13,6 +12,7 @@ from outskirts._base.parameters import (
     NONE,
     NOT_NEGATIVE,
     SEQUENCE,
+    fitted,
     parameter,
     whole,
     with_parameters,
@@ -43,9 +43,9 @@ class _Clusterer(TableEstimator):
     scale: bool = parameter(BOOLEAN, default=True)
     random_state: Seed = parameter(ANY, default=0)
 
-    labels_: Integers = field(init=False)
-    _scaling: Scaling = field(init=False)
-    _model: object = field(init=False)
+    labels_: Integers = fitted()
+    _scaling: Scaling = fitted()
+    _model: object = fitted()
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X; y is ignored."""
@@ -67,17 +67,46 @@ class _Clusterer(TableEstimator):
 
     def _scaled(self, X: Any) -> tuple[Self, Floats]:
         """The estimator as it is now, and the rows as its model sees them."""
-        fitted = self._snapshot()
-        rows = fitted._encoder.encode(X, type(self).__name__)
-        return fitted, fitted._scaling.transform(rows, self._run())
+        snapshot = self._snapshot()
+        rows = snapshot._encoder.encode(X, type(self).__name__)
+        return snapshot, snapshot._scaling.transform(rows, self._run())
 
 
 @estimator
 class KernelKMeans(_Clusterer):
-    """k-means in a kernel's feature space, from the best of `n_init` k-means++ starts.
+    """k-means in a kernel's feature space, from the best of several k-means++ starts.
 
-    Exact up to `max_landmarks` rows. Past that, a sample of that size is clustered and every row
-    joins the nearest of its centres. Fitted: `labels_`, `inertia_`, `n_iter_`, `gamma_`.
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        The number of clusters.
+    kernel, gamma, degree, coef0
+        As in `outskirts.SVDD`.
+    n_init : int, default=4
+        The number of starts.
+    max_iter : int, default=100
+        The most rounds from each.
+    max_landmarks : int, default=2000
+        Past so many rows, a sample of this size is clustered, and every row joins the nearest of
+        its centres.
+    scale, random_state, n_jobs, progress
+        As in `outskirts.Detector`.
+
+    Attributes
+    ----------
+    labels_ : ndarray of int
+        Each training row's cluster.
+    inertia_ : float
+        The sum of the rows' squared distances to their centres.
+    n_iter_, gamma_
+        The rounds taken, and the gamma in use.
+
+    Examples
+    --------
+    >>> from outskirts.cluster import KernelKMeans
+    >>> a, b, c, d = KernelKMeans(2).fit_predict([[0.0], [0.1], [5.0], [5.1]]).tolist()
+    >>> a == b != c == d
+    True
     """
 
     n_clusters: int = parameter(whole(1), default=8, kw_only=False)
@@ -89,13 +118,13 @@ class KernelKMeans(_Clusterer):
     max_iter: int = parameter(whole(1), default=100)
     max_landmarks: int = parameter(whole(1, 20_000), default=2000)
 
-    inertia_: float = field(init=False)
-    _model: "_core.cluster.KernelKMeans" = field(init=False)
+    inertia_: float = fitted()
+    _model: "_core.cluster.KernelKMeans" = fitted()
 
     def predict(self, X: Any) -> Integers:
         """Each row's nearest centre."""
-        fitted, rows = self._scaled(X)
-        return fitted._model.assign(rows, self._run())[0]
+        snapshot, rows = self._scaled(X)
+        return snapshot._model.assign(rows, self._run())[0]
 
     def _fit(self, training: Training) -> dict[str, Any]:
         gamma = training.gamma(self.gamma)
@@ -116,11 +145,33 @@ class KernelKMeans(_Clusterer):
 
 @estimator
 class OnePass(_Clusterer):
-    """Each row joins the nearest cluster within `radius`, or opens a new one.
+    """Each row joins the nearest cluster within a radius, or opens a new one.
 
-    Distances are root mean squares over the columns; `categorical` names those that hold category
-    codes. Once there are `max_clusters`, a row joins the nearest however far it is.
-    Fitted: `labels_` (of the latest rows), `radius_`, `n_clusters_`, `cluster_sizes_`.
+    Parameters
+    ----------
+    radius : float, optional
+        Distances are root mean squares over the columns. By default it follows those in a sample.
+    categorical : list of int or str, optional
+        The columns that hold category codes.
+    max_clusters : int, default=1000
+        Once there are so many, a row joins the nearest however far it is.
+    scale, random_state, n_jobs, progress
+        As in `outskirts.Detector`.
+
+    Attributes
+    ----------
+    labels_ : ndarray of int
+        The clusters of the latest rows.
+    radius_ : float
+        The radius in use.
+    n_clusters_, cluster_sizes_
+        How many clusters there are, and the rows in each.
+
+    Examples
+    --------
+    >>> from outskirts.cluster import OnePass
+    >>> OnePass(radius=1, scale=False).fit_predict([[0.0], [5.0], [0.1], [5.1]]).tolist()
+    [0, 1, 0, 1]
     """
 
     _takes_categories = True
@@ -129,25 +180,25 @@ class OnePass(_Clusterer):
     categorical: Sequence[int | str] | None = parameter(SEQUENCE | NONE, default=None)
     max_clusters: int = parameter(MAX_CLUSTERS, default=1000)
 
-    radius_: float = field(init=False)
-    n_clusters_: int = field(init=False)
-    cluster_sizes_: Floats = field(init=False)
-    _model: "_core.cluster.OnePass" = field(init=False)
+    radius_: float = fitted()
+    n_clusters_: int = fitted()
+    cluster_sizes_: Floats = fitted()
+    _model: "_core.cluster.OnePass" = fitted()
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add rows. The first call is `fit`, and fixes the radius and the columns' scaling."""
         with vars(self).setdefault("_lock", threading.Lock()):
             if not self.__sklearn_is_fitted__():
                 return self.fit(X)
-            fitted, rows = self._scaled(X)
-            inputs = {"_encoder": fitted._encoder, "_scaling": fitted._scaling}
-            self._set_fitted(**self._extend(fitted._model, rows), **inputs)
+            snapshot, rows = self._scaled(X)
+            inputs = {"_encoder": snapshot._encoder, "_scaling": snapshot._scaling}
+            self._set_fitted(**self._extend(snapshot._model, rows), **inputs)
         return self
 
     def predict(self, X: Any) -> Integers:
         """Each row's nearest cluster."""
-        fitted, rows = self._scaled(X)
-        return fitted._model.nearest(rows, self._run())
+        snapshot, rows = self._scaled(X)
+        return snapshot._model.nearest(rows, self._run())
 
     def _fit(self, training: Training) -> dict[str, Any]:
         return self._extend(empty_one_pass(training, self.radius, self.max_clusters), training.rows)

@@ -30,9 +30,27 @@ __all__ = [
 
 
 class DualSolution(NamedTuple):
+    """What `solve_dual` returns.
+
+    Attributes
+    ----------
+    coefficients, gradient : ndarray
+        The solution b, and Kb + linear.
+    stop_reason : str
+        'converged', 'max_iter' or 'stalled'.
+    steps, kernel_evaluations
+        The work that it took.
+
+    Examples
+    --------
+    >>> from outskirts import core
+    >>> core.solve_dual([[0.0], [1.0]], lower=0, upper=1).stop_reason
+    'converged'
+    """
+
     coefficients: Floats
-    gradient: Floats  # Kb + linear
-    stop_reason: str  # 'converged', 'max_iter' or 'stalled'
+    gradient: Floats
+    stop_reason: str
     steps: int
     kernel_evaluations: float
 
@@ -55,8 +73,31 @@ def solve_dual(
 ) -> DualSolution:
     """Minimise b'Kb / 2 + linear'b within the bounds, with each group summing to its total.
 
-    Bounds and groups (0 or 1) are one value, or one per row; each box must hold 0. The default
-    `linear`, -K(x, x) / 2, makes this the SVDD dual.
+    Parameters
+    ----------
+    X : array
+        The rows of which K is the kernel matrix.
+    lower, upper : float or array
+        One bound, or one for each row. Each box must hold 0.
+    linear : array, optional
+        By default -K(x, x) / 2, which makes this the SVDD dual.
+    groups : int or array, default=0
+        Each row's group, 0 or 1.
+    totals : sequence of float, default=(1.0,)
+        What each group sums to.
+    kernel, gamma, degree, coef0, tol, max_iter, n_jobs
+        As in `outskirts.SVDD`.
+
+    Returns
+    -------
+    DualSolution
+
+    Examples
+    --------
+    >>> from outskirts import core
+    >>> solution = core.solve_dual([[-1.0], [0.0], [1.0]], 0, 1, kernel="linear")
+    >>> solution.coefficients.round(3).tolist()
+    [0.5, 0.0, 0.5]
     """
     check(SOLVER_RULES, tol=tol, max_iter=max_iter)
     if len(totals) not in (1, 2):
@@ -98,7 +139,28 @@ def kernel_sums(
     coef0: float = 1.0,
     n_jobs: int | None = None,
 ) -> Floats:
-    """K(queries, X) @ weights, without forming K."""
+    """K(queries, X) @ weights, without forming K.
+
+    Parameters
+    ----------
+    X, queries : array
+        Rows with the same columns.
+    weights : array
+        One for each row of X.
+    kernel, gamma, degree, coef0, n_jobs
+        As in `outskirts.SVDD`.
+
+    Returns
+    -------
+    ndarray
+        One sum for each query.
+
+    Examples
+    --------
+    >>> from outskirts import core
+    >>> core.kernel_sums([[1.0], [2.0]], [1, 10], [[3.0]], kernel="linear").tolist()
+    [63.0]
+    """
     rows = as_rows(X)
     return _core.pairwise.kernel_sums(
         rows,
@@ -112,9 +174,29 @@ def kernel_sums(
 def neighbors(
     X: Any, n_neighbors: int, queries: Any = None, *, n_jobs: int | None = None
 ) -> tuple[Floats, Integers]:
-    """Distances to each query's nearest rows of X, and those rows' positions; nearest first.
+    """Each query's nearest rows. Ties go to the lowest position.
 
-    Without `queries`, each row's neighbours among the others. Ties go to the lowest position.
+    Parameters
+    ----------
+    X : array
+        The rows to search.
+    n_neighbors : int
+        How many to find.
+    queries : array, optional
+        By default each row of X is sought among the others.
+    n_jobs : int, optional
+        As in `outskirts.Detector`.
+
+    Returns
+    -------
+    distances, positions : ndarray
+        One row for each query, the nearest first.
+
+    Examples
+    --------
+    >>> from outskirts import core
+    >>> core.neighbors([[0.0], [1.0], [5.0]], 1)[1].tolist()
+    [[1], [0], [1]]
     """
     check({"n_neighbors": whole(1)}, n_neighbors=n_neighbors)
     targets = None if queries is None else as_rows(queries, "queries")
@@ -129,7 +211,29 @@ def local_outlier_factor(
     gamma: Gamma = None,
     n_jobs: int | None = None,
 ) -> Floats:
-    """Each row's LOF among the others."""
+    """Each row's local outlier factor among the others.
+
+    Parameters
+    ----------
+    X : array
+    n_neighbors : int, default=20
+        It counts distinct locations.
+    kernel : 'linear' or 'rbf', default='linear'
+        'linear' is the classic factor.
+    gamma, n_jobs
+        As in `outskirts.KernelLOF`.
+
+    Returns
+    -------
+    ndarray
+        About 1 for a row as dense as its neighbours, and more for a sparser one.
+
+    Examples
+    --------
+    >>> from outskirts import core
+    >>> core.local_outlier_factor([[0.0], [1.0], [2.0], [9.0]], 1).round(1).tolist()
+    [1.0, 1.0, 1.0, 7.0]
+    """
     rows = as_rows(X)
     width = choose_gamma(gamma, rows, factor=LOF_GAMMA_FACTOR)
     options = lof_options(n_neighbors, kernel, width, scaled=False)
@@ -145,7 +249,30 @@ def likelihoods(
     random_state: Seed = 0,
     **options: Any,
 ) -> Floats:
-    """Each row's probability of being normal; `outskirts.likelihood` has each method's options."""
+    """Each row's probability of being normal, judged from imperfect labels.
+
+    Parameters
+    ----------
+    X, y : array
+        The rows, and their labels: +1 normal, -1 outlier and NaN unlabelled.
+    method : 'kernel_lof', 'kernel_kmeans' or 'forest', default='kernel_lof'
+        A function of `outskirts.likelihood`.
+    random_state, n_jobs
+        As in `outskirts.Detector`.
+    **options
+        That function's own.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> from outskirts import core
+    >>> X = [[0.0], [0.1], [9.0], [9.1]]
+    >>> core.likelihoods(X, [1, 1, -1, -1], "kernel_kmeans", n_clusters=2).tolist()
+    [1.0, 1.0, 0.0, 0.0]
+    """
     check({"method": one_of(*likelihood.METHODS)}, method=method)
     training = Training(X, y, scale=False, run=run_with(n_jobs), random_state=random_state)
     return likelihood.estimate(method, training, **options)
@@ -158,6 +285,24 @@ def one_pass(
     categorical: Sequence[int] | None = None,
     max_clusters: int = 1000,
 ) -> Integers:
-    """Each row's cluster, as in `cluster.OnePass`."""
+    """Cluster the rows in one pass.
+
+    Parameters
+    ----------
+    X : array
+    radius, categorical, max_clusters
+        As in `outskirts.cluster.OnePass`.
+
+    Returns
+    -------
+    ndarray of int
+        Each row's cluster.
+
+    Examples
+    --------
+    >>> from outskirts import core
+    >>> core.one_pass([[0.0], [5.0], [0.1]], radius=1).tolist()
+    [0, 1, 0]
+    """
     clusterer = OnePass(radius, categorical=categorical, max_clusters=max_clusters, scale=False)
     return clusterer.fit_predict(X)

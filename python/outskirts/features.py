@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import field
 from importlib import import_module
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ import numpy as np
 from outskirts import _core
 from outskirts._base.arrays import row_blocks
 from outskirts._base.labels import class_numbers
-from outskirts._base.parameters import ANY, NONE, SEQUENCE, check, one_of, parameter, whole
+from outskirts._base.parameters import ANY, NONE, SEQUENCE, check, fitted, one_of, parameter, whole
 from outskirts._base.types import Floats, Integers, Seed
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator
@@ -24,12 +23,37 @@ __all__ = ["ActiveRelief"]
 class ActiveRelief(TableEstimator):
     """Keeps the columns that best tell a row from its nearest neighbours in other classes.
 
-    ReliefF runs on `n_samples` rows, one from each of as many compact parts of the data; with
-    `sampling='random'`, on a plain random sample; with `n_samples=None`, on every row. `y` holds
-    classes in any coding, and rows where it is blank are left out. By default half of the columns
-    are kept.
+    `y` holds classes in any coding, and rows where it is blank are left out.
 
-    Fitted: `feature_importances_`, from -1 to 1; `sample_indices_` and their `sample_weights_`.
+    Parameters
+    ----------
+    n_features_to_select : int, optional
+        By default half of the columns are kept.
+    n_samples : int or None, default=300
+        The rows on which ReliefF runs. None is all.
+    n_neighbors : int, default=10
+        The nearest rows in each class that are compared.
+    sampling : 'active' or 'random', default='active'
+        One row from each of `n_samples` compact parts of the data, or a plain random sample.
+    categorical : list of int or str, optional
+        The columns that hold category codes.
+    random_state, n_jobs, progress
+        As in `outskirts.Detector`.
+
+    Attributes
+    ----------
+    feature_importances_ : ndarray
+        From -1 to 1.
+    sample_indices_, sample_weights_ : ndarray
+        The rows on which ReliefF ran, and how much each counts.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> selector = outskirts.features.ActiveRelief(1).fit(X, X[:, 1] > 0)
+    >>> selector.get_support(indices=True).tolist()
+    [1]
     """
 
     _takes_categories = True
@@ -41,10 +65,10 @@ class ActiveRelief(TableEstimator):
     categorical: Sequence[int | str] | None = parameter(SEQUENCE | NONE, default=None)
     random_state: Seed = parameter(ANY, default=0)
 
-    feature_importances_: Floats = field(init=False)
-    sample_indices_: Integers = field(init=False)
-    sample_weights_: Floats = field(init=False)
-    _scaling: Scaling = field(init=False)
+    feature_importances_: Floats = fitted()
+    sample_indices_: Integers = fitted()
+    sample_weights_: Floats = fitted()
+    _scaling: Scaling = fitted()
 
     def fit(self, X: Any, y: Any) -> Self:
         """Weigh the columns of X by how well they tell the classes y apart."""
@@ -90,15 +114,12 @@ class ActiveRelief(TableEstimator):
 
     def transform(self, X: Any) -> Any:
         """The kept columns of X, in their order. A raw table's categories come as codes."""
-        fitted = self._snapshot()
-        rows = fitted._scaling.filled(fitted._encoder.encode(X, type(self).__name__))
-        fitted._scaling.transform(rows, self._run())  # names a bad cell
-        kept, names = rows[:, fitted.get_support()], list(fitted.get_feature_names_out())
-        usual = (
-            sys.modules["sklearn"].get_config()["transform_output"]
-            if "sklearn" in sys.modules
-            else "default"
-        )
+        snapshot = self._snapshot()
+        rows = snapshot._scaling.filled(snapshot._encoder.encode(X, type(self).__name__))
+        snapshot._scaling.transform(rows, self._run())  # names a bad cell
+        kept, names = rows[:, snapshot.get_support()], list(snapshot.get_feature_names_out())
+        settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
+        usual = settings.get("transform_output")
         match getattr(self, "_sklearn_output_config", {}).get("transform", usual):
             case "pandas":
                 index = X.index if hasattr(X, "iloc") else None
@@ -112,7 +133,7 @@ class ActiveRelief(TableEstimator):
         return self.fit(X, y).transform(X)
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """As in scikit-learn: `transform` is 'default', 'pandas', 'polars', or None for no change."""
+        """As in scikit-learn: `transform` is 'default', 'pandas', 'polars', or None to keep it."""
         check({"transform": one_of("default", "pandas", "polars") | NONE}, transform=transform)
         if transform is not None:
             self._sklearn_output_config = {"transform": transform}  # a name that `clone` copies

@@ -20,11 +20,32 @@ __all__ = ["BRTree"]
 class BRTree(Storable):
     """An R-tree with a Bloom filter in each node. Every answer is exact.
 
-    `BRTree(points)` or `BRTree(low, high)` loads rows in bulk, and `BRTree()` starts empty. Entries
-    are numbered from 0 in the order given. Boxes include their borders, and columns go by position.
+    Entries are numbered from 0 in the order given. Boxes include their borders, and columns go by
+    position. A query of one row (1-D) returns the ascending numbers of its entries; a table of rows
+    (2-D) returns a list with one such array for each row.
 
-    A query of one row (1-D) returns the ascending numbers of its entries; a table of rows (2-D)
-    returns a list with one such array per row. `bloom_bits=0` leaves the filters out.
+    Parameters
+    ----------
+    low : array, optional
+        Points, or the lower corners of boxes, to load in bulk. By default the tree starts empty.
+    high : array, optional
+        The boxes' upper corners.
+    bloom_bits : int, default=12
+        Bits for each entry. 0 leaves the filters out.
+    n_jobs : int, optional
+        As in `outskirts.Detector`.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of columns, or 0 before the first entry.
+
+    Examples
+    --------
+    >>> from outskirts.index import BRTree
+    >>> tree = BRTree([[0, 0], [1, 1], [5, 5]])
+    >>> tree.range([0, 0], [2, 2]).tolist()
+    [0, 1]
     """
 
     progress = None
@@ -92,7 +113,7 @@ class BRTree(Storable):
         check({"bloom_bits": whole(0, 64)}, bloom_bits=self.bloom_bits)
 
     def _check_loaded(self) -> None:
-        require_fit(isinstance(self._tree, _core.index.BrTree | None), self._lock.acquire)
+        require_fit(isinstance(self._tree, _core.index.BrTree | None))
 
 
 def _corners(low: Any, high: Any) -> tuple[Floats, Floats, bool]:

@@ -23,6 +23,27 @@ def forest(X: Any, y: Any, *, n_jobs: int | None = None, random_state: Seed = 0)
     """From a forest's out-of-bag votes, so no tree that judges a row has seen its label.
 
     The votes become probabilities through an estimate of how often the labels are wrong.
+
+    Parameters
+    ----------
+    X, y : array
+        The rows and their labels.
+    random_state, n_jobs
+        As in `outskirts.Detector`.
+
+    Returns
+    -------
+    ndarray
+        Each row's probability of being normal.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[:30] += 6
+    >>> y = np.where(np.arange(300) < 28, -1, 1)  # two outliers are missed
+    >>> (outskirts.likelihood.forest(X, y)[28:32] < 0.5).tolist()
+    [True, True, False, False]
     """
     training = Training(X, y, scale=False, run=run_with(n_jobs), random_state=random_state)
     return estimate("forest", training)
@@ -41,7 +62,27 @@ def kernel_kmeans(
 ) -> Floats:
     """The share of unflagged rows in the row's cluster, or 0 if it is alone there.
 
-    The default number of clusters is the square root of the number of rows, at most 100.
+    Parameters
+    ----------
+    X, y : array
+        The rows and their labels.
+    n_clusters : int, optional
+        By default the square root of the number of rows, and at most 100.
+    kernel, gamma
+        As in `outskirts.SVDD`.
+    scale, random_state, n_jobs
+        As in `outskirts.Detector`.
+
+    Returns
+    -------
+    ndarray
+        Each row's probability of being normal.
+
+    Examples
+    --------
+    >>> from outskirts.likelihood import kernel_kmeans
+    >>> kernel_kmeans([[0.0], [0.1], [9.0], [9.1]], [1, 1, 1, -1], n_clusters=2).tolist()
+    [1.0, 1.0, 0.5, 0.5]
     """
     training = Training(X, y, scale=scale, run=run_with(n_jobs), random_state=random_state)
     return estimate("kernel_kmeans", training, kernel=kernel, gamma=gamma, n_clusters=n_clusters)
@@ -57,7 +98,28 @@ def kernel_lof(
     scale: bool = True,
     n_jobs: int | None = None,
 ) -> Floats:
-    """The share of unflagged rows, the row included, within its mean reachability distance."""
+    """The share of unflagged rows, the row included, within its mean reachability distance.
+
+    Parameters
+    ----------
+    X, y : array
+        The rows and their labels.
+    n_neighbors, kernel, gamma
+        As in `outskirts.KernelLOF`.
+    scale, n_jobs
+        As in `outskirts.Detector`.
+
+    Returns
+    -------
+    ndarray
+        Each row's probability of being normal.
+
+    Examples
+    --------
+    >>> from outskirts.likelihood import kernel_lof
+    >>> kernel_lof([[0.0], [0.1], [9.0], [9.1]], [1, 1, 1, -1], n_neighbors=1).tolist()
+    [1.0, 1.0, 0.5, 0.5]
+    """
     training = Training(X, y, scale=scale, run=run_with(n_jobs))
     return estimate("kernel_lof", training, kernel=kernel, gamma=gamma, n_neighbors=n_neighbors)
 

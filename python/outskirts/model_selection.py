@@ -26,7 +26,29 @@ __all__ = [
 
 
 class LabelStratifiedKFold:
-    """Folds that each hold an even share of the flagged, the normal and the unlabelled rows."""
+    """Folds that each hold an even share of the flagged, the normal and the unlabelled rows.
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of folds.
+    shuffle : bool, default=True
+        Whether rows are dealt out at random, or in their order.
+    random_state : int, NumPy generator or None, default=0
+        As in `outskirts.Detector`.
+
+    Attributes
+    ----------
+    n_splits, shuffle, random_state
+        As given.
+
+    Examples
+    --------
+    >>> from outskirts.model_selection import LabelStratifiedKFold
+    >>> folds = LabelStratifiedKFold(2, shuffle=False).split(range(4), [-1, -1, 1, 1])
+    >>> [test.tolist() for train, test in folds]
+    [[0, 2], [1, 3]]
+    """
 
     def __init__(self, n_splits: int = 5, *, shuffle: bool = True, random_state: Seed = 0) -> None:
         check({"n_splits": whole(2), "shuffle": BOOLEAN}, n_splits=n_splits, shuffle=shuffle)
@@ -89,19 +111,72 @@ class Curves(NamedTuple):
 def roc_auc(y: Any, outlier_scores: Any, *, unlabelled: str = "auto") -> float:
     """The chance that a flagged row scores above another; ties count half.
 
-    Unlabelled rows count as 'normal', or are left out with 'ignore'. 'auto' leaves them out unless
-    no row is labelled normal.
+    Parameters
+    ----------
+    y : array
+        +1 normal, -1 outlier and NaN unlabelled.
+    outlier_scores : array
+        Higher is more outlying.
+    unlabelled : 'auto', 'normal' or 'ignore', default='auto'
+        What unlabelled rows count as. 'auto' ignores them unless no row is labelled normal.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from outskirts.model_selection import roc_auc
+    >>> roc_auc([1, 1, -1, -1], [0.1, 0.6, 0.4, 0.9])
+    0.75
     """
     return Curves.of(y, outlier_scores, unlabelled).auc
 
 
 def average_precision(y: Any, outlier_scores: Any, *, unlabelled: str = "auto") -> float:
-    """The mean, over the flagged rows, of the precision at each one's score. See `roc_auc`."""
+    """The mean, over the flagged rows, of the precision at each one's score.
+
+    Parameters
+    ----------
+    y, outlier_scores, unlabelled
+        As in `roc_auc`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from outskirts.model_selection import average_precision
+    >>> average_precision([1, 1, -1], [0.1, 0.6, 0.4])
+    0.5
+    """
     return Curves.of(y, outlier_scores, unlabelled).average_precision
 
 
 class Scorer:
-    """A metric as scikit-learn's `scoring=` takes it, for a detector or a pipeline."""
+    """A metric as scikit-learn's `scoring=` takes it, for a detector or a pipeline.
+
+    Parameters
+    ----------
+    metric : callable
+        `roc_auc`, `average_precision`, or a function with their arguments.
+    unlabelled : str, default='auto'
+        Passed on to it.
+
+    Attributes
+    ----------
+    metric, unlabelled
+        As given.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> from outskirts.model_selection import Scorer, roc_auc
+    >>> Scorer(roc_auc)(outskirts.KNN().fit(X), [[0, 0], [9, 9]], [1, -1])
+    1.0
+    """
 
     def __init__(self, metric: Callable[..., float], *, unlabelled: str = "auto") -> None:
         self.metric, self.unlabelled = metric, unlabelled

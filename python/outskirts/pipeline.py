@@ -19,7 +19,24 @@ DEFAULT_FALSE_ALARM_RATE = 0.01
 
 
 class Verdict(NamedTuple):
-    """The model's answer for one row."""
+    """The model's answer for one row.
+
+    Attributes
+    ----------
+    score : float
+        Higher is more outlying.
+    p_value : float
+        The chance that a normal row scores at least as high.
+    outlier : bool
+        Whether the row raises an alarm.
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> model = outskirts.Gaussian().fit({"amount": [10.5, 11.5, 12.5, 13.5] * 50})
+    >>> model.score_one({"amount": 900}).outlier
+    True
+    """
 
     score: float
     p_value: float
@@ -27,7 +44,24 @@ class Verdict(NamedTuple):
 
 
 class Reason(NamedTuple):
-    """A column that raises a row's score by `effect`. `low` to `high` is its usual range."""
+    """A column that raises a row's score.
+
+    Attributes
+    ----------
+    column, name
+        The feature's position and its name.
+    value, low, high : float
+        The row's value, and the usual range.
+    effect : float
+        How much the value raises the score.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> outskirts.Gaussian().fit(X).explain([[0, 9]])[0][0].column
+    1
+    """
 
     column: int
     name: str

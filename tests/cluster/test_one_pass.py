@@ -73,17 +73,17 @@ def test_the_automatic_radius_follows_the_pairs_and_ignores_a_wild_row(rng):
 
 
 @pytest.mark.parametrize(
-    ("share", "flagged"),
+    ("share", "alarms"),
     [(0.01, [90]), (0.03, [90, 60]), (0.08, [90, 60, 30]), (0.2, [90, 60, 30])],
 )
-def test_clusters_are_flagged_until_they_hold_the_share_but_never_a_big_one(share, flagged):
+def test_clusters_raise_alarms_until_they_hold_the_share_but_never_a_big_one(share, alarms):
     places = np.array([90.0, 60, 30, 0])
     X = np.repeat(places, [1, 3, 6, 90])[:, None]
     model = CBOD(1, outlier_share=share, scale=False).fit(X)
-    assert places[model.predict(places[:, None]) == -1].tolist() == flagged
+    assert places[model.predict(places[:, None]) == -1].tolist() == alarms
 
 
-def test_a_lone_cluster_s_fringe_is_flagged_also_after_one_row_updates(rng):
+def test_a_lone_cluster_s_fringe_raises_alarms_also_after_one_row_updates(rng):
     X = rng.normal(size=(2000, 20))
     model = CBOD(1.8, scale=False).fit(X[:1000])
     for row in X[1000:1020]:
@@ -92,7 +92,7 @@ def test_a_lone_cluster_s_fringe_is_flagged_also_after_one_row_updates(rng):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_rows_without_cluster_structure_fit_and_few_are_flagged(seed):
+def test_rows_without_cluster_structure_fit_and_few_raise_alarms(seed):
     X = np.random.default_rng(seed).normal(size=(400, 5))
     assert 0 < np.mean(CBOD(random_state=seed).fit_predict(X) == -1) <= 0.1
 

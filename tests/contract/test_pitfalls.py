@@ -48,7 +48,7 @@ def test_one_wild_cell_ranks_first_and_leaves_the_others_in_order(kind):
 
 
 @each(DETECTORS)
-def test_fresh_normal_rows_are_flagged_at_about_the_rate_asked(kind, rng):
+def test_fresh_normal_rows_raise_alarms_at_about_the_rate_asked(kind, rng):
     X, fresh = rng.normal(size=(2, 1500, 20))
     share = np.mean(kind(false_alarm_rate=0.1).fit(X).predict(fresh) == -1)
     assert 0.05 < share < 0.14
@@ -95,7 +95,7 @@ def test_results_do_not_depend_on_the_thread_count(kind):
 
 
 @each(DETECTORS)
-def test_constant_data_accepts_its_row_and_flags_a_distant_one(kind):
+def test_constant_data_accepts_its_row_and_rejects_a_distant_one(kind):
     model = kind().fit(np.tile([0.1, 7.0, -3.0], (200, 1)))
     assert model.predict([[0.1, 7.0, -3.0], [50, -20, 90]]).tolist() == [1, -1]
     assert np.isfinite(model.outlier_scores_).all()
@@ -118,8 +118,8 @@ def test_few_rows_work_or_the_error_says_how_many_it_takes(kind, count, rng):
 @pytest.mark.filterwarnings("ignore:false_alarm_rate")
 def test_a_tied_threshold_never_splits_equal_rows(kind):
     X = np.repeat([[0.0, 0.0], [9.0, 9.0]], [16, 4], axis=0)
-    verdicts = kind(false_alarm_rate=0.1).fit(X).predict(X)
-    assert len(set(verdicts[:16])) == len(set(verdicts[16:])) == 1
+    answers = kind(false_alarm_rate=0.1).fit(X).predict(X)
+    assert len(set(answers[:16])) == len(set(answers[16:])) == 1
 
 
 @each(DETECTORS)

@@ -28,7 +28,7 @@ def test_a_training_score_is_that_of_a_fit_without_the_row(rng):
 
 
 @pytest.mark.parametrize("robust", [False, True])
-def test_a_singular_covariance_flags_the_rows_that_break_its_rule(robust, rng):
+def test_a_singular_covariance_catches_the_rows_that_break_its_rule(robust, rng):
     free = rng.normal(size=(600, 2))
     X = np.c_[free, free.sum(axis=1), np.full(600, 5.0)]
     model = Gaussian(robust).fit(X)

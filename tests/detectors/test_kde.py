@@ -40,8 +40,8 @@ def test_scores_are_exact_with_copies_far_groups_and_underflow(columns, bandwidt
 
 def test_the_threshold_does_not_come_from_rows_that_count_themselves(rng):
     X, fresh = rng.normal(size=(2, 2000, 20))
-    flagged = KDE(false_alarm_rate=0.1, scale=False).fit(X).predict(fresh) == -1
-    assert flagged.mean() == pytest.approx(0.1, abs=0.025)
+    alarms = KDE(false_alarm_rate=0.1, scale=False).fit(X).predict(fresh) == -1
+    assert alarms.mean() == pytest.approx(0.1, abs=0.025)
 
 
 def test_the_bandwidth_scales_with_the_data(rng):

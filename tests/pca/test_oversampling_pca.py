@@ -60,9 +60,9 @@ def test_the_exact_stream_equals_one_fit_on_the_accepted_rows():
     X, learnt = correlated(900) + 1e6, []
     model = OversamplingPCA(0.2, clean=0, scale=False).fit(X[:100])
     for batch in np.split(X[100:] + 1, [1, 2, 50, 400]):
-        verdicts = model.predict(batch)
+        answers = model.predict(batch)
         model.partial_fit(batch)
-        learnt.append(batch[verdicts == 1])
+        learnt.append(batch[answers == 1])
     assert 500 < model.n_samples_seen_ < 900
     whole = OversamplingPCA(0.2, clean=0, scale=False).fit(np.vstack([X[:100], *learnt]))
     np.testing.assert_allclose(model.outlier_score(X), whole.outlier_score(X), atol=1e-9)
@@ -78,7 +78,7 @@ def test_the_online_stream_ignores_batch_borders_and_nears_the_batch_axis():
 
 
 @both_solvers
-def test_flagged_rows_teach_nothing(solver):
+def test_rows_that_raise_an_alarm_teach_nothing(solver):
     X = correlated(300)
     model = OversamplingPCA(solver=solver).fit(X)
     before, attacks = model.outlier_score(X), np.tile([30.0, 20, 0, 0, 0], (500, 1))

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 
 import numpy as np
@@ -98,8 +99,7 @@ def test_loading_and_scoring_need_numpy_alone(tmp_path):
     assert sorted(output.split()) == sorted(NAMES)
 
 
-@pytest.mark.skipif(not STORED.exists(), reason="storage.samples has stored no file yet")
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sorted({*NAMES, *(path.stem for path in STORED.glob("*.osk"))}))
 def test_a_stored_file_opens_and_gives_its_stored_answers(name):
     assert (STORED / f"{name}.osk").exists(), "Run: PYTHONPATH=tests python -m storage.samples"
     stored = json.loads((STORED / f"{name}.json").read_text())
@@ -107,6 +107,18 @@ def test_a_stored_file_opens_and_gives_its_stored_answers(name):
     for key, expected in stored["answers"].items():
         # Instruction sets round differently.
         np.testing.assert_allclose(found[key], expected, rtol=1e-8, atol=1e-10, err_msg=key)
+
+
+def test_a_stored_checkpoint_resumes_with_its_stored_answers(tmp_path):
+    resumed = json.loads((STORED / "checkpoint.json").read_text())["resumed"]
+    path = shutil.copy(STORED / "checkpoint.osk", tmp_path)
+    line = [*children.COMMAND, "stream", "--learn-every=50", "--no-reasons", "--checkpoint", path]
+    output = children.run(line, input=resumed["input"], text=True, check=True).stdout
+    found, expected = (
+        np.loadtxt(text.splitlines(), delimiter=",", skiprows=1)
+        for text in (output, resumed["output"])
+    )
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize("step", ["fsync", "replace"])

@@ -141,7 +141,8 @@ def test_dicts_arrays_and_frames_of_numbers_need_no_arrow():
         frame = pd.DataFrame(X, columns=["a", "b"])
         model = outskirts.Detector().fit(frame)
         columns = {"b": X[:, 1], "a": X[:, 0], "unused": ["x"] * 200}
-        for rows in (X, columns, pd.DataFrame(columns), pl.DataFrame(columns), frame.to_dict("records")):
+        records = frame.to_dict("records")
+        for rows in (X, columns, pd.DataFrame(columns), pl.DataFrame(columns), records):
             assert (model.outlier_score(rows) == model.outlier_score(frame)).all()
     """
     result = children.run([sys.executable, "-c", code], text=True)

@@ -39,6 +39,7 @@ Spectrum symmetric_eigen(const Matrix& symmetric, Context& context);
 
 // The lower-triangular W with W A Wᵀ = I, so that |W x|² = xᵀ A⁻¹ x. O(side³).
 // Pivots are kept above their rounding error, so a singular A with a positive diagonal works.
+// Eigen's LLT fails on about half of those, and cannot be interrupted (1.6 s at 4,096 columns).
 Matrix inverse_cholesky(const Matrix& symmetric, Context& context);
 
 }  // namespace outskirts

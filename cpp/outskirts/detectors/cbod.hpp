@@ -24,8 +24,8 @@ class Cbod : public Scorer {
   // must come from scoring these again.
   const Matrix& sample() const { return sample_; }
 
-  // Rows are flagged by falling score, a cluster's all together, until they are `outlier_share`
-  // of `scores`. A cluster that would take them past twice that is not flagged; if it is the
+  // Alarms go by falling score, a cluster's all together, until they are `outlier_share`
+  // of `scores`. A cluster that would take them past twice that raises none; if it is the
   // first, its fringe is.
   double threshold(double outlier_share, ValueSpan scores) const;
 

@@ -73,7 +73,7 @@ struct SvddFit {
   Indices support;
   Values coefficients;  // of the support rows; they sum to 1
   double squared_radius = 0;
-  // Just above the squared radius, so that rounding cannot flag a row on the sphere.
+  // Just above the squared radius, so that rounding cannot raise an alarm on the sphere.
   double threshold = 0;
   double margin = 0;
   double objective = 0;  // Σ b K(x,x) − bᵀKb

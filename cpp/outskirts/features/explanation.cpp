@@ -187,7 +187,8 @@ class Explainer {
       nearness.push_back(std::isfinite(ranges) ? -ranges : -1);
     }
     Search search{row, own_score, gather(cells, ascending_order(nearness)), {}, {}};
-    search.start(std::ranges::count_if(nearness, [](double n) { return -n > kNearlyTypical; }), top_);
+    search.start(std::ranges::count_if(nearness, [](double n) { return -n > kNearlyTypical; }),
+                 top_);
     return search;
   }
 

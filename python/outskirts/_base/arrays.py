@@ -1,10 +1,11 @@
 """Arrays from the user, checked and converted for the core."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from outskirts._base.types import Floats, Integers
+from outskirts._base.types import Floats
 
 
 def as_rows(X: Any, name: str = "X") -> Floats:
@@ -62,8 +63,11 @@ def row_blocks(rows: Floats) -> list[Floats]:
     return np.array_split(rows, rows.size // 2**20 + 1)
 
 
-def positions(mask: Any) -> Integers:
-    return np.flatnonzero(mask).astype(np.int64, copy=False)
+def several(given: Any) -> list[Any]:
+    """An option that takes one value, a list of them, or None."""
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def as_floats(values: Any, name: str) -> Floats:

@@ -4,22 +4,36 @@ from typing import Any
 
 import numpy as np
 
-from outskirts._base.arrays import as_vector
+from outskirts._base.arrays import as_vector, several
 from outskirts._base.types import Floats, Integers
 
 
 def labels(raw: Any, *, outlier: Any = None, normal: Any = None) -> Floats:
     """Recode labels to +1 (normal), -1 (outlier) and NaN (unlabelled).
 
-    `outlier` and `normal` are each one value or a list. Given one of them, every other value is
-    the other class; given both, other values are unlabelled. None, NaN and blank text are always
-    unlabelled.
+    Parameters
+    ----------
+    raw : array or list
+        None, NaN and blank text are always unlabelled.
+    outlier, normal : value or list of values, optional
+        Given one of them, every other value is the other class. Given both, other values are
+        unlabelled.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> outskirts.labels(["ok", "fraud", None], outlier="fraud").tolist()
+    [1.0, -1.0, nan]
     """
     if outlier is None and normal is None:
         raise ValueError("Say which value marks an outlier: labels(y, outlier=1), or normal=0.")
     cells = _cells(raw)
     present = {cell for cell in set(cells) if not _is_blank(cell)}
-    outliers, normals = _value_set(outlier), _value_set(normal)
+    outliers, normals = set(several(outlier)), set(several(normal))
     if outliers & normals:
         raise ValueError(f"{_listing(outliers & normals)} cannot be both outlier and normal.")
     # One class alone is a possible batch; several values and no match is a typing mistake.
@@ -85,12 +99,6 @@ def _is_blank(cell: Any) -> bool:
     if cell is None or type(cell).__name__ == "NAType":  # pandas.NA cannot be compared
         return True
     return bool(cell != cell)  # NaN and NaT differ from themselves
-
-
-def _value_set(values: Any) -> set[Any]:
-    if values is None:
-        return set()
-    return set(values) if isinstance(values, list | tuple | set | np.ndarray) else {values}
 
 
 def _listing(values: Any, last: str = "and") -> str:

@@ -13,7 +13,19 @@ MOST_THREADS = 1024
 
 
 def build_info() -> dict[str, Any]:
-    """The instruction set in use (`simd`), those supported, default threads and the compiler."""
+    """How the compiled core runs on this machine.
+
+    Returns
+    -------
+    dict
+        The instruction set in use (`simd`), those supported, the default threads and the compiler.
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> outskirts.build_info()["threads"] >= 1
+    True
+    """
     return _core.build_info()
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar, dataclass_transform
+from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
 
 import numpy as np
 
@@ -67,7 +67,12 @@ def parameter(rule: Rule, *, default: Any, kw_only: bool = True) -> Any:
     return field(default=default, kw_only=kw_only, metadata={"rule": rule})
 
 
-@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter, field))
+def fitted(*, init: Literal[False] = False) -> Any:
+    """Declares an attribute that `fit` sets."""
+    return field(init=init)
+
+
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter, fitted))
 def with_parameters(kind: Kind) -> Kind:
     """Write a class's constructor from its own parameters and those that it inherits."""
     dataclass(eq=False, repr=False, kw_only=True)(kind)

@@ -28,20 +28,19 @@ def write(path: PathLike, content: Any, arrays: list[Any]) -> None:
     array_bytes = sum(array.nbytes for array in stored)
     if _PREFIX.size + len(header) + array_bytes + _DIGEST_BYTES > MOST_BYTES:
         raise ValueError("The model is over the limit of 4 GiB. Fit it on fewer rows.")
-    digest = hashlib.sha256()
+    prefix, digest = (
+        _PREFIX.pack(_MAGIC, FORMAT_VERSION, len(header), array_bytes),
+        hashlib.sha256(),
+    )
     with atomic_write(path) as file:
-        for part in (
-            _PREFIX.pack(_MAGIC, FORMAT_VERSION, len(header), array_bytes),
-            header,
-            *stored,
-        ):
+        for part in (prefix, header, *stored):
             digest.update(part)
             file.write(part)
         file.write(digest.digest())
 
 
 def read(path: PathLike) -> tuple[int, bytes, memoryview]:
-    """The format version, the header and the array bytes of a file whose size and checksum are right."""
+    """The version, the header and the array bytes of a file whose size and checksum are right."""
     name = os.fspath(path)
     with open(path, "rb") as file:
         prefix = file.read(_PREFIX.size)

@@ -12,8 +12,8 @@ from outskirts._storage.migrations import migrated
 from outskirts._storage.registry import ESTIMATORS
 from outskirts._storage.values import decode_fields, encode_fields
 
-# What scikit-learn keeps on an estimator about its place in a pipeline.
-_NOT_FITTED_STATE = ("_metadata_request", "_sklearn_output_config")
+# The last two are what scikit-learn keeps on an estimator about its place in a pipeline.
+_NOT_FITTED_STATE = ("_lock", "_metadata_request", "_sklearn_output_config")
 
 
 class Storable(Estimator):
@@ -52,7 +52,26 @@ class Storable(Estimator):
 
 
 def load(path: PathLike) -> Any:
-    """Open a model written by its `save` method."""
+    """Open a model that this release, or any earlier one, has saved. No code in the file is run.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file that a model's `save` wrote.
+
+    Returns
+    -------
+    estimator
+        Fitted as it was when saved.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> outskirts.KNN(n_neighbors=5).fit(X).save("model.osk")
+    >>> outskirts.load("model.osk")
+    KNN(n_neighbors=5)
+    """
     version, header, body = container.read(path)
     try:
         content, arrays = container.unpack(header, body)

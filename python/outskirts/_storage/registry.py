@@ -1,15 +1,15 @@
 """The classes that a saved file may name. Each enters itself, so nothing here imports them."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any, dataclass_transform
 
-from outskirts._base.parameters import Kind, parameter, with_parameters
+from outskirts._base.parameters import Kind, fitted, parameter, with_parameters
 
 ESTIMATORS: dict[str, Any] = {}
 RECORDS: dict[str, Any] = {}
 
 
-@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter, field))
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter, fitted))
 def estimator(kind: Kind) -> Kind:
     """Make a public estimator. A detector among them also becomes a method of `scan`."""
     ESTIMATORS[kind.__name__] = kind if "__init__" in vars(kind) else with_parameters(kind)

@@ -40,7 +40,8 @@ def scan(args: argparse.Namespace) -> None:
         scored = args.output and _score(model, args, progress, label=args.label)
     if args.save:
         model.save(args.save)
-    found = f"Fitted on {counted(fitted.sample_rows, 'row')}, and calibrated on {fitted.calibration_rows:,} more."
+    sample = counted(fitted.sample_rows, "row")
+    found = f"Fitted on {sample}, and calibrated on {fitted.calibration_rows:,} more."
     found += f" {headline(model, scored.n_outliers, scored.n_rows)}" if scored else ""
     columns = model.schema_.roles_in_use, model.schema_.identifier, fitted.labels
     top = scored.top[: args.top] if scored else []

@@ -7,6 +7,7 @@ from typing import Any
 from outskirts.findings.preparation import TableOptions
 
 _MANY: dict[str, Any] = {"action": "extend", "nargs": "+"}
+RATE_HELP = "the share of normal rows that raise an alarm; default 1%%"
 TABLE_HELP = "CSV, JSON, Parquet, Excel, ARFF or SQLite, also compressed; - for standard input"
 
 
@@ -36,11 +37,7 @@ def add_file_options(parser: argparse.ArgumentParser, sheets: bool = True) -> No
     add("--header", action=argparse.BooleanOptionalAction, help="whether the columns have names")
     add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis")
     if sheets:
-        add(
-            "--sheet",
-            metavar="NAME",
-            help="of a workbook, or a database's table; by default the largest",
-        )
+        add("--sheet", metavar="NAME", help="or an SQLite table; by default the largest")
     add("--decimal", choices=[".", ","], metavar="MARK", help='the decimal mark, "." or ","')
     add("--dates", choices=["dmy", "mdy"], help="the order in a date such as 01/02/2024")
 

@@ -6,6 +6,7 @@ from importlib import import_module
 
 from outskirts._base.files import check_outputs, descriptor_of
 from outskirts.cli.options import (
+    RATE_HELP,
     add_scheduler_option,
     add_table_options,
     at_least,
@@ -26,12 +27,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--save", metavar="FILE", help="write the model, for outskirts score")
     add("--method", default=DEFAULT_METHOD, metavar="NAME", help=f"one of {', '.join(METHODS)}")
     add("--errors", metavar="PATTERN", help="names error columns: 'sig_{}' pairs x with sig_x")
-    add(
-        "--false-alarms",
-        type=rate,
-        metavar="RATE",
-        help="normal rows that raise an alarm; default 1%%",
-    )
+    add("--false-alarms", type=rate, metavar="RATE", help=RATE_HELP)
     add("--top", type=at_least(0), default=10, metavar="N", help="rows to print; default 10")
     add_table_options(parser)
     add_scheduler_option(parser).add_argument(

@@ -11,7 +11,7 @@ from typing import cast
 
 from outskirts._base.files import check_outputs
 from outskirts._base.wording import counted
-from outskirts.cli.options import add_column_options, at_least, rate
+from outskirts.cli.options import RATE_HELP, add_column_options, at_least, rate
 from outskirts.cli.terminal import say
 from outskirts.findings.methods import METHODS, make_detector, method_name
 from outskirts.findings.preparation import TableOptions, file_options
@@ -30,12 +30,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--checkpoint", metavar="FILE", help="keep the model here, and resume if it exists")
     add("--model", metavar="FILE", help="start from a saved model, in place of the warm-up")
     add("--replay", action="store_true", help="the input starts over: pass the answered lines")
-    add(
-        "--false-alarms",
-        type=rate,
-        metavar="RATE",
-        help="normal rows that raise an alarm; default 1%%",
-    )
+    add("--false-alarms", type=rate, metavar="RATE", help=RATE_HELP)
     for name, least, default, meaning in [
         ("--warm-up", 2, 500, "rows to fit on before the first answer"),
         ("--learn-every", 1, 100, "rows between updates of the model"),
@@ -59,15 +54,8 @@ def run(args: argparse.Namespace) -> None:
     reading = Reading(file_options(vars(args)), live=True)
     options = {name: vars(args).get(name) for name in TableOptions.__annotations__}
     keeper = Keeper(args.checkpoint, args.checkpoint_every)
-    monitor = Monitor(
-        reading,
-        keeper,
-        cast(TableOptions, options),
-        say,
-        args.warm_up,
-        args.learn_every,
-        not args.no_reasons,
-    )
+    pace = args.warm_up, args.learn_every
+    monitor = Monitor(reading, keeper, cast(TableOptions, options), say, *pace, not args.no_reasons)
     with _stopping_on_sigterm(), closing(keeper):
         batches = _answers(monitor, args)
         if (first := next(batches, None)) is not None:  # tells the input's format

@@ -1,6 +1,5 @@
 """What every detector shares: it fits a pipeline, and hands each question on to it."""
 
-from dataclasses import field
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from outskirts._base.parameters import (
     NONE,
     RATE,
     check,
+    fitted,
     parameter,
     whole,
     with_parameters,
@@ -56,15 +56,16 @@ class OutlierDetector(TableEstimator):
 
     uses_labels: ClassVar[bool] = False
     traits: ClassVar[Traits] = Traits()
+    _fits_on_clipped_rows = False  # whether `_fit` scores `training.clipped`, not `training.rows`
     _estimator_kind = "outlier_detector"
 
     false_alarm_rate: float | None = parameter(RATE | NONE, default=0.01)
     scale: bool = parameter(BOOLEAN, default=True)
     random_state: Seed = parameter(ANY, default=0)
 
-    outlier_scores_: Floats = field(init=False)
-    _held_out: Floats | None = field(init=False)
-    _pipeline: Pipeline = field(init=False)
+    outlier_scores_: Floats = fitted()
+    _held_out: Floats | None = fitted()
+    _pipeline: Pipeline = fitted()
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the rows of X.
@@ -95,8 +96,8 @@ class OutlierDetector(TableEstimator):
         ndarray
             +1 for a normal row, and -1 for an alarm.
         """
-        fitted = self.fit(X, y, **fit_params)._snapshot()
-        return np.where(fitted.outlier_scores_ > fitted.threshold_, -1, 1)
+        snapshot = self.fit(X, y, **fit_params)._snapshot()
+        return np.where(snapshot.outlier_scores_ > snapshot.threshold_, -1, 1)
 
     def outlier_score(self, X: Any) -> Floats:
         """Score new rows.
@@ -123,7 +124,7 @@ class OutlierDetector(TableEstimator):
         return pipeline.threshold(self._rate()) - scores
 
     def predict(self, X: Any) -> Integers:
-        """For each row of X, +1 for normal or -1 for an alarm. A score on the threshold is normal."""
+        """For each row of X, +1 for normal or -1 for an alarm: a score above `threshold_`."""
         return np.where(self.decision_function(X) < 0, -1, 1)
 
     def p_value(self, X: Any) -> Floats:
@@ -216,14 +217,10 @@ class OutlierDetector(TableEstimator):
     def _fit(self, training: Training) -> Fit:
         raise NotImplementedError
 
-    def _fits_on_clipped_rows(self) -> bool:
-        """Whether `_fit` scores `training.clipped`, whose wild cells are pulled in."""
-        return False
-
     def _scored_fit(self, training: Training) -> Fit:
         """A row that was clipped for fitting scores at least as high as it does as given."""
         fit = self._fit(training)
-        if self._fits_on_clipped_rows():
+        if self._fits_on_clipped_rows:
             wild = training.clipped[1]
             as_given = fit.model.score(training.rows[wild], training.run)
             for scores in (fit.scores, fit.out_of_sample):

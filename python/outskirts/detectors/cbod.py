@@ -1,13 +1,12 @@
 """Cluster-based outlier detection."""
 
 from collections.abc import Sequence
-from dataclasses import field
 from typing import cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, NOT_NEGATIVE, RATE, SEQUENCE, parameter
+from outskirts._base.parameters import NONE, NOT_NEGATIVE, RATE, SEQUENCE, fitted, parameter
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator
 from outskirts.cluster import MAX_CLUSTERS, empty_one_pass
@@ -24,10 +23,39 @@ _MOST_ROWS_TO_CROSS_FIT = 2000
 class CBOD(StreamingDetector):
     """Clusters rows in one pass, and scores each by how far its cluster is from the others.
 
-    `categorical` names the columns that hold category codes. The farthest clusters are flagged
-    until they hold `outlier_share` of the rows, unless `false_alarm_rate` is given.
+    Parameters
+    ----------
+    radius : float, optional
+        As in `cluster.OnePass`. By default it follows the distances in a sample.
+    outlier_share : float, default=0.05
+        The farthest clusters raise alarms until they hold this share of the rows.
+    categorical : list of int or str, optional
+        The columns that hold category codes.
+    max_clusters : int, default=1000
+        Once there are so many, a row joins the nearest however far it is.
+    false_alarm_rate : float, optional
+        If given, it sets the threshold in place of `outlier_share`.
+    scale, random_state, n_jobs, progress
+        As in `Detector`.
 
-    Fitted: `labels_` (of the latest rows), `radius_`, `cluster_sizes_`, `cluster_factors_`.
+    Attributes
+    ----------
+    labels_ : ndarray of int
+        The clusters of the latest rows.
+    radius_ : float
+        The radius in use.
+    cluster_sizes_, cluster_factors_ : ndarray
+        Each cluster's rows, and its outlier factor.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> model = outskirts.CBOD().fit(X[:200]).partial_fit(X[200:])
+    >>> model.predict([[0, 0], [9, 9]]).tolist()
+    [1, -1]
     """
 
     _takes_categories = True
@@ -38,10 +66,10 @@ class CBOD(StreamingDetector):
     max_clusters: int = parameter(MAX_CLUSTERS, default=1000)
     false_alarm_rate: float | None = parameter(RATE | NONE, default=None)
 
-    labels_: Integers = field(init=False)
-    radius_: float = field(init=False)
-    cluster_sizes_: Floats = field(init=False)
-    cluster_factors_: Floats = field(init=False)
+    labels_: Integers = fitted()
+    radius_: float = fitted()
+    cluster_sizes_: Floats = fitted()
+    cluster_factors_: Floats = fitted()
 
     def _fit(self, training: Training) -> Fit:
         empty = empty_one_pass(training, self.radius, self.max_clusters)

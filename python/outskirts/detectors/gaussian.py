@@ -1,13 +1,12 @@
 """One Gaussian, plain or robust."""
 
-from dataclasses import field
-
 from outskirts import _core
 from outskirts._base.parameters import (
     BOOLEAN,
     NONE,
     NOT_NEGATIVE,
     between,
+    fitted,
     parameter,
     with_parameters,
 )
@@ -36,16 +35,37 @@ class CovarianceDetector(LeaveOutDetector):
 class Gaussian(CovarianceDetector):
     """The squared Mahalanobis distance from the training rows' mean.
 
-    `robust=True` takes the reweighted minimum covariance determinant, which starts from the
-    tightest `support_fraction` of the rows (by default just over half). `reg_covar` is added to
-    each variance; by default the amount suits the data, so singular covariances work.
+    Parameters
+    ----------
+    robust : bool, default=False
+        Take the reweighted minimum covariance determinant, which outliers cannot pull.
+    support_fraction : float, optional
+        The share of the rows that a robust fit starts from; by default just over half.
+    reg_covar : float, optional
+        Added to each variance. By default it suits the data, so singular covariances work.
+    false_alarm_rate, scale, random_state, n_jobs, progress
+        As in `Detector`.
 
-    Fitted: `location_` and `covariance_`, in the columns' own units, and the mask `support_`.
+    Attributes
+    ----------
+    location_, covariance_ : ndarray
+        In the columns' own units.
+    support_ : ndarray of bool
+        The rows that they come from.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> outskirts.Gaussian(robust=True).fit(X).predict([[0, 0], [9, 9]]).tolist()
+    [1, -1]
     """
 
-    location_: Floats = field(init=False)
-    covariance_: Floats = field(init=False)
-    support_: Mask = field(init=False)
+    location_: Floats = fitted()
+    covariance_: Floats = fitted()
+    support_: Mask = fitted()
 
     def _fit(self, training: Training) -> Fit:
         model, scores, covariance, shares = _core.statistical.fit_gaussian(

@@ -1,12 +1,11 @@
 """A Gaussian mixture that can keep learning."""
 
-from dataclasses import field
 from typing import Any, cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, NOT_NEGATIVE, PART, parameter, whole
+from outskirts._base.parameters import NONE, NOT_NEGATIVE, PART, fitted, parameter, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
@@ -20,13 +19,50 @@ from outskirts.tables.training import Training
 class GaussianMixture(StreamingDetector, LeaveOutDetector):
     """Minus the log density of a mixture of full-covariance Gaussians, fitted by EM.
 
-    By default BIC chooses `n_components`, up to `max_components`. A component with under
-    `min_share` of the rows (and under half an equal share) is taken for a group of outliers, and
-    adds nothing to the density. `reg_covar` is as in `Gaussian`. `partial_fit` moves the
-    components and keeps their number.
+    `partial_fit` moves the components and keeps their number.
 
-    Fitted: `n_components_`, `weights_`, `means_` and `covariances_` (in the columns' own units),
-    `normal_components_`, `bic_` (for 1, 2, ... components), `n_iter_`, `converged_`.
+    Parameters
+    ----------
+    n_components : int, optional
+        By default BIC chooses it.
+    max_components : int, default=10
+        The most that BIC may choose.
+    min_share : float, default=0.05
+        A component with less than this share of the rows, and under half an equal share, is taken
+        for a group of outliers. It adds nothing to the density.
+    reg_covar : float, optional
+        As in `Gaussian`.
+    n_init : int, default=3
+        The number of starts.
+    max_iter : int, default=100
+        The most steps of EM.
+    tol : float, default=0.001
+        EM stops when a step gains less log-likelihood than this for each row.
+    false_alarm_rate, scale, random_state, n_jobs, progress
+        As in `Detector`.
+
+    Attributes
+    ----------
+    n_components_ : int
+        The number in use.
+    weights_, means_, covariances_ : ndarray
+        The components, in the columns' own units.
+    normal_components_ : ndarray of int
+        Those that make up the density.
+    bic_ : ndarray
+        The criterion for 1, 2, ... components.
+    n_iter_, converged_
+        The steps of EM, and whether they reached `tol`.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[:150] += 8
+    >>> outskirts.GaussianMixture().fit(X).predict([[0, 0], [4, 4], [8, 8]]).tolist()
+    [1, -1, 1]
     """
 
     n_components: int | None = parameter(whole(1, 1000) | NONE, default=None, kw_only=False)
@@ -37,14 +73,14 @@ class GaussianMixture(StreamingDetector, LeaveOutDetector):
     max_iter: int = parameter(whole(1), default=100)
     tol: float = parameter(NOT_NEGATIVE, default=1e-3)
 
-    n_components_: int = field(init=False)
-    weights_: Floats = field(init=False)
-    means_: Floats = field(init=False)
-    covariances_: Floats = field(init=False)
-    normal_components_: Integers = field(init=False)
-    bic_: Floats = field(init=False)
-    n_iter_: int = field(init=False)
-    converged_: bool = field(init=False)
+    n_components_: int = fitted()
+    weights_: Floats = fitted()
+    means_: Floats = fitted()
+    covariances_: Floats = fitted()
+    normal_components_: Integers = fitted()
+    bic_: Floats = fitted()
+    n_iter_: int = fitted()
+    converged_: bool = fitted()
 
     def _fit(self, training: Training) -> Fit:
         options = _core.statistical.MixtureOptions(

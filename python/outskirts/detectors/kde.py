@@ -1,9 +1,7 @@
 """Kernel density estimation."""
 
-from dataclasses import field
-
 from outskirts import _core
-from outskirts._base.parameters import POSITIVE, one_of, parameter
+from outskirts._base.parameters import POSITIVE, fitted, one_of, parameter
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector
@@ -14,21 +12,38 @@ from outskirts.tables.training import Training
 class KDE(LeaveOutDetector):
     """Minus the log of a Gaussian kernel density, summed exactly over the training rows.
 
-    `bandwidth` is a number, in standardised units unless `scale=False`, or a rule that follows
-    the spread of the data: 'scott', 'silverman', or 'auto', which is 1.5 times Scott's.
-
     A training row scored as a new one counts its own kernel: judge those by `outlier_scores_` or
-    `fit_predict`. Fitted: `bandwidth_`.
+    `fit_predict`.
+
+    Parameters
+    ----------
+    bandwidth : float, 'scott', 'silverman' or 'auto', default='auto'
+        A number is in standardised units unless `scale=False`. 'auto' is 1.5 times Scott's rule.
+    false_alarm_rate, scale, random_state, n_jobs, progress
+        As in `Detector`.
+
+    Attributes
+    ----------
+    bandwidth_ : float
+        The bandwidth in use.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> outskirts.KDE().fit(X).predict([[0, 0], [9, 9]]).tolist()
+    [1, -1]
     """
+
+    _fits_on_clipped_rows = False
 
     bandwidth: float | str = parameter(
         one_of("auto", "scott", "silverman") | POSITIVE, default="auto", kw_only=False
     )
 
-    bandwidth_: float = field(init=False)
-
-    def _fits_on_clipped_rows(self) -> bool:
-        return False
+    bandwidth_: float = fitted()
 
     def _fit(self, training: Training) -> Fit:
         if isinstance(self.bandwidth, str):

@@ -15,8 +15,7 @@ _FEWEST_ROWS_TO_REFIT = 10
 class LeaveOutDetector(OutlierDetector):
     """On a small table, its `_fit` is also called for each of a few folds."""
 
-    def _fits_on_clipped_rows(self) -> bool:
-        return True
+    _fits_on_clipped_rows = True
 
     def _scored_fit(self, training: Training) -> Fit:
         whole, (count, columns) = super()._scored_fit(training), training.rows.shape

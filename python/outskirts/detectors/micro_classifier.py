@@ -1,9 +1,7 @@
 """Classification by labelled micro-clusters."""
 
-from dataclasses import field
-
 from outskirts import _core
-from outskirts._base.parameters import parameter, whole
+from outskirts._base.parameters import fitted, parameter, whole
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit, OutlierDetector, Traits
@@ -14,24 +12,47 @@ from outskirts.tables.training import Training
 class MicroClassifier(OutlierDetector):
     """Summarises the rows into small clusters, and scores by the flags in the nearest ones.
 
-    The score runs from 0 to 1: the flagged share of the `n_neighbors` nearest micro-clusters, plus
-    up to a quarter of the rest for being far from them. Without flags, that distance alone ranks.
+    The score runs from 0 to 1: the flagged share of the nearest micro-clusters, plus up to a
+    quarter of the rest for being far from them. Without flags, that distance alone ranks.
 
-    Fitted: `cluster_centers_` (in scaled units), `cluster_sizes_`, `cluster_shares_` (flagged).
+    Parameters
+    ----------
+    max_clusters : int, default=1000
+        The most micro-clusters.
+    n_neighbors : int, default=20
+        How many of them vote.
+    false_alarm_rate, scale, random_state, n_jobs, progress
+        As in `Detector`.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray
+        In scaled units.
+    cluster_sizes_, cluster_shares_ : ndarray
+        Each micro-cluster's rows, and the share of them that is flagged.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[:20] += 5
+    >>> y = np.where(np.arange(300) < 18, -1, np.nan)
+    >>> outskirts.MicroClassifier().fit(X, y).outlier_score([[0, 0], [5, 5]]).round().tolist()
+    [0.0, 1.0]
     """
 
     uses_labels = True
     traits = Traits(flags_outrank_distance=True)
+    _fits_on_clipped_rows = True
 
     max_clusters: int = parameter(whole(2, 100_000), default=1000, kw_only=False)
     n_neighbors: int = parameter(whole(1, 1000), default=20)
 
-    cluster_centers_: Floats = field(init=False)
-    cluster_sizes_: Floats = field(init=False)
-    cluster_shares_: Floats = field(init=False)
-
-    def _fits_on_clipped_rows(self) -> bool:
-        return True
+    cluster_centers_: Floats = fitted()
+    cluster_sizes_: Floats = fitted()
+    cluster_shares_: Floats = fitted()
 
     def _fit(self, training: Training) -> Fit:
         model, scores = _core.index.fit_micro_classifier(

@@ -1,14 +1,14 @@
 """Oversampling principal component analysis."""
 
 import math
-from dataclasses import field, replace
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
 from outskirts import _core
 from outskirts._base.native import UNWEIGHTED
-from outskirts._base.parameters import NONE, PART, RATE, between, one_of, parameter
+from outskirts._base.parameters import NONE, PART, RATE, between, fitted, one_of, parameter
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.detectors.base import Fit, Traits
@@ -21,15 +21,43 @@ _MOST_REFERENCE_ROWS = 10_000
 
 @estimator
 class OversamplingPCA(StreamingDetector):
-    """Scores how far the leading principal axis turns when a row is added `ratio` * n times.
+    """Scores how far the leading principal axis turns when a row is added many times.
 
-    `fit` drops the `clean` share of the rows that score highest and fits again. The threshold is
-    the largest kept score, unless `false_alarm_rate` is given. `partial_fit` scores its rows and
-    learns only those that it accepts. `solver='online'` needs memory for a few rows only, and is
-    less accurate. A row on the axis or square to it turns nothing; `PCA` sees the latter.
+    A row on the axis or square to it turns nothing; `PCA` sees the latter. `partial_fit` scores its
+    rows, and learns only those that raise no alarm.
 
-    By default the exact solver chooses `ratio` from the rows, and the online one takes 0.1.
-    Fitted: `ratio_`, `direction_` (in scaled units) and `n_samples_seen_`, the rows learnt.
+    Parameters
+    ----------
+    ratio : float, optional
+        A row is added so many times the number of rows. By default the exact solver chooses it from
+        the rows, and the online one takes 0.1.
+    clean : float, default=0.05
+        `fit` drops this share of the rows, those that score highest, and fits again.
+    solver : 'exact' or 'online', default='exact'
+        The second needs memory for a few rows only, and is less accurate.
+    false_alarm_rate : float, optional
+        Unless it is given, the threshold is the largest score that cleaning kept.
+    scale, random_state, n_jobs, progress
+        As in `Detector`.
+
+    Attributes
+    ----------
+    ratio_ : float
+        The ratio in use.
+    direction_ : ndarray
+        The leading axis, in scaled units.
+    n_samples_seen_ : int
+        The rows that were learnt.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[:, 1] += 3 * X[:, 0]
+    >>> outskirts.OversamplingPCA().fit(X).predict([[1, 3], [6, 0]]).tolist()
+    [1, -1]
     """
 
     traits = Traits(bounded_score=True, blind_along_main_axes=True)
@@ -39,11 +67,11 @@ class OversamplingPCA(StreamingDetector):
     solver: str = parameter(one_of("exact", "online"), default="exact")
     false_alarm_rate: float | None = parameter(RATE | NONE, default=None)
 
-    ratio_: float = field(init=False)
-    direction_: Floats = field(init=False)
-    n_samples_seen_: int = field(init=False)
-    _reference: Floats = field(init=False)  # training rows, kept for the exact solver
-    _reference_rank: int = field(init=False)  # of the largest kept score among theirs
+    ratio_: float = fitted()
+    direction_: Floats = fitted()
+    n_samples_seen_: int = fitted()
+    _reference: Floats = fitted()  # training rows, kept for the exact solver
+    _reference_rank: int = fitted()  # of the largest kept score among theirs
 
     def _fit(self, training: Training) -> Fit:
         online = self.solver == "online"

@@ -1,6 +1,5 @@
 """Support vector data description, with labels believed or doubted."""
 
-from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from outskirts._base.parameters import (
     SEQUENCE,
     SHARE,
     between,
+    fitted,
     number,
     one_of,
     parameter,
@@ -46,19 +46,33 @@ class _Sphere(OutlierDetector):
     max_iter: int | None = parameter(whole(1) | NONE, default=None)
     false_alarm_rate: float | None = parameter(RATE | NONE, default=None)
 
-    support_: Integers = field(init=False)
-    dual_coef_: Floats = field(init=False)
-    radius_: float = field(init=False)
-    objective_: float = field(init=False)
-    margin_: float = field(init=False)
-    gamma_: float = field(init=False)
-    n_iter_: int = field(init=False)
+    support_: Integers = fitted()
+    dual_coef_: Floats = fitted()
+    radius_: float = fitted()
+    objective_: float = fitted()
+    margin_: float = fitted()
+    gamma_: float = fitted()
+    n_iter_: int = fitted()
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Learn from the rows of X. Labels are +1 normal, -1 outlier and NaN unlabelled."""
+        """Learn from the rows of X.
+
+        Parameters
+        ----------
+        X : array or table
+        y : array, optional
+            +1 normal, -1 outlier and NaN unlabelled.
+        sample_weight : array, optional
+            How much each row counts. Their scale has no effect unless `C` is given.
+
+        Returns
+        -------
+        self
+        """
         return self._fit_training(self._training(X, y, sample_weight))
 
-    def _fits_on_clipped_rows(self) -> bool:
+    @property
+    def _fits_on_clipped_rows(self) -> bool:  # type: ignore[override]
         # An RBF kernel bounds each row's pull by itself.
         return self.kernel != "rbf"
 
@@ -74,7 +88,7 @@ class _Sphere(OutlierDetector):
             normal, outlier = normal * training.weights, outlier * training.weights
         gamma = training.gamma(self.gamma)
         fit = _core.svdd.fit(
-            training.clipped[0] if self._fits_on_clipped_rows() else training.rows,
+            training.clipped[0] if self._fits_on_clipped_rows else training.rows,
             normal,
             outlier,
             make_kernel(self.kernel, gamma, self.degree, self.coef0),
@@ -106,12 +120,48 @@ class _Sphere(OutlierDetector):
 class SVDD(_Sphere):
     """The smallest sphere, in a kernel's feature space, around the normal rows.
 
-    About `nu` of the normal rows' weight may lie outside. Flagged rows are negative examples, of
-    which about `outlier_nu` may lie inside. `C`, if given, replaces both: each row's coefficient
-    is then bounded by `C` times its weight. The score is the squared distance to the centre, and
-    the sphere is the threshold until `false_alarm_rate` is given.
+    The score is the squared distance to the centre. Flagged rows are negative examples.
 
-    Fitted: `support_`, `dual_coef_` (summing to 1), `radius_`, `objective_`, `gamma_`, `n_iter_`.
+    Parameters
+    ----------
+    kernel : 'rbf', 'linear' or 'poly', default='rbf'
+        The feature space.
+    gamma : float, 'scale' or 'auto', optional
+        'scale', as by default, is 1 / the summed variances, and 'auto' is 1 / columns.
+    degree, coef0
+        Of the kernel 'poly'; by default 3 and 1.
+    nu : float, default=0.1
+        About this share of the normal rows' weight may lie outside.
+    outlier_nu : float, default=0.5
+        About this share of the flagged rows' weight may lie inside.
+    C : float, optional
+        Replaces both shares: each row's coefficient is bounded by `C` times its weight.
+    tol : float, default=1e-05
+        The solver stops when the optimality conditions hold within this.
+    max_iter : int, optional
+        The solver's most steps.
+    false_alarm_rate : float, optional
+        Unless it is given, the sphere is the threshold.
+    scale, random_state, n_jobs, progress
+        As in `Detector`.
+
+    Attributes
+    ----------
+    support_, dual_coef_ : ndarray
+        The support vectors' positions, and their coefficients, which sum to 1.
+    radius_, objective_, gamma_, margin_ : float
+        The sphere's radius, the dual's value, the gamma in use, and a margin of 0.
+    n_iter_ : int
+        The solver's steps.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> outskirts.SVDD(nu=0.05).fit(X).predict([[0, 0], [9, 9]]).tolist()
+    [1, -1]
     """
 
     def _fit(self, training: Training) -> Fit:
@@ -124,12 +174,45 @@ class SVDD(_Sphere):
 class SoftSVDD(_Sphere):
     """SVDD that weighs each row by the likelihood that it is normal.
 
-    `likelihood` is 'forest', 'kernel_lof', 'kernel_kmeans', or an array with each row's
-    probability of being normal. With `mode='single'` a row is an example of its own label only;
-    with 'bi', of both. `margin` pushes outlier examples beyond the sphere; 0 gives the published
-    model. By default it is 10, narrowed if far-off rows would otherwise fall inside the sphere.
+    Parameters
+    ----------
+    likelihood : 'forest', 'kernel_lof', 'kernel_kmeans' or array, default='forest'
+        A method of `outskirts.likelihood`, or each row's probability of being normal.
+    mode : 'single' or 'bi', default='single'
+        Whether a row is an example of its own label only, or of both.
+    margin : float, optional
+        Pushes outlier examples beyond the sphere; 0 gives the published model. By default it is 10,
+        narrowed if far-off rows would otherwise fall inside the sphere.
+    n_neighbors : int, default=20
+        For 'kernel_lof'.
+    n_clusters : int, optional
+        For 'kernel_kmeans'.
+    nu : float, default=0.2
+        About this share of the normal rows' weight may lie outside.
+    kernel, gamma, degree, coef0, outlier_nu, C, tol, max_iter, false_alarm_rate
+        As in `SVDD`.
+    scale, random_state, n_jobs, progress
+        As in `Detector`.
 
-    Other parameters and attributes are `SVDD`'s. Also fitted: `likelihoods_`, `margin_`.
+    Attributes
+    ----------
+    likelihoods_ : ndarray
+        Each training row's probability of being normal.
+    margin_ : float
+        The margin in use.
+    support_, dual_coef_, radius_, objective_, gamma_, n_iter_
+        As in `SVDD`.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> X[:20] += 5
+    >>> y = np.where(np.arange(300) < 15, -1, np.nan)
+    >>> outskirts.SoftSVDD().fit(X, y).predict([[0, 0], [5, 5]]).tolist()
+    [1, -1]
     """
 
     traits = Traits(flags_outrank_distance=True)
@@ -141,7 +224,7 @@ class SoftSVDD(_Sphere):
     n_clusters: int | None = parameter(whole(1, 2000) | NONE, default=None)
     nu: float = parameter(SHARE, default=0.2)
 
-    likelihoods_: Floats = field(init=False)
+    likelihoods_: Floats = fitted()
 
     def _fit(self, training: Training) -> Fit:
         likelihoods = self._likelihoods(training)

@@ -1,9 +1,7 @@
 """Tests of one column at a time."""
 
-from dataclasses import field
-
 from outskirts import _core
-from outskirts._base.parameters import one_of, parameter
+from outskirts._base.parameters import fitted, one_of, parameter
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
@@ -13,19 +11,36 @@ from outskirts.tables.training import Training
 
 @estimator
 class Univariate(LeaveOutDetector):
-    """A row scores its most extreme cell, by the classical statistic that `method` names.
+    """A row scores its most extreme cell, by a classical statistic.
 
-    'mad' is the modified z-score, 'grubbs' the deviations from the mean, and 'boxplot' the
-    interquartile ranges beyond the nearer quartile.
+    Parameters
+    ----------
+    method : 'mad', 'grubbs' or 'boxplot', default='mad'
+        The modified z-score, the deviations from the mean, or the interquartile ranges beyond the
+        nearer quartile.
+    false_alarm_rate, scale, random_state, n_jobs, progress
+        As in `Detector`.
 
-    Fitted, in the columns' own units: a cell scores `max(low_ - x, x - high_) / spread_`.
+    Attributes
+    ----------
+    low_, high_, spread_ : ndarray
+        In the columns' own units, a cell scores `max(low_ - x, x - high_) / spread_`.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> outskirts.Univariate("boxplot").fit(X).predict([[0, 0], [9, 9]]).tolist()
+    [1, -1]
     """
 
     method: str = parameter(one_of("mad", "grubbs", "boxplot"), default="mad", kw_only=False)
 
-    low_: Floats = field(init=False)
-    high_: Floats = field(init=False)
-    spread_: Floats = field(init=False)
+    low_: Floats = fitted()
+    high_: Floats = fitted()
+    spread_: Floats = fitted()
 
     def _fit(self, training: Training) -> Fit:
         rows, test = training.clipped[0], _core.statistical.ColumnTest.__members__[self.method]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from outskirts._base.arrays import several
 from outskirts._base.parameters import check, whole
 from outskirts._base.types import Progress
 from outskirts._base.wording import warn_of
@@ -13,17 +14,10 @@ from outskirts.distributed.cluster import run_each, shared
 from outskirts.distributed.partitions import PartitionedTable
 from outskirts.distributed.sampling import Picks, by_partition, draw, sample_of, scores_of
 from outskirts.findings.methods import DEFAULT_METHOD, make_detector
-from outskirts.findings.preparation import (
-    TableOptions,
-    check_options,
-    file_options,
-    prepare,
-    several,
-)
+from outskirts.findings.preparation import TableOptions, check_options, file_options, prepare
 from outskirts.io.arrow import concatenate, text_array
 from outskirts.io.cells import text_of
 from outskirts.io.table import Table
-from outskirts.tables.encoder import Encoded
 from outskirts.tables.labels import describe_labels, label_counts, label_signs
 
 SAMPLE_ROWS = 200_000
@@ -31,7 +25,28 @@ CALIBRATION_ROWS = 1_000_000
 
 
 class Fitted(NamedTuple):
-    """`labels` says what the label column's values were taken to mean, and how many there are."""
+    """What `fit` returns.
+
+    Attributes
+    ----------
+    model : detector
+        It scores on one machine too.
+    n_rows, sample_rows, calibration_rows : int
+        The table's rows, those fitted on, and the further ones that set the threshold.
+    labels : str or None
+        What the label column's values were taken to mean, and how many there are.
+    notes : list of str
+        What was guessed or left out.
+
+    Examples
+    --------
+    >>> import distributed, numpy as np, outskirts
+    >>> np.savetxt("rows.csv", np.random.default_rng(0).normal(size=500), header="x")
+    >>> with distributed.Client(processes=False, dashboard_address=None):
+    ...     fitted = outskirts.distributed.fit("rows.csv", sample_rows=200)
+    >>> fitted.n_rows, fitted.sample_rows, fitted.calibration_rows
+    (500, 200, 300)
+    """
 
     model: Any
     n_rows: int
@@ -58,11 +73,29 @@ def fit(
 
     Parameters
     ----------
-    data : a Dask frame; or a file, a folder, a pattern or a list of those.
-    sample_rows : how many rows, at most, are fetched to this machine and fitted on.
-    calibration_rows : how many further unflagged rows, at most, set the threshold.
+    data : Dask frame, path or list of paths
+        A path is a file, a folder or a pattern.
+    label : str or int, optional
+        The column that flags known outliers.
+    sample_rows : int, default=200000
+        The most rows that are fetched to this machine and fitted on.
+    calibration_rows : int, default=1000000
+        The most further unflagged rows that set the threshold.
+    method, false_alarm_rate, random_state, n_jobs, progress, **options
+        As in `outskirts.scan`.
 
-    The other arguments are those of `outskirts.scan`.
+    Returns
+    -------
+    Fitted
+
+    Examples
+    --------
+    >>> import distributed, numpy as np, outskirts
+    >>> np.savetxt("rows.csv", np.random.default_rng(0).normal(size=500), header="x")
+    >>> with distributed.Client(processes=False, dashboard_address=None):
+    ...     model = outskirts.distributed.fit("rows.csv").model
+    >>> model.score_one({"x": 9}).outlier
+    True
     """
     rules = {"sample_rows": whole(100), "calibration_rows": whole(0)}
     check(rules, sample_rows=sample_rows, calibration_rows=calibration_rows)
@@ -92,11 +125,7 @@ def fit(
     prepared = prepare(sample, label, plain, model._run(), getattr(model, "errors", None))
     notes = [note for part in census for note in part.notes] + prepared.notes
     warn_of(notes)
-    model.fit(
-        Encoded(prepared.rows, prepared.schema),
-        None if prepared.labels is None else prepared.labels.y,
-    )
-    model.progress = None
+    prepared.fit(model)
 
     unseen = sum(len(picks.others) for picks in calibrating)
     if unseen:

@@ -25,7 +25,27 @@ TOP_ROWS = 100
 
 
 class Scored(NamedTuple):
-    """`top` holds the 100 highest-scoring rows."""
+    """What `score` returns.
+
+    Attributes
+    ----------
+    n_rows, n_outliers : int
+        The rows that were scored, and those that raised an alarm.
+    top : list of Row
+        The 100 that score highest.
+    notes : list of str
+        What was guessed or left out.
+
+    Examples
+    --------
+    >>> import distributed, numpy as np, outskirts
+    >>> np.savetxt("rows.csv", np.random.default_rng(0).normal(size=500), header="x")
+    >>> with distributed.Client(processes=False, dashboard_address=None):
+    ...     model = outskirts.distributed.fit("rows.csv").model
+    ...     scored = outskirts.distributed.score(model, "rows.csv", "scores")
+    >>> scored.n_rows, len(scored.top)
+    (500, 100)
+    """
 
     n_rows: int
     n_outliers: int
@@ -46,10 +66,41 @@ def score(
     progress: Progress | None = None,
     **file_options: Any,
 ) -> Scored:
-    """Score every row of `data`, as for `fit`, into the new folder `output`.
+    """Score every row of a partitioned table, through the current Dask client.
 
-    The files have the columns of `outskirts score`, and `row` counts through the whole table.
-    `label` names a column to copy beside the scores.
+    Parameters
+    ----------
+    model : detector
+        Already fitted.
+    data
+        As in `fit`.
+    output : path
+        A new or empty folder. It gets a Parquet file for each partition, with the columns of
+        `outskirts score`; `row` counts through the whole table.
+    id : str, optional
+        The column that names the rows, if not the model's own.
+    label : str, optional
+        A column to copy beside the scores.
+    reasons : bool, default=True
+        Whether rows that raise an alarm are explained.
+    decimal, dates, progress
+        As in `outskirts.scan`.
+    **file_options
+        Its `separator`, `header`, `encoding` and `sheet`.
+
+    Returns
+    -------
+    Scored
+
+    Examples
+    --------
+    >>> import distributed, numpy as np, outskirts
+    >>> np.savetxt("rows.csv", np.random.default_rng(0).normal(size=500), header="x")
+    >>> with distributed.Client(processes=False, dashboard_address=None):
+    ...     model = outskirts.scan("rows.csv").model
+    ...     scored = outskirts.distributed.score(model, "rows.csv", "scores")
+    >>> import os; os.listdir("scores")
+    ['part-00000.parquet']
     """
     require_detector(model)
     table = PartitionedTable(data, FileOptions(**file_options), schema_of(model).expected)

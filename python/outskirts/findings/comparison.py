@@ -24,7 +24,33 @@ from outskirts.tables.encoder import Encoded
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Compared):
-    """The result of `compare`."""
+    """The result of `compare`.
+
+    Parameters
+    ----------
+    title, design, results, notes, path
+        `compare` passes the attributes.
+
+    Attributes
+    ----------
+    results : list
+        Each has `method`, `uses_labels`, `auc`, `average_precision`, `fit_seconds` and `curves`.
+        The best average precision comes first.
+    title, design : str
+        The table's name, and how the methods were judged.
+    notes : list of str
+        What was guessed or left out.
+    path : str or None
+        The table's file.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> table = {"amount": amounts, "fraud": np.arange(400) < 12}
+    >>> outskirts.findings.compare(table, "fraud", methods=["knn"]).design
+    '3-fold cross-validation on 400 rows: 12 flagged against 388 labelled normal.'
+    """
 
     path: str | None
 
@@ -54,9 +80,33 @@ def compare(
     progress: Progress | None = None,
     **options: Unpack[TableOptions],
 ) -> Comparison:
-    """Cross-validate `methods`, by default all, on at most `max_rows` rows of a table.
+    """Cross-validate detectors on a table's own labels.
 
-    The other arguments are those of `scan`.
+    Parameters
+    ----------
+    data, label
+        As in `scan`, but the label is needed.
+    methods : list of str, optional
+        By default all.
+    folds : int, default=3
+        The number of folds.
+    max_rows : int, default=10000
+        A longer table is sampled, with enough of its flagged rows however rare they are.
+    random_state, n_jobs, progress, **options
+        As in `scan`.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> table = {"amount": amounts, "fraud": np.arange(400) < 12}
+    >>> best = outskirts.findings.compare(table, "fraud", methods=["detector", "knn"]).results[0]
+    >>> best.auc > 0.9
+    True
     """
     chosen = [methods] if isinstance(methods, str) else methods or METHODS
     names = list(dict.fromkeys(map(method_name, chosen)))
@@ -83,10 +133,8 @@ def compare(
     results, notes = [], prepared.notes
     for done, name in enumerate(names):
         tell(progress, "Comparing methods", done / len(names))
-        model, seconds = (
-            make_detector(name, random_state=random_state, n_jobs=n_jobs),
-            list[float](),
-        )
+        model = make_detector(name, random_state=random_state, n_jobs=n_jobs)
+        seconds: list[float] = []
         try:
             ranks = _core.validation.cross_fit(
                 fold_of, partial(_fold_ranks, model, table, y, seconds), (1, None)

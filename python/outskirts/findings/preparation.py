@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 
+from outskirts._base.arrays import several
 from outskirts._base.native import tell
 from outskirts._base.types import Floats, Progress, Run
 from outskirts._base.wording import Tally, quoted
@@ -17,6 +18,7 @@ from outskirts.io.reading import FileOptions, Reading
 from outskirts.io.table import Table
 from outskirts.tables.advice import leak_notes, placeholder_notes
 from outskirts.tables.columns import LARGEST
+from outskirts.tables.encoder import Encoded
 from outskirts.tables.inference import Overrides, infer_schema
 from outskirts.tables.labels import Labels, read_labels
 from outskirts.tables.schema import Schema
@@ -53,6 +55,10 @@ class Prepared(NamedTuple):
     @property
     def title(self) -> str:
         return "Table" if self.path in (None, "-") else os.path.basename(str(self.path))
+
+    def fit(self, model: Any) -> None:
+        model.fit(Encoded(self.rows, self.schema), self.labels and self.labels.y)
+        model.progress = None  # the model outlives this call's progress bar
 
 
 def prepare(
@@ -142,12 +148,6 @@ def _read(path: str, options: TableOptions, notes: list[str], progress: Progress
             yield batch
 
     return concatenate(batches())
-
-
-def several(given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _resolve(table: Table, column: object) -> list[str]:

@@ -26,14 +26,37 @@ _REPORT_ROWS = 25, 15
 class Findings:
     """The result of `scan`. Arrays are in the table's row order.
 
+    Parameters
+    ----------
+    prepared, model, progress
+        `scan` passes the table, the fitted detector and its own callback.
+
     Attributes
     ----------
-    model : the fitted detector, which takes raw rows and frames.
-    scores, p_values, is_outlier : each row judged by a model that did not learn from it.
-    probabilities : of being an outlier, given the label too; None if the method has none.
-    ranking : row positions from 0, the highest score first.
-    roles : each column's role.
-    notes : what was guessed or left out, and what looks wrong with the table.
+    model : detector
+        Fitted, and ready for raw rows and frames.
+    scores, p_values : ndarray
+        Each row, judged by a model that did not learn from it.
+    threshold : float
+        Scores above this raise an alarm.
+    is_outlier : ndarray of bool
+        The rows that do.
+    probabilities : ndarray or None
+        Of being an outlier, given the label too; None if the method has none.
+    ranking : ndarray of int
+        Row positions from 0, the highest score first.
+    roles : dict
+        Each column's role.
+    notes : list of str
+        What was guessed or left out, and what looks wrong with the table.
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> found = outskirts.scan({"amount": [10.5, 11.5, 12.5, 13.5] * 50 + [900]})
+    >>> found.roles, int(found.ranking[0])
+    ({'amount': 'number'}, 200)
+    >>> found.write("ranked.csv")
     """
 
     def __init__(self, prepared: Prepared, model: Any, progress: Progress | None = None) -> None:
@@ -71,8 +94,7 @@ class Findings:
             raise ValueError("There are no labels to suspect. Pass `label=` to scan.")
         flagged = self._cloud.flagged
         if hasattr(self._fitted, "suspect_labels") and flagged.any():
-            wrong, missed, wrong_rate, missed_rate = self._fitted.suspect_labels()
-            return wrong, missed, wrong_rate, missed_rate
+            return tuple(self._fitted.suspect_labels())
         # With no model of the label noise, suspects are where labels and scores plainly disagree.
         ordinary = (flagged & (self.p_values > 0.5))[self.ranking]
         unflagged = (~flagged & self.is_outlier)[self.ranking]
@@ -122,15 +144,8 @@ class Findings:
     def _overview(self, top: int, top_suspects: int) -> Overview:
         n_rows, labels = len(self.scores), self.labels and self.labels.description
         found = headline(self._fitted, int(self.is_outlier.sum()), n_rows)
-        overview = Overview(
-            self.title,
-            n_rows,
-            self._schema.roles_in_use,
-            self._schema.identifier,
-            labels,
-            found,
-            self.outliers(top),
-        )
+        columns = self._schema.roles_in_use, self._schema.identifier
+        overview = Overview(self.title, n_rows, *columns, labels, found, self.outliers(top))
         if self.labels is None:
             return overview
         wrong, missed, *_ = self._suspect_positions

@@ -9,7 +9,6 @@ from outskirts.findings.error_bars import with_errors
 from outskirts.findings.methods import DEFAULT_METHOD, make_detector
 from outskirts.findings.preparation import TableOptions, prepare
 from outskirts.findings.results import Findings
-from outskirts.tables.encoder import Encoded
 
 
 def scan(
@@ -28,37 +27,52 @@ def scan(
 
     Parameters
     ----------
-    data : a path, a pandas, Polars or Arrow frame, a dict of columns or a list of dicts.
-    label : the column that flags known outliers. Blank cells are unlabelled.
-    method : a detector's name, or a detector whose settings are copied.
-    errors : a pattern such as "sig_{}", which makes column sig_x the error bars of column x. The
-        method is then `DensityOutliers`.
-    false_alarm_rate : the share of normal rows to flag. By default 1%, or a given detector's.
-    random_state : fixed by default, so that a rerun gives the same answer.
-    n_jobs, progress : as for the detectors.
-    outlier, normal : the label value, or values, with that meaning. Not needed for 0/1,
-        true/false and yes/no.
-    id, ignore, categorical, numeric : column names, to override the inferred roles.
-    missing : further values that stand for a blank, such as -999.
-    decimal, dates : "." or ","; "dmy" or "mdy". Inferred from the cells by default.
-    separator, header, encoding, sheet : for files. Inferred by default.
+    data : path or table
+        A file; a pandas, Polars or Arrow frame; a dict of columns; or a list of dicts.
+    label : str or int, optional
+        The column that flags known outliers. Blank cells are unlabelled.
+    method : str or detector, default='detector'
+        A detector's name, or a detector whose settings are copied.
+    errors : str, optional
+        A pattern such as "sig_{}", which makes column sig_x the error bars of column x. The method
+        is then `DensityOutliers`.
+    false_alarm_rate : float, optional
+        The share of normal rows that raise an alarm. By default 1%, or a given detector's.
+    random_state : int or None, default=0
+        Fixed by default, so that a rerun gives the same answer.
+    n_jobs, progress
+        As in `Detector`.
+    **options
+        Those below. Each is inferred unless it is given.
+    outlier, normal : value or list of values
+        The label values with that meaning. Not needed for 0/1, true/false and yes/no.
+    id, ignore, categorical, numeric : str or list of str
+        The columns that have that role.
+    missing : value or list of values
+        Further values that stand for a blank, such as -999.
+    decimal, dates : str
+        "." or ","; "dmy" or "mdy".
+    separator, header, encoding, sheet
+        How to read a file. `sheet` also names a table of a database.
+
+    Returns
+    -------
+    Findings
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> table = {"amount": [10.5, 11.5, 12.5, 13.5] * 50 + [900], "shop": ["a", "b", "c"] * 67}
+    >>> outskirts.scan(table).outliers(top=1)[0].reasons
+    'amount = 900 (usually 10.5 to 13.5)'
     """
-    model = make_detector(
-        with_errors(method, errors),
-        false_alarm_rate=false_alarm_rate,
-        random_state=random_state,
-        n_jobs=n_jobs,
-        progress=progress,
-    )
+    settings = {"false_alarm_rate": false_alarm_rate, "random_state": random_state}
+    model = make_detector(with_errors(method, errors), **settings, n_jobs=n_jobs, progress=progress)
     prepared = prepare(data, label, options, model._run(), getattr(model, "errors", None))
     warn_of(prepared.notes)  # before the long work starts
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        model.fit(
-            Encoded(prepared.rows, prepared.schema),
-            None if prepared.labels is None else prepared.labels.y,
-        )
-        model.progress = None  # the model outlives this call's progress bar
+        prepared.fit(model)
         found = Findings(prepared, model, progress)
     notes = [str(warning.message) for warning in caught]
     if prepared.labels is not None and not model.uses_labels:

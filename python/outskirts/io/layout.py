@@ -101,8 +101,9 @@ class Layout:
         for row in np.flatnonzero(kinds == int(_Kind.too_long)):
             reading.refuse(
                 grid.lines[row],
-                f"it has {grid.counts[row]} cells, not {self.width}: {quoted(grid.glimpse(row))}. Put quotes "
-                "around cells that hold the separator, name every column, or pass `separator=`",
+                f"it has {grid.counts[row]} cells, not {self.width}: {quoted(grid.glimpse(row))}. "
+                "Put quotes around cells that hold the separator, name every column, or pass "
+                "`separator=`",
             )
         return kinds
 

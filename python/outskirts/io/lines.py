@@ -43,7 +43,7 @@ NO_LINES = Lines(text_array([]), np.empty(0, np.int64))
 
 
 def decoded(stream: Any, reading: Reading) -> Iterator[str]:
-    """The text, in which a line ends with a line feed, and a byte that is no text is a surrogate."""
+    """The text, with line feeds for line ends, and surrogates for bytes that are no text."""
     encoding = reading.options.encoding
     blocks = iter(lambda: (stream.read1 if reading.live else stream.read)(BLOCK_BYTES), b"")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)

@@ -43,12 +43,8 @@ def _opened(stream: Any, path: str) -> Iterator[Any]:
 
     try:
         # In nanoseconds, Spark's timestamps before 1677 or after 2262 would wrap around.
-        settings = {
-            "buffer_size": 1 << 20,
-            "pre_buffer": False,
-            "coerce_int96_timestamp_unit": "us",
-        }
-        with ParquetFile(stream, **settings) as file:
+        unit = {"coerce_int96_timestamp_unit": "us"}
+        with ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, **unit) as file:
             yield file
     except pa.ArrowException as error:
         raise damaged(path, error) from error

@@ -57,7 +57,7 @@ class Reading:
     def choose(
         self, names: list[str], usual: list[str], size: Callable[[str], int], kind: str
     ) -> str:
-        """The sheet or table that was asked for among `names`, or else the largest of the `usual`."""
+        """The sheet or table that was asked for among `names`, or else the largest `usual` one."""
         if (asked := self.options.sheet) is not None:
             usual = [name for name in names if name_key(name) == name_key(asked)][:1]
         if not usual:

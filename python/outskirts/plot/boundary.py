@@ -12,7 +12,27 @@ def decision_boundary(
 ) -> Axes:
     """Shade the scores of a detector fitted on two numeric columns, and trace its threshold.
 
-    Rows of `X` that `y` flags (-1) are marked or, without `y`, those that the model flags.
+    Parameters
+    ----------
+    model : detector
+    X : array or table
+        The rows to draw.
+    y : array, optional
+        Flagged rows (-1) are marked or, without `y`, those that raise an alarm.
+    ax : Axes, optional
+        By default a new figure is made.
+    resolution : int, default=200
+        The points along each axis at which the model is asked.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> ax = outskirts.plot.decision_boundary(outskirts.KNN().fit(X), X, resolution=50)
     """
     fitted = list(getattr(model, "feature_names_in_", []))
     by_name = fitted and hasattr(X, "columns")
@@ -34,13 +54,9 @@ def decision_boundary(
         ax.contourf(across, up, np.searchsorted(levels, grid), cmap="Blues_r", alpha=0.35)
     if grid.min() < model.threshold_ < grid.max():
         ax.contour(across, up, grid, [model.threshold_], colors=INK, linewidths=1.2, linestyles="-")
-    marked = np.asarray(model.predict(rows) if y is None else y) == -1
-    ax.scatter(
-        rows[~marked, 0], rows[~marked, 1], s=8, color=BLUE, linewidths=0, label="other rows"
-    )
+    (x, z), marked = rows.T, np.asarray(model.predict(rows) if y is None else y) == -1
+    ax.scatter(x[~marked], z[~marked], s=8, color=BLUE, linewidths=0, label="other rows")
     word = "outliers" if y is None else "flagged"
-    ax.scatter(
-        rows[marked, 0], rows[marked, 1], s=22, color=RED, marker="x", linewidths=1, label=word
-    )
+    ax.scatter(x[marked], z[marked], s=22, color=RED, marker="x", linewidths=1, label=word)
     legend(ax)
     return ax

@@ -7,7 +7,25 @@ from outskirts.plot.style import BLUE, GREY, Axes, axes, legend
 
 
 def roc(comparison: Compared, ax: Axes | None = None) -> Axes:
-    """Each method's cross-validated ROC curve."""
+    """Each method's cross-validated ROC curve.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    ax : Axes, optional
+        By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> table = {"amount": amounts, "fraud": np.arange(400) < 12}
+    >>> ax = outskirts.plot.roc(outskirts.findings.compare(table, "fraud", methods=["knn", "kde"]))
+    """
     ax = axes(ax, "false-alarm rate", "share of flagged rows found")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
     for place, result in enumerate(comparison.results):
@@ -18,7 +36,26 @@ def roc(comparison: Compared, ax: Axes | None = None) -> Axes:
 
 
 def precision_recall(comparison: Compared, ax: Axes | None = None) -> Axes:
-    """Each method's cross-validated precision-recall curve."""
+    """Each method's cross-validated precision-recall curve.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    ax : Axes, optional
+        By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> table = {"amount": amounts, "fraud": np.arange(400) < 12}
+    >>> comparison = outskirts.findings.compare(table, "fraud", methods=["knn", "kde"])
+    >>> ax = outskirts.plot.precision_recall(comparison)
+    """
     ax = axes(ax, "recall", "precision")
     for place, result in enumerate(comparison.results):
         line = _line(place, result.uses_labels)
@@ -29,7 +66,26 @@ def precision_recall(comparison: Compared, ax: Axes | None = None) -> Axes:
 
 
 def fit_times(comparison: Compared, ax: Axes | None = None) -> Axes:
-    """Each method's mean time to fit one fold."""
+    """Each method's mean time to fit one fold.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    ax : Axes, optional
+        By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> table = {"amount": amounts, "fraud": np.arange(400) < 12}
+    >>> comparison = outskirts.findings.compare(table, "fraud", methods=["knn", "kde"])
+    >>> ax = outskirts.plot.fit_times(comparison)
+    """
     ax = axes(ax, "seconds")
     results = comparison.results
     ax.barh([r.method for r in results], [r.fit_seconds for r in results], color=BLUE)

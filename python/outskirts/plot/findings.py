@@ -11,7 +11,25 @@ _MAP_ROWS = 5_000
 
 
 def scores(found: Scanned, ax: Axes | None = None) -> Axes:
-    """The distribution of the scores, with the threshold and the flagged rows."""
+    """The distribution of the scores, with the threshold and the flagged rows.
+
+    Parameters
+    ----------
+    found : Findings
+    ax : Axes, optional
+        By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> table = {"amount": amounts, "fraud": np.arange(400) < 12}
+    >>> ax = outskirts.plot.scores(outskirts.scan(table, "fraud"))
+    """
     ax = axes(ax, "score", "rows")
     values, threshold = found.scores, found.threshold
     # A few wild scores would squeeze all others into one bar, so the last bar collects them.
@@ -36,7 +54,24 @@ def scores(found: Scanned, ax: Axes | None = None) -> Axes:
 
 
 def row_map(found: Scanned, ax: Axes | None = None) -> Axes:
-    """The rows on their two leading principal components; a sample, if there are many."""
+    """The rows on their two leading principal components; a sample, if there are many.
+
+    Parameters
+    ----------
+    found : Findings
+    ax : Axes, optional
+        By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> ax = outskirts.plot.row_map(outskirts.scan({"x": X[:, 0], "y": X[:, 1]}))
+    """
     ax = axes(ax)
     cloud, n_rows = found._cloud, len(found.scores)
     sample = np.random.default_rng(0).permutation(n_rows)[:_MAP_ROWS]
@@ -59,7 +94,26 @@ def row_map(found: Scanned, ax: Axes | None = None) -> Axes:
 
 
 def relevance(found: Scanned, ax: Axes | None = None, top: int = 15) -> Axes:
-    """The `top` columns that do most to tell outliers from the rest."""
+    """The columns that do most to tell outliers from the rest.
+
+    Parameters
+    ----------
+    found : Findings
+    ax : Axes, optional
+        By default a new figure is made.
+    top : int, default=15
+        How many columns are shown.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> ax = outskirts.plot.relevance(outskirts.scan({"x": X[:, 0], "y": X[:, 1]}))
+    """
     ax = axes(ax, "share of the relevance")
     names, shares = zip(*list(found.relevances().items())[:top], strict=True)
     ax.barh(range(len(names)), shares, color=BLUE)

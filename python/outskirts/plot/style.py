@@ -4,8 +4,9 @@ from outskirts._base.extras import needs_extra
 
 with needs_extra("plot", "Plotting"):
     from matplotlib.axes import Axes
+    from matplotlib.collections import PolyCollection
 
-__all__ = ["BLUE", "GREY", "INK", "RED", "Axes", "axes", "legend"]
+__all__ = ["BLUE", "GREY", "INK", "RED", "Axes", "PolyCollection", "axes", "legend"]
 
 BLUE, RED, GREY, INK = "#2f6690", "#c8402f", "#aab4c2", "#1c2430"
 

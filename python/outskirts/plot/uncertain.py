@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from outskirts._base.types import Floats
-from outskirts.plot.style import BLUE, INK, RED, Axes, axes, legend
+from outskirts.plot.style import BLUE, INK, RED, Axes, PolyCollection, axes, legend
 from outskirts.tables.encoder import Encoded
 from outskirts.uncertain import DensityOutliers
 from outskirts.uncertain.array import Measured, as_uncertain
@@ -19,9 +19,27 @@ _MOST_SHAPES = 2000
 def error_ellipses(
     X: Any, y: Any = None, columns: Sequence[int | str] = (0, 1), ax: Axes | None = None
 ) -> Axes:
-    """Two columns of an `UncertainArray`, with an ellipse of one error round each row.
+    """Two columns, with an ellipse of one error round each row. Uniform errors are boxes.
 
-    Uniform errors are boxes. Rows where `y` is -1, as from `fit_predict`, are marked.
+    Parameters
+    ----------
+    X : UncertainArray
+    y : array, optional
+        Rows where it is -1, as from `fit_predict`, are marked.
+    columns : pair of int or str, default=(0, 1)
+        By position or by name.
+    ax : Axes, optional
+        By default a new figure is made.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> ax = outskirts.plot.error_ellipses(outskirts.uncertain.UncertainArray(X, 0.1))
     """
     rows = as_uncertain(X)
     picked = _positions(columns, rows.names, rows.shape[1])
@@ -45,13 +63,31 @@ def density_profile(
 ) -> Axes:
     """A fitted model's density over one or two columns, its level eta, and the rows of X.
 
-    Rows that the model flags, in whichever subspace, are marked.
+    Parameters
+    ----------
+    model : DensityOutliers
+    X : UncertainArray, array or table
+        Rows that raise an alarm, in whichever subspace, are marked.
+    subspace : sequence of int or str, default=(0,)
+        One of the model's `searched_subspaces_`.
+    ax : Axes, optional
+        By default a new figure is made.
+    resolution : int, default=200
+        The points along each axis at which the density is found.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> ax = outskirts.plot.density_profile(outskirts.uncertain.DensityOutliers().fit(X), X)
     """
     pipeline, encoded = model._encoded(X)
-    measured, names = (
-        cast(MeasuredDetector, pipeline.detector).measured(encoded),
-        pipeline.encoder.names,
-    )
+    measured = cast(MeasuredDetector, pipeline.detector).measured(encoded)
+    names = pipeline.encoder.names
     picked = _positions(subspace, names, model.n_features_in_)
     if len(picked) not in (1, 2):
         raise ValueError(f"A density profile takes one or two columns, not {len(picked)}.")
@@ -88,8 +124,6 @@ def density_profile(
 
 
 def _draw_shapes(ax: Axes, measured: Measured, picked: list[int], marked: Any) -> None:
-    from matplotlib.collections import PolyCollection
-
     values, errors = measured[0][:, picked], measured[1][:, picked]
     angles = np.linspace(0, 2 * np.pi, 40)
     outline = np.column_stack([np.cos(angles), np.sin(angles)])

@@ -61,14 +61,8 @@ def findings_text(found: Overview) -> str:
 
 def comparison_text(comparison: Compared) -> str:
     rows = [
-        [
-            result.method,
-            "yes" if result.uses_labels else "no",
-            f"{result.auc:.3f}",
-            f"{result.average_precision:.3f}",
-            f"{result.fit_seconds:.3f}",
-        ]
-        for result in comparison.results
+        [method, "yes" if uses_labels else "no", *(f"{figure:.3f}" for figure in figures)]
+        for method, uses_labels, *figures, _ in comparison.results
     ]
     table = _aligned([["method", "uses labels", "AUC", "average precision", "fit (s)"], *rows])
     title = _wrap(f"{printable(comparison.title)}: {comparison.design}")

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from outskirts._base.arrays import several
 from outskirts._base.wording import listed
-from outskirts.findings.preparation import TableOptions, prepare, several
+from outskirts.findings.preparation import TableOptions, prepare
 from outskirts.io.cells import name_key
 from outskirts.io.table import Table
 from outskirts.tables.schema import Schema

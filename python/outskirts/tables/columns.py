@@ -113,7 +113,7 @@ class _Parsed(Column):
 
 @record
 class NumberColumn(_Parsed):
-    """`bare` and `percent` are what "1" and "1%" are worth, and `size` a usual value's magnitude."""
+    """`bare` and `percent` are what "1" and "1%" are worth, and `size` a usual magnitude."""
 
     role = "number"
 
@@ -150,11 +150,7 @@ class NumberColumn(_Parsed):
         return format_number(value / self.percent if self.unit == "%" else value, self.unit)
 
     def check(self) -> None:
-        is_scaled = self.bare in (1, 0.01) and self.percent in (
-            1,
-            0.01,
-            0 if self.unit != "%" else 1,
-        )
+        is_scaled = {self.bare, self.percent or (self.unit != "%")} <= {1, 0.01}
         require_fit(self.decimal in (".", ","), is_scaled, 0 <= self.size <= LARGEST)
 
 

@@ -75,8 +75,9 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema
     if not columns:
         found = ", ".join(f"{quoted(name)}: {role}" for name, role in list(roles.items())[:12])
         raise ValueError(
-            f"No column holds numbers, categories or dates that vary ({found}). If the columns were "
-            "split wrongly, pass `separator=`; to use one anyway, `categorical=` or `numeric=`."
+            f"No column holds numbers, categories or dates that vary ({found}). If the columns "
+            "were split wrongly, pass `separator=`; to use one anyway, `categorical=` or "
+            "`numeric=`."
         )
 
     def read(column: Column) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.arrays import as_rows, as_weights, positions
+from outskirts._base.arrays import as_rows, as_weights
 from outskirts._base.kernels import Gamma, choose_gamma
 from outskirts._base.labels import as_labels
 from outskirts._base.native import UNWEIGHTED, seed_from
@@ -70,7 +70,7 @@ class Training:
         self.given, self.encoder = encoded_for_fit(X, categorical)
         count = len(self.given)
         labels = as_labels(y, count)
-        self.flagged, self.called_normal = positions(labels == -1), positions(labels == 1)
+        self.flagged, self.called_normal = map(np.flatnonzero, (labels == -1, labels == 1))
         self.weights = UNWEIGHTED if sample_weight is None else as_weights(sample_weight, count)
         is_table = isinstance(self.encoder, Schema)
         has_more = is_table and bool(self.encoder.categorical or np.isnan(self.given.min()))
@@ -113,7 +113,7 @@ class Training:
         return preparation.clip(self.rows, self.run)
 
     def subset(self, kept: Integers) -> "Training":
-        """The rows at the positions `kept`, prepared afresh, as if they had been the whole input."""
+        """The rows at the positions `kept`, prepared afresh, as if they were the whole input."""
         part = copy.copy(self)
         for cached in ("presumed_normal", "usual_values", "clipped"):
             vars(part).pop(cached, None)

@@ -20,17 +20,34 @@ LARGEST = 1e150
 
 
 class UncertainArray:
-    """Rows by columns of values with independent errors. It keeps read-only copies of both.
+    """Rows by columns of values with independent errors.
+
+    Indexing picks rows, or rows and columns, and always gives a 2-D `UncertainArray`.
 
     Parameters
     ----------
-    values : a 2-D array, a data frame or a dict of columns.
-    errors : one per cell, one per column, one per row as shape (rows, 1), or one number. Zero
-        means exact. Columns are paired by name if both sides have the same names, else by position.
-    distribution : 'gaussian', whose errors are standard deviations, or 'uniform', whose errors
-        are half-widths.
+    values : 2-D array, frame or dict of columns
+    errors : float, array, frame or dict
+        One for each cell, one for each column, one for each row as shape (rows, 1), or one number.
+        Zero means exact. Columns are paired by name if both sides have the same names, and
+        otherwise by position.
+    distribution : 'gaussian' or 'uniform', default='gaussian'
+        Whether errors are standard deviations or half-widths.
 
-    Indexing picks rows, or rows and columns, and always gives a 2-D `UncertainArray`.
+    Attributes
+    ----------
+    values, errors : ndarray
+        Read-only copies, with one error for each value.
+    names : list of str or None
+        The columns' names.
+    distribution, shape
+        The errors' distribution, and the rows and columns.
+
+    Examples
+    --------
+    >>> from outskirts.uncertain import UncertainArray
+    >>> UncertainArray([[1.0, 20.0], [2.0, 30.0]], errors=[0.1, 5])[1].errors.tolist()
+    [[0.1, 5.0]]
     """
 
     def __init__(self, values: Any, errors: Any, distribution: str = "gaussian") -> None:

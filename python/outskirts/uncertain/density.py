@@ -1,13 +1,13 @@
 """Density-based outliers among values with error bars."""
 
 from collections.abc import Sequence
-from dataclasses import field, replace
+from dataclasses import replace
 from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, RATE, parameter, whole
+from outskirts._base.parameters import NONE, RATE, fitted, parameter, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, fields_of, require_fit
 from outskirts.detectors.base import Fit, OutlierDetector, Traits
@@ -40,22 +40,48 @@ class _MeasuredTraining(Training):
 class DensityOutliers(OutlierDetector):
     """Rows that, error bars allowed for, lie where the density is low in some few columns.
 
-    X is an `UncertainArray`, plain numbers that are taken as exact, or a table whose error
-    columns `errors` names. A (delta, eta)-outlier reaches the density `eta`, in some subspace,
-    with a probability below `delta`. The score is 1 minus that probability, with ties broken by
-    density.
+    `X` is an `UncertainArray`, plain numbers that are taken as exact, or a table whose error
+    columns `errors` names. A (delta, eta)-outlier reaches the density `eta`, in some subspace, with
+    a probability below `delta`. The score is 1 minus that probability, with ties broken by density.
 
     Parameters
     ----------
-    delta : the probability below which a row stands out.
-    eta : the density to reach, as a quantile of the training rows' own densities.
-    errors : a pattern such as 'sig_{}', which makes column sig_x the Gaussian errors of column x.
-    max_dimensions : the most columns in a subspace.
-    max_subspaces : how many subspaces of each size above 1 are searched.
-    n_micro_clusters : the most summaries in a subspace's density.
-    n_draws : how many points stand for a row's error distribution.
+    delta : float, default=0.1
+        The probability below which a row stands out.
+    eta : float, default=0.05
+        The density to reach, as a quantile of the training rows' own densities.
+    errors : str, optional
+        A pattern such as 'sig_{}', which makes column sig_x the Gaussian errors of column x.
+    max_dimensions : int, default=3
+        The most columns in a subspace.
+    max_subspaces : int, default=64
+        How many subspaces of each size above 1 are searched.
+    n_micro_clusters : int, default=64
+        The most summaries in a subspace's density.
+    n_draws : int, default=32
+        How many points stand for a row's error distribution.
+    false_alarm_rate, scale, random_state, n_jobs, progress
+        As in `outskirts.Detector`.
 
-    Fitted, for the training rows: `outlier_scores_`, `subspaces_`, `eta_probabilities_`.
+    Attributes
+    ----------
+    subspaces_ : list of tuple
+        The columns in which each training row stands out most.
+    eta_probabilities_ : ndarray
+        Its probability of reaching the density there.
+    searched_subspaces_ : list of tuple
+        All the subspaces that were searched.
+    outlier_scores_, held_out_scores_, threshold_, offset_, n_features_in_
+        As in `outskirts.Detector`.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> from outskirts.uncertain import DensityOutliers, UncertainArray
+    >>> model = DensityOutliers().fit(UncertainArray(X, 0.1))
+    >>> model.predict(UncertainArray([[5, 0], [5, 0]], [[5, 0.1], [0.1, 0.1]])).tolist()
+    [1, -1]
     """
 
     traits = Traits(dense_is_normal=True)
@@ -68,8 +94,8 @@ class DensityOutliers(OutlierDetector):
     n_micro_clusters: int = parameter(whole(1, 4096), default=64)
     n_draws: int = parameter(whole(1, 4096), default=32)
 
-    eta_probabilities_: Floats = field(init=False)
-    _subspace_of_row: Integers = field(init=False)
+    eta_probabilities_: Floats = fitted()
+    _subspace_of_row: Integers = fitted()
 
     @property
     def subspaces_(self) -> list[Subspace]:

@@ -1,11 +1,10 @@
 """Density-based clusters among values with error bars."""
 
-from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
 
-from outskirts._base.parameters import BOOLEAN, POSITIVE, parameter, whole
+from outskirts._base.parameters import BOOLEAN, POSITIVE, fitted, parameter, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator
@@ -16,12 +15,33 @@ from outskirts.uncertain.array import as_uncertain
 class FDBSCAN(TableEstimator):
     """DBSCAN in which being within `eps` is a probability. With no errors it is DBSCAN.
 
-    `eps` is a Euclidean distance in the columns' own units; `min_samples` counts the row itself.
-    With `adopt`, a row too vague to be reached from any one row still joins a cluster that it is
-    probably near.
+    Parameters
+    ----------
+    eps : float, default=0.5
+        A Euclidean distance in the columns' own units.
+    min_samples : int, default=5
+        The rows within it that make a core row, itself included.
+    adopt : bool, default=True
+        Whether a row too vague to be reached from any one row still joins a cluster that it is
+        probably near.
+    n_jobs, progress
+        As in `outskirts.Detector`.
 
-    Fitted: `labels_` (-1 is noise), `core_probabilities_`, and `core_sample_indices_` (the rows
-    whose core probability is above a half).
+    Attributes
+    ----------
+    labels_ : ndarray of int
+        Each row's cluster; -1 is noise.
+    core_probabilities_ : ndarray
+        Each row's probability of being a core row.
+    core_sample_indices_ : ndarray of int
+        The rows for which that is above a half.
+
+    Examples
+    --------
+    >>> from outskirts.uncertain import FDBSCAN, UncertainArray
+    >>> rows = UncertainArray([[0.0], [0.1], [0.2], [9.0]], 0.05)
+    >>> FDBSCAN(eps=0.5, min_samples=2).fit_predict(rows).tolist()
+    [0, 0, 0, -1]
     """
 
     _estimator_kind = "clusterer"
@@ -30,9 +50,9 @@ class FDBSCAN(TableEstimator):
     min_samples: int = parameter(whole(1), default=5, kw_only=False)
     adopt: bool = parameter(BOOLEAN, default=True)
 
-    labels_: Integers = field(init=False)
-    core_probabilities_: Floats = field(init=False)
-    core_sample_indices_: Integers = field(init=False)
+    labels_: Integers = fitted()
+    core_probabilities_: Floats = fitted()
+    core_sample_indices_: Integers = fitted()
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X, an `UncertainArray` or exact numbers; y is ignored."""

@@ -16,11 +16,27 @@ Item = TypeVar("Item", bound=Hashable)
 def frequent_itemsets(
     transactions: Iterable[Mapping[Item, float]], min_support: float, *, max_itemsets: int = 200_000
 ) -> dict[frozenset[Item], float]:
-    """Every itemset whose expected support is at least `min_support`, with that support.
+    """Every itemset whose expected support is high enough.
 
-    A transaction is `{item: probability}`. An itemset's expected support is the expected number
-    of transactions that hold all its items, so `min_support` is a count and not a share. More than
-    `max_itemsets` results are refused.
+    Parameters
+    ----------
+    transactions : iterable of dict
+        Each is `{item: probability}`.
+    min_support : float
+        The least expected number of transactions that hold all of an itemset: a count, not a share.
+    max_itemsets : int, default=200000
+        More results than this are refused.
+
+    Returns
+    -------
+    dict
+        Each itemset, as a frozenset, with its expected support.
+
+    Examples
+    --------
+    >>> from outskirts.uncertain import frequent_itemsets
+    >>> frequent_itemsets([{"tea": 1.0, "milk": 0.5}, {"tea": 0.5}], min_support=1)
+    {frozenset({'tea'}): 1.5}
     """
     rules = {"min_support": POSITIVE, "max_itemsets": whole(1)}
     check(rules, min_support=min_support, max_itemsets=max_itemsets)

@@ -6,6 +6,7 @@ import numpy as np
 
 from outskirts._base.parameters import Rule
 from outskirts._base.types import Floats, Integers
+from outskirts._base.wording import listed
 from outskirts.io.cells import name_key
 from outskirts.tables.encoder import Encoder
 from outskirts.tables.schema import Schema
@@ -26,10 +27,9 @@ def paired_names(pattern: str, names: Sequence[str]) -> dict[str, str]:
         if found != name:
             pairs[name] = found
     if not pairs:
-        shown = ", ".join(f"{name!r:.40}" for name in names[:12]) + ", ..." * (len(names) > 12)
         raise ValueError(
             f"errors={pattern!r} pairs no columns. With {{}} replaced by one column's name, it "
-            f"must give another's. The columns are {shown}."
+            f"must give another's. The columns are {listed(names)}."
         )
     return pairs
 
@@ -64,6 +64,6 @@ def require_valid_errors(rows: Floats, pairing: Integers, encoder: Encoder) -> N
         if (is_negative := (errors < 0) & ~np.isnan(rows[:, column])).any():
             raise ValueError(
                 f"The error column {encoder.name_of(pairing[column])!r} holds "
-                f"{errors[is_negative][0]:g}, but errors are 0 or more. If that stands for a blank, "
-                "name it in `missing=`."
+                f"{errors[is_negative][0]:g}, but errors are 0 or more. If that stands for a "
+                "blank, name it in `missing=`."
             )

@@ -24,10 +24,27 @@ class Pairs(NamedTuple):
 
 
 def range_query(X: Any, low: Any, high: Any, threshold: float = 0.5) -> Matches:
-    """The rows of X that are inside a box with a probability of at least `threshold`, in order.
+    """The rows that are probably inside a box.
 
-    `low` and `high` give a bound for each column, or one for all. They belong to the box, and may
-    be infinite. An `UncertainArray` keeps the index that its first query builds.
+    Parameters
+    ----------
+    X : UncertainArray or array
+        An `UncertainArray` keeps the index that its first query builds.
+    low, high : float or array
+        A bound for each column, or one for all. They belong to the box, and may be infinite.
+    threshold : float, default=0.5
+        The least probability of being inside.
+
+    Returns
+    -------
+    rows, probabilities : ndarray
+        The rows' positions in order, and their probabilities.
+
+    Examples
+    --------
+    >>> from outskirts.uncertain import UncertainArray, range_query
+    >>> range_query(UncertainArray([[0.5], [0.5]], [[0.1], [9]]), 0, 1).rows.tolist()
+    [0]
     """
     check(_RULES, threshold=threshold)
     rows, run = as_uncertain(X), run_with(None)
@@ -45,10 +62,31 @@ def join(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Pairs:
-    """The pairs of rows within distance `eps` with a probability of at least `threshold`, in order.
+    """The pairs of rows that are probably close together.
 
-    With `right=None`, pairs are of two different rows of `left`, each pair once. More than
-    `max_pairs` results are refused.
+    Parameters
+    ----------
+    left, right : UncertainArray or array
+        With `right=None`, pairs are of two different rows of `left`, each pair once.
+    eps : float
+        The largest distance.
+    threshold : float, default=0.5
+        The least probability of being within it.
+    max_pairs : int, default=50000000
+        More results than this are refused.
+    n_jobs, progress
+        As in `outskirts.Detector`.
+
+    Returns
+    -------
+    pairs, probabilities : ndarray
+        A left and a right position in each row, in order, and their probabilities.
+
+    Examples
+    --------
+    >>> from outskirts.uncertain import UncertainArray, join
+    >>> join(UncertainArray([[0.0], [5.0], [0.2]], 0.1), None, eps=1).pairs.tolist()
+    [[0, 2]]
     """
     check(_RULES, eps=eps, threshold=threshold, max_pairs=max_pairs)
     run, lefts = run_with(n_jobs, progress), as_uncertain(left)

@@ -3,7 +3,6 @@
 import math
 import sys
 import warnings
-from dataclasses import field
 from itertools import combinations
 from typing import Any, Self
 
@@ -13,7 +12,16 @@ from outskirts import _core
 from outskirts._base.arrays import row_blocks
 from outskirts._base.kernels import make_kernel
 from outskirts._base.native import UNWEIGHTED
-from outskirts._base.parameters import BOOLEAN, NONE, POSITIVE, between, one_of, parameter, whole
+from outskirts._base.parameters import (
+    BOOLEAN,
+    NONE,
+    POSITIVE,
+    between,
+    fitted,
+    one_of,
+    parameter,
+    whole,
+)
 from outskirts._base.solver import warn_unless_converged
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, require_fit
@@ -29,17 +37,41 @@ MOST_CLASSES = 200
 class TSVC(TableEstimator):
     """A support vector classifier whose training rows may move within their errors.
 
-    With no errors it is scikit-learn's `SVC`, whose `C`, `kernel`, `gamma`, `tol` and one-against-
-    one voting it shares. New rows are classified by their values.
+    With no errors it is scikit-learn's `SVC`, whose one-against-one voting it shares. New rows are
+    classified by their values.
 
     Parameters
     ----------
-    reach : how many errors a row may move.
-    max_rounds : the most refits after the first fit.
-    scale : standardise the columns first. Off by default, as in `SVC`.
+    C, kernel, gamma, tol
+        As in `SVC`. The kernel is 'rbf' or 'linear'.
+    reach : float, default=1.0
+        How many errors a row may move.
+    max_rounds : int, default=10
+        The most refits after the first fit.
+    max_iter : int, optional
+        The solver's most steps in each fit.
+    scale : bool, default=False
+        Standardise the columns first.
+    n_jobs, progress
+        As in `outskirts.Detector`.
 
-    Fitted: `classes_`, `support_`, `gamma_`, `n_iter_` (fits per pair of classes), `objectives_`
-    (per pair, after each fit), and for a linear kernel `coef_` and `intercept_`.
+    Attributes
+    ----------
+    classes_, support_ : ndarray
+        The classes, and the support vectors' positions.
+    gamma_ : float
+        The gamma in use.
+    n_iter_, objectives_
+        For each pair of classes, the number of fits and the objective after each.
+    coef_, intercept_ : ndarray
+        A linear kernel's planes, in the columns' own units.
+
+    Examples
+    --------
+    >>> from outskirts.uncertain import TSVC, UncertainArray
+    >>> rows = UncertainArray([[0.0], [1.0], [4.0], [5.0]], 0.2)
+    >>> TSVC(kernel="linear").fit(rows, ["a", "a", "b", "b"]).predict([[0.5], [6]]).tolist()
+    ['a', 'b']
     """
 
     _estimator_kind = "classifier"
@@ -53,10 +85,10 @@ class TSVC(TableEstimator):
     max_iter: int | None = parameter(whole(1) | NONE, default=None)
     scale: bool = parameter(BOOLEAN, default=False)
 
-    classes_: Any = field(init=False)
-    support_: Integers = field(init=False)
-    _functions: "list[_core.uncertain.DecisionFunction]" = field(init=False)
-    _scaling: Scaling = field(init=False)
+    classes_: Any = fitted()
+    support_: Integers = fitted()
+    _functions: "list[_core.uncertain.DecisionFunction]" = fitted()
+    _scaling: Scaling = fitted()
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the classes y of the rows of X, an `UncertainArray` or exact numbers."""
@@ -97,19 +129,19 @@ class TSVC(TableEstimator):
 
     def decision_function(self, X: Any) -> Floats:
         """Positive for `classes_[1]` of two. With more, each class's votes, with ties broken."""
-        fitted = self._snapshot()
-        margins = fitted._margins(X)
-        if len(fitted.classes_) == 2:
+        snapshot = self._snapshot()
+        margins = snapshot._margins(X)
+        if len(snapshot.classes_) == 2:
             return margins[:, 0]
-        votes, confidence = fitted._tally(margins)
+        votes, confidence = snapshot._tally(margins)
         votes += confidence / (3 * (np.abs(confidence) + 1))
         return votes
 
     def predict(self, X: Any) -> Any:
         """The class of each row of X."""
-        fitted = self._snapshot()
-        votes = fitted._tally(fitted._margins(X))[0]
-        return fitted.classes_[votes.argmax(axis=1)]
+        snapshot = self._snapshot()
+        votes = snapshot._tally(snapshot._margins(X))[0]
+        return snapshot.classes_[votes.argmax(axis=1)]
 
     def score(self, X: Any, y: Any) -> float:
         """The share of rows classified correctly."""
