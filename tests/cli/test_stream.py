@@ -122,7 +122,14 @@ def test_a_stream_and_a_file_agree_on_what_is_a_row(run, tmp_path):
     lines = [*LINES[:200], "Export of March,,,,", *LINES[200:], "Total,,,360000,8000"]
     (tmp_path / "t.csv").write_text(text(lines), encoding="utf-8")
     assert run(text(lines))[0] == run(text(LINES))[0]
-    assert len(outskirts.scan("t.csv").scores) == len(LINES)
+    with pytest.warns(UserWarning, match="Left out 2 rows"):
+        assert len(outskirts.scan("t.csv").scores) == len(LINES)
+
+
+def test_a_model_passes_over_a_title_above_the_header(run):
+    run(text(LINES), "--checkpoint m.osk")
+    titled = run("Export of March,,,,\n" + text(LINES), "--model m.osk")
+    assert titled[0] == run(text(LINES), "--model m.osk")[0]
 
 
 def test_json_lines_give_the_answers_of_csv(run):

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 import scipy.io
 
+import outskirts
 from raw_tables import as_texts, encode
 
 COLUMNS = {"make": ["Saab", "Kia", "De Soto"] * 10, "age": [str(20 + n % 7) for n in range(30)]}
@@ -195,3 +196,20 @@ def test_sparks_timestamps_and_times_in_nanoseconds(read, tmp_path):
     found = read(None, "t")
     assert found.columns["due"].tolist() == days
     assert encode(found).rows[:, -1].tolist() == [1e-9, 2e-9, 3600]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"data": RECORDS}, indent=1),
+        json.dumps({"data": RECORDS}),
+        json.dumps([list(record.values()) for record in RECORDS]),
+        "// exported today\n" + json.dumps(RECORDS, indent=1),
+        "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    ],
+    ids=["wrapped", "wrapped on one line", "lists", "comment", "records over several lines"],
+)
+def test_json_of_another_shape_is_refused(tmp_path, text):
+    (tmp_path / "t").write_text(text)
+    with pytest.raises(ValueError, match="record"):
+        outskirts.scan(tmp_path / "t")

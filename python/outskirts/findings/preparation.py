@@ -19,7 +19,7 @@ from outskirts.io.table import Table
 from outskirts.tables.advice import leak_notes, placeholder_notes
 from outskirts.tables.columns import LARGEST
 from outskirts.tables.encoder import Encoded
-from outskirts.tables.inference import Overrides, infer_schema
+from outskirts.tables.inference import Overrides, infer_schema, nothing_varies
 from outskirts.tables.labels import Labels, read_labels
 from outskirts.tables.schema import Schema
 
@@ -72,8 +72,9 @@ def prepare(
     notes, progress = list[str](), run[1]
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     table = as_table(data) if path is None else _read(path, options, notes, progress)
-    if not table.n_rows:
-        raise ValueError("The table has no data rows.")
+    if table.n_rows < 2:
+        count = "only one row" if table.n_rows else "no data rows"
+        raise ValueError(f"The table has {count}. Give one line, or one JSON record, for each row.")
 
     def names(given: object) -> list[str]:
         return [name for column in several(given) for name in _resolve(table, column)]
@@ -101,6 +102,8 @@ def prepare(
 
     tell(progress, "Reading the columns", 0.0)
     schema = infer_schema(table, overrides, notes)
+    if all(schema.roles[name] == "constant" for name in schema.by_name):
+        raise nothing_varies(schema.roles)
     tell(progress, "Reading the columns", 0.5)
     unreadable = Tally("cell")
     rows = schema.encode_table(table, unreadable)

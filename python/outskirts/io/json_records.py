@@ -17,6 +17,7 @@ from outskirts.io.lines import Lines
 from outskirts.io.reading import Reading
 from outskirts.io.table import MAX_COLUMNS, Table, check_width, flattened, match_names
 
+_SHAPE = 'Give an array of records, as [{"a": 1}, {"a": 2}], or one record on each line.'
 _FIRST_LINES = 200
 # A block's keys may all differ, and each then takes a cell in each of its rows.
 _RECORDS_AT_ONCE = 2_000
@@ -27,10 +28,12 @@ def array_tables(text: str, reading: Reading) -> Iterator[Table]:
     try:
         records = json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"The file is not valid JSON: {error}.") from error
+        raise ValueError(f"The file is not valid JSON: {error}. {_SHAPE}") from error
+    if isinstance(records, dict):
+        raise ValueError(f"The file is one JSON object, with the keys {listed(records)}. {_SHAPE}")
     for at, record in enumerate(records, 1):
         if not isinstance(record, dict):
-            raise ValueError(f"Item {at} of the JSON array is not an object: {quoted(record)}.")
+            raise ValueError(f"Item {at} of the JSON array is not an object. {_SHAPE}")
     yield from_records(list(map(flattened, records)))
 
 

@@ -21,6 +21,8 @@ from outskirts.io.table import Table
 _EXCEL_HINT = r'"?sep=(.)"?'
 # Before the names in a comment, as NumPy and Zeek write them.
 _COMMENT_MARK = r'^#+ *(fields:?\s+)?(?=[\w"])'
+# An array, or an object over several lines, perhaps under a comment or a code fence.
+_JSON_DOCUMENT = r'\ufeff?((//|```).*\n)?\s*(\[\s*[][{]|\{[ \t]*\n\s*")'
 _LONGEST_COMMENT = 20_000  # lines
 
 _Form = tuple[Dialect, Layout]
@@ -29,7 +31,7 @@ _Form = tuple[Dialect, Layout]
 def text_tables(stream: Any, reading: Reading) -> Iterator[Table]:
     texts = filter(None, decoded(stream, reading))
     start = next(texts, "")
-    if not reading.skip and re.match(r"\ufeff?\s*\[\s*[{\]]", start):
+    if not reading.skip and re.match(_JSON_DOCUMENT, start):
         return json_records.array_tables("".join(chain([start], texts)), reading)
     blocks = numbered_lines(chain([start], texts), reading)
 
@@ -105,6 +107,7 @@ def _as_expected(head: Lines, expected: Expected, reading: Reading) -> _Form | N
         if header is not False and names_most(cells, expected.needed):
             return dialect, Layout(cells, [], (len(cells), len(cells)), head.numbers[-1])
         has_words = map(_core.cells.is_word, compress(cells, expected.has_values))
-        if len(cells) == width and not any(has_words) and not header:
+        is_title = sum(map(bool, cells)) <= min(2, width // 2)  # padded to the table's width
+        if len(cells) == width and not (any(has_words) or is_title or header):
             return dialect, Layout([], [cells], (0, width), 0)
     return None

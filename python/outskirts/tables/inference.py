@@ -73,12 +73,7 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema
             taken, cure = _DOUBTS.get(roles[name], _DOUBTS["identifier"])
             notes.append(f"Column {quoted(name)} was {taken}. If it is {doubt}, use {cure}.")
     if not columns:
-        found = ", ".join(f"{quoted(name)}: {role}" for name, role in list(roles.items())[:12])
-        raise ValueError(
-            f"No column holds numbers, categories or dates that vary ({found}). If the columns "
-            "were split wrongly, pass `separator=`; to use one anyway, `categorical=` or "
-            "`numeric=`."
-        )
+        raise nothing_varies(roles)
 
     def read(column: Column) -> Floats:
         values = column.many(table.columns[column.name])
@@ -90,6 +85,14 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema
     times = [name for name in index if roles[name] == "date"]
     identifier = overrides.id or next(iter(identifiers + times), None)
     return Schema(roles, used, fit_transforms(used, roles, read), identifier, index)
+
+
+def nothing_varies(roles: dict[str, str]) -> ValueError:
+    found = ", ".join(f"{quoted(name)}: {role}" for name, role in list(roles.items())[:12])
+    return ValueError(
+        f"No column holds numbers, categories or dates that vary ({found}). If the columns were "
+        "split wrongly, pass `separator=`; to use one anyway, `categorical=` or `numeric=`."
+    )
 
 
 def _column(
