@@ -135,8 +135,11 @@ class Detector(OutlierDetector):
         proba, normal_weights = _core.hybrid.audit_labels(
             scores, training.flagged, training.called_normal, training.run
         )
-        attributes = {"outlier_proba_": proba, "relevances_": relevances}
-        attributes["_flagged"] = training.flagged
+        attributes = {
+            "outlier_proba_": proba,
+            "relevances_": relevances,
+            "_flagged": training.flagged,
+        }
         # Missed outliers among the calibration rows would raise the threshold, at a cost in recall.
         return Fit(model, scores, normal_weights=normal_weights, attributes=attributes)
 
