@@ -30,13 +30,16 @@ def test_p_values_thresholds_and_discoveries(seed, count, rate):
     np.testing.assert_array_equal(calibrator.discoveries(queries, rate, RUN), expected)
 
 
-def test_following_goes_by_the_latest_ten_thousand_scores(rng):
-    scores, queries = rng.normal(size=13_000) + np.linspace(0, 3, 13_000), np.linspace(0, 5, 20)
-    calibrator = Calibrator(scores[:500], NONE, True, RUN)
-    for batch in np.split(scores[500:], 25):
-        calibrator = calibrator.following(batch, RUN)
-    expected = conformal(scores[-10_000:], np.ones(10_000), queries)
-    np.testing.assert_allclose(calibrator.p_values(queries, RUN), expected)
+@pytest.mark.parametrize("decimals", [1, 12])
+@pytest.mark.parametrize("first, step", [(500, 500), (12_000, 100), (1_000, 12_000)])
+def test_following_goes_by_the_latest_ten_thousand_scores(rng, decimals, first, step):
+    scores = (rng.normal(size=13_000) + np.linspace(0, 3, 13_000)).round(decimals)
+    queries, calibrator = np.linspace(0.01, 5.01, 20), Calibrator(scores[:first], NONE, True, RUN)
+    for end in range(first + step, len(scores) + 1, step):
+        calibrator = calibrator.following(scores[end - step : end], RUN)
+        window = scores[:end][-10_000:]
+        expected = conformal(window, np.ones(len(window)), queries)
+        np.testing.assert_allclose(calibrator.p_values(queries, RUN), expected)
 
 
 def test_pooling_is_calibrating_on_all_but_never_understates_a_p_value(rng):

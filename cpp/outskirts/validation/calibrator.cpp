@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <utility>
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/random.hpp"
@@ -19,6 +21,14 @@ constexpr std::size_t kMostRows = 2'000'000;
 constexpr double kStaleShare = 0.01;
 // Pooled scores are thinned, for a small model, so that no p-value grows by more than this factor.
 constexpr double kCoarseness = 1.001;
+
+double widened(double score) { return score + kRounding * std::abs(score); }
+
+Values sorted_and_widened(ValueSpan scores) {
+  Values sorted;
+  for (Index i : ascending_order(scores)) sorted.push_back(widened(scores[i]));
+  return sorted;
+}
 
 void append_to_window(Values& window, ValueSpan latest) {
   latest = latest.last(std::min(latest.size(), Calibrator::kWindow));
@@ -52,7 +62,7 @@ void Calibrator::rank(ValueSpan scores, ValueSpan weights) {
   double at_least = 0;
   Pacer pacer;
   for (std::size_t i = order.size(); i-- > 0; pacer.passed()) {
-    scores_[i] = scores[order[i]] + kRounding * std::abs(scores[order[i]]);
+    scores_[i] = widened(scores[order[i]]);
     at_least += weights.empty() ? 1 : weights[order[i]];
     p_values_[i] += at_least;
   }
@@ -142,8 +152,21 @@ Calibrator Calibrator::following(ValueSpan latest) const {
   append_to_window(next.pending_, latest);
   if (next.pending_.empty() || next.pending_.size() < kStaleShare * recent_.size()) return next;
   append_to_window(next.recent_, next.pending_);
-  next.pending_.clear();
-  next.rank(next.recent_, {});
+  // The scores that stay in the window are in order already, so the new ones are merged in.
+  const std::size_t staying = next.recent_.size() - next.pending_.size();
+  const Values leaving = sorted_and_widened(ValueSpan(recent_).first(recent_.size() - staying));
+  Values kept;
+  std::ranges::set_difference(scores_, leaving, std::back_inserter(kept));
+  // Before the first update, the ranked scores need not be the window's.
+  if (scores_.size() != recent_.size() || kept.size() != staying) {
+    kept = sorted_and_widened(ValueSpan(recent_).last(staying));
+  }
+  const std::size_t count = next.recent_.size();
+  next.scores_.resize(count);
+  std::ranges::merge(kept, sorted_and_widened(std::exchange(next.pending_, {})),
+                     next.scores_.begin());
+  next.p_values_.resize(count + 1);
+  for (std::size_t i = 0; i <= count; ++i) next.p_values_[i] = (1.0 + count - i) / (1.0 + count);
   return next;
 }
 

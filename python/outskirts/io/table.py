@@ -59,9 +59,10 @@ class Table:
     def column(self, name: str) -> Cells:
         return self.columns[name if name in self.columns else self.name_of(name)]
 
-    def take(self, rows: Integers) -> Self:
-        columns = {name: cells.take(rows) for name, cells in self.columns.items()}
-        places = (None if own is None else own[rows] for own in (self.lines, self.numbers))
+    def take(self, rows: Integers | range) -> Self:
+        run = slice(rows.start, rows.stop) if isinstance(rows, range) else None
+        columns = {n: cells[run] if run else cells.take(rows) for n, cells in self.columns.items()}
+        places = (None if own is None else own[run or rows] for own in (self.lines, self.numbers))
         return type(self)(columns, len(rows), self.marks, *places)
 
     def renamed(self, names: Sequence[str]) -> Self:

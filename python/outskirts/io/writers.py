@@ -39,7 +39,8 @@ _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])
 _PLAIN_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
 # Text that neither needs quotes nor could be run. Only the rest is looked at cell by cell.
-_HARMLESS = r'^([\pL\pN][^,;"\x00-\x1f\x7f-\x9f]*)?$'
+# It starts with a letter or digit of a common script: \pL would take a millisecond to compile.
+_HARMLESS = r'^([\w\x{c0}-\x{167f}\x{3040}-\x{d7ff}][^,;"\x00-\x1f\x7f-\x9f]*)?$'
 _PLAIN_JSON = r"^[ !#-\[\]-~]+$"
 
 
@@ -115,11 +116,12 @@ def _numbers(column: Any) -> Any:
     """As text that reads back as the same numbers, and null for a blank."""
     if column.dtype.kind != "f":
         return pa.array(column).cast(TEXT)
-    column = np.nan_to_num(column, nan=np.nan)
+    column = column.clip(-sys.float_info.max, sys.float_info.max)
     texts = pa.array(column, from_pandas=True).cast(TEXT)
-    is_whole = pa.array(np.floor(column) == column)
+    if not (is_whole := np.floor(column) == column).any():
+        return texts
     with_point = pc.replace_substring_regex(texts.filter(is_whole), r"^(-?\d+)$", r"\1.0")
-    return pc.replace_with_mask(texts, is_whole, with_point)
+    return pc.replace_with_mask(texts, pa.array(is_whole), with_point)
 
 
 def _amended(written: Any, texts: Any, is_odd: Any, write: Callable[[str], str]) -> Any:

@@ -117,7 +117,7 @@ class Monitor:
             while begin < len(rows):
                 model, waiting = self.keeper.latest[:2]
                 end = min(begin + max(self.learn_every - len(waiting), 1), len(rows))
-                part = table.take(np.arange(begin, end))
+                part = table.take(range(begin, end))
                 yield scorer.output(model, part, rows[begin:end], part.numbers)
                 waiting, begin = np.concatenate([waiting, rows[begin:end]]), end
                 if len(waiting) >= self.learn_every:
