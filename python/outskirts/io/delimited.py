@@ -69,9 +69,11 @@ class Dialect(NamedTuple):
         if not rows.text:
             return Grid([], rows.counts, rows.first_lines)
         names = list(map(str, range(rows.width)))
+        # A copy, since Arrow's thread aborts a process that ends as it lets go of Python's memory.
+        (copy := pa.BufferOutputStream()).write(rows.text)
         # Not `read_csv`, which swaps the host's signal handlers and can lose a Ctrl-C.
         table = pa.csv.open_csv(
-            pa.py_buffer(rows.text),
+            copy.getvalue(),
             pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(rows.text)),
             pa.csv.ParseOptions(
                 delimiter=rows.separator,

@@ -4,9 +4,8 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from functools import partial
 from itertools import chain
-from select import select
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -47,7 +46,7 @@ NO_LINES = Lines(text_array([]), np.empty(0, np.int64))
 def decoded(stream: Any, reading: Reading) -> Iterator[str]:
     """The text, with line feeds for line ends, and surrogates for bytes that are no text."""
     encoding = reading.options.encoding
-    blocks = _arriving(stream) if reading.live else iter(lambda: stream.read(BLOCK_BYTES), b"")
+    blocks = iter(partial(stream.read1 if reading.live else stream.read, BLOCK_BYTES), b"")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     at_start = True
     # ASCII reads alike in all our encodings but UTF-16, whose first line has zero bytes. So the
@@ -75,15 +74,6 @@ def decoded(stream: Any, reading: Reading) -> Iterator[str]:
         raise ValueError(f"There is no text encoding {quoted(encoding)}.") from error
     except UnicodeError as error:
         raise ValueError(f"The file is not all {encoding} text. Save it as UTF-8.") from error
-
-
-def _arriving(stream: Any) -> Iterator[bytes]:
-    """It waits in short steps: a Ctrl-C that comes just before a blocking read does not end it."""
-    while block := stream.read1(BLOCK_BYTES):
-        yield block
-        with suppress(OSError, ValueError):  # not every source can be waited on
-            while isinstance(stream, io.BufferedReader) and not select([stream], [], [], 0.1)[0]:
-                pass
 
 
 def _encoding_of(sample: bytes, is_start: bool, notes: list[str]) -> str:

@@ -26,7 +26,9 @@ def tables(stream: Any, path: str, row_groups: Collection[int] | None) -> Iterat
     with _opened(stream, path) as file:
         check_width(file.metadata.num_columns)
         first_row, batch = sum(_sizes(file)[: min(row_groups or [0])]), None
-        for batch in file.iter_batches(batch_rows(file.metadata.num_columns), row_groups):
+        size = batch_rows(file.metadata.num_columns)
+        # Arrow's threads abort a process that ends while they hold a Python file.
+        for batch in file.iter_batches(size, row_groups, use_threads=False):
             yield from_arrow(batch, first_row)
             first_row += batch.num_rows
         if batch is None:

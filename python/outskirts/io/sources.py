@@ -9,7 +9,8 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from select import select
 from typing import Any
 
 from outskirts._base.wording import listed
@@ -51,11 +52,28 @@ _REFUSED = {
 # What macOS, Windows and publishers put beside a table in an archive.
 _NO_TABLE = r"(?i)(.*/)?(__MACOSX/.*|\.[^/]*|thumbs\.db|desktop\.ini|(readme|licen[cs]e)[^/]*|)"
 _MOST_LAYERS = 4
+_PIPE_BYTES = 1 << 20
+
+
+class _Pipe(io.RawIOBase):
+    """It waits in short steps: a Ctrl-C that comes just before a blocking read does not end it."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with suppress(OSError, ValueError):  # not every source can be waited on
+            while not select([self._stream], [], [], 0.1)[0]:
+                pass
+        return int(self._stream.readinto1(buffer))
 
 
 def unpacked(stream: Any, path: str, stack: ExitStack) -> tuple[Any, str]:
     """The content, and its kind: "text", "parquet", "workbook" or "sqlite"."""
-    stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+    stream = stream if is_plain_file(stream) else io.BufferedReader(_Pipe(stream), _PIPE_BYTES)
     for _ in range(_MOST_LAYERS):
         start = stream.peek(512)
         if name := _lookup(_REFUSED, start):
