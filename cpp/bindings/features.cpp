@@ -45,6 +45,15 @@ void bind_preparation(py::module_& module) {
              });
              return py::make_tuple(to_array(std::move(clipped)), to_array(changed));
            })
+      .def("clip_as_given",
+           [](const Preparation& self, const Array& X, const Run& run) {
+             const RowsView rows = rows_of(X);
+             return to_array(released(run, [&](Context&) {
+               Matrix copy(rows);
+               self.scaler().clip_as_given(copy);
+               return copy;
+             }));
+           })
       .def("score",
            [](const Preparation& self, const Scorer& model, const Array& X, const Run& run) {
              const RowsView rows = unchecked_rows_of(X);

@@ -1,8 +1,10 @@
 #include "bindings/convert.hpp"
+#include "outskirts/base/statistics.hpp"
 #include "outskirts/uncertain/density_outliers.hpp"
 #include "outskirts/uncertain/fdbscan.hpp"
 #include "outskirts/uncertain/itemsets.hpp"
 #include "outskirts/uncertain/queries.hpp"
+#include "outskirts/uncertain/table_errors.hpp"
 #include "outskirts/uncertain/tsvc.hpp"
 
 namespace outskirts::bindings {
@@ -27,6 +29,21 @@ py::tuple tuple_of(Assessments found) {
 
 py::tuple tuple_of(Matches found) {
   return py::make_tuple(to_array(found.rows), to_array(std::move(found.probabilities)));
+}
+
+void bind_errors(py::module_& module) {
+  module.def("paired_errors", [](const Array& X, const IndexArray& pairing, const Array& typical,
+                                 const Run& run) {
+    const RowsView rows = unchecked_rows_of(X);
+    const Indices columns = indices_of(pairing);
+    const ValueSpan usual = values_of(typical);
+    return to_array(released(run, [&](Context&) { return paired_errors(rows, columns, usual); }));
+  });
+  module.def("prepared_errors", [](const Array& errors, const features::Preparation& preparation,
+                                   const Run& run) {
+    const RowsView rows = unchecked_rows_of(errors);
+    return to_array(released(run, [&](Context&) { return prepared_errors(rows, preparation); }));
+  });
 }
 
 void bind_outliers(py::module_& module) {
@@ -114,9 +131,21 @@ void bind_classifier(py::module_& module) {
     return py::make_tuple(std::move(fit.function), to_array(fit.support),
                           to_array(std::move(fit.objectives)), fit.summary);
   });
+  module.def(
+      "count_votes", [](const Array& X, std::size_t classes, bool parts_ties, const Run& run) {
+        const RowsView margins = unchecked_rows_of(X);
+        return to_array(
+            released(run, [&](Context&) { return count_votes(margins, classes, parts_ties); }));
+      });
+  module.def("deviation_of_cells", [](const Array& X, const Run& run) {
+    const RowsView rows = unchecked_rows_of(X);
+    return released(run,
+                    [&](Context&) { return deviation({rows.data, rows.rows * rows.columns}); });
+  });
 }
 
 const Area area("uncertain", [](py::module_& module) {
+  bind_errors(module);
   bind_outliers(module);
   bind_index(module);
   bind_classifier(module);

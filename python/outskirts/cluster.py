@@ -6,17 +6,8 @@ from typing import Any, Self
 
 from outskirts import _core
 from outskirts._base.kernels import KERNEL_RULES, Gamma, make_kernel
-from outskirts._base.parameters import (
-    ANY,
-    BOOLEAN,
-    NONE,
-    NOT_NEGATIVE,
-    SEQUENCE,
-    fitted,
-    parameter,
-    whole,
-    with_parameters,
-)
+from outskirts._base.parameters import fitted, parameter, with_parameters
+from outskirts._base.rules import ANY, BOOLEAN, NONE, NOT_NEGATIVE, SEQUENCE, whole
 from outskirts._base.types import Floats, Integers, Seed
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator

@@ -12,7 +12,7 @@ from outskirts import _core, likelihood
 from outskirts._base.arrays import as_rows, as_vector, require_each
 from outskirts._base.kernels import LOF_GAMMA_FACTOR, Gamma, choose_gamma, lof_options, make_kernel
 from outskirts._base.native import run_with
-from outskirts._base.parameters import check, one_of, whole
+from outskirts._base.rules import check, one_of, whole
 from outskirts._base.solver import SOLVER_RULES, warn_unless_converged
 from outskirts._base.types import Floats, Integers, Seed
 from outskirts.cluster import OnePass

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.arrays import row_blocks
 from outskirts._base.labels import class_numbers
-from outskirts._base.parameters import ANY, NONE, SEQUENCE, check, fitted, one_of, parameter, whole
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import ANY, NONE, SEQUENCE, check, one_of, whole
 from outskirts._base.types import Floats, Integers, Seed
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator
@@ -75,16 +75,10 @@ class ActiveRelief(TableEstimator):
         if y is None:
             raise ValueError("ActiveRelief requires y to be passed, but the target y is None.")
         training = self._training(X)
-        classes = class_numbers(y, len(training.rows))
+        classes = class_numbers(y, len(training.given))
         labelled = np.flatnonzero(classes >= 0)
         # The cells as given keep equal differences equal, which scaling would round apart.
-        rows, (clipped, wild) = np.empty_like(training.given), training.clipped
-        for block, given in zip(row_blocks(rows), row_blocks(training.given), strict=True):
-            block[:] = given
-        preparation = training.preparation
-        moved = clipped[wild] != training.rows[wild]
-        pulled_in = clipped[wild] * preparation.scales + preparation.centres
-        rows[wild] = np.where(moved, pulled_in, rows[wild])
+        rows = training.preparation.clip_as_given(training.given, training.run)
         importances, sample, weights = _core.index.relief(
             rows if len(labelled) == len(rows) else rows[labelled],
             classes[labelled],

@@ -8,7 +8,7 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._base.arrays import as_floats
-from outskirts._base.parameters import check, whole
+from outskirts._base.rules import check, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.models import Storable
 from outskirts._storage.registry import estimator, require_fit

@@ -10,7 +10,7 @@ import numpy as np
 from outskirts import _core
 from outskirts._base.kernels import LOF_GAMMA_FACTOR, Gamma, lof_options, make_kernel
 from outskirts._base.native import run_with
-from outskirts._base.parameters import NONE, check, whole
+from outskirts._base.rules import NONE, check, whole
 from outskirts._base.types import Floats, Seed
 from outskirts.tables.training import Training
 

@@ -12,7 +12,7 @@ import numpy as np
 from outskirts._base.arrays import as_vector, require_each
 from outskirts._base.labels import as_labels
 from outskirts._base.native import seed_from
-from outskirts._base.parameters import BOOLEAN, check, one_of, whole
+from outskirts._base.rules import BOOLEAN, check, one_of, whole
 from outskirts._base.types import Floats, Integers, Seed
 
 __all__ = [

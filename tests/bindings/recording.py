@@ -87,6 +87,7 @@ def _use_everything():
     uncertain.DensityOutliers().fit(measured).relative_density(X, [0])
     uncertain.FDBSCAN().fit(measured)
     _ = uncertain.TSVC(kernel="linear").fit(measured, y).coef_
+    uncertain.TSVC().fit(X, coded[:, 3]).decision_function(X)
     uncertain.range_query(measured, -1, 1), uncertain.join(measured, None, 1)
     uncertain.frequent_itemsets([{"a": 0.9, "b": 0.8, "c": 0.5}] * 4, 1)
     tree = BRTree(X - 1, X + 1)

@@ -87,7 +87,7 @@ def longest_wait(call, seconds):
             return
         note(f"{frame.f_code.co_filename}:{frame.f_lineno}")
         if time.monotonic() > deadline:
-            deadline = np.inf
+            deadline = time.monotonic() + 5  # Python swallows one raised in a collector's callback
             raise KeyboardInterrupt
 
     previous = signal.signal(signal.SIGALRM, handle)

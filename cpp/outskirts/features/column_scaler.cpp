@@ -112,13 +112,13 @@ void ColumnScaler::transform(Matrix& rows) const {
   }
 }
 
-Indices ColumnScaler::clip(Matrix& rows) const {
+Indices ColumnScaler::clip(Matrix& rows, const Values& centres, const Values& scales) const {
   require_columns(rows, columns());
   Values medians(columns()), fences(columns());
   for (std::size_t c = 0; c < columns(); ++c) {
-    medians[c] = (medians_[c] - centres_[c]) / scales_[c];
+    medians[c] = (medians_[c] - centres[c]) / scales[c];
     // A column that was constant has no spread to judge a cell by.
-    fences[c] = fences_[c] > 0 ? fences_[c] / scales_[c] : kFenceSpreads;
+    fences[c] = fences_[c] > 0 ? fences_[c] / scales[c] : kFenceSpreads * (scales_[c] / scales[c]);
   }
   return indices_where(rows.rows, [&](Index row) {
     bool changed = false;

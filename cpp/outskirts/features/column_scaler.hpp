@@ -27,7 +27,11 @@ class ColumnScaler {
   void transform(Matrix& rows) const;
   // Pulls the wild cells of transformed rows in to the fence, and returns the rows it changed.
   // Without standardising, only cells a further 10,000 times out are moved.
-  Indices clip(Matrix& rows) const;
+  Indices clip(Matrix& rows) const { return clip(rows, centres_, scales_); }
+  // The same for rows in their own units.
+  Indices clip_as_given(Matrix& rows) const {
+    return clip(rows, Values(columns(), 0.0), Values(columns(), 1.0));
+  }
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -38,6 +42,7 @@ class ColumnScaler {
 
  private:
   void measure_moments(RowsView rows, ValueSpan weights, Context& context);
+  Indices clip(Matrix& rows, const Values& centres, const Values& scales) const;
 
   Values centres_, scales_;
   Values medians_, fences_;  // in the columns' own units

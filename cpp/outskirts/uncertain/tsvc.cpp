@@ -186,4 +186,25 @@ TsvcFit fit_tsvc(const UncertainRows& rows, ValueSpan signs, const TsvcOptions& 
   return fit;
 }
 
+Matrix count_votes(RowsView margins, std::size_t classes, bool parts_ties) {
+  require(classes <= margins.columns + 1, "Give a margin for each pair of classes.");
+  require_columns(margins, classes * (classes - 1) / 2);
+  Matrix votes(margins.rows, classes);
+  Values leads;
+  Pacer pacer;
+  for (std::size_t row = 0; row < margins.rows; ++row, pacer.passed(margins.columns)) {
+    leads.assign(classes, 0.0);
+    const double* margin = margins[row];
+    for (std::size_t first = 0; first < classes; ++first) {
+      for (std::size_t second = first + 1; second < classes; ++second, ++margin) {
+        ++votes[row][*margin > 0 ? second : first];
+        leads[first] -= *margin;
+        leads[second] += *margin;
+      }
+      if (parts_ties) votes[row][first] += leads[first] / (3 * (std::abs(leads[first]) + 1));
+    }
+  }
+  return votes;
+}
+
 }  // namespace outskirts::uncertain

@@ -61,4 +61,8 @@ struct TsvcFit {
 TsvcFit fit_tsvc(const UncertainRows& rows, ValueSpan signs, const TsvcOptions& options,
                  Context& context);
 
+// Each class's votes, from one margin for each pair of classes, in the order (0, 1), (0, 2) and so
+// on, and positive for the second. With `parts_ties`, the margins add less than a third of a vote.
+Matrix count_votes(RowsView margins, std::size_t classes, bool parts_ties);
+
 }  // namespace outskirts::uncertain

@@ -58,11 +58,6 @@ def require_each(holds: Any, values: Floats, name: str, wanted: str) -> None:
         raise ValueError(f"{name} is {values[row]} at row {row}, but must be {wanted}.")
 
 
-def row_blocks(rows: Floats) -> list[Floats]:
-    """Views of about a million cells. Ctrl-C cannot stop one NumPy step, so long ones are split."""
-    return np.array_split(rows, rows.size // 2**20 + 1)
-
-
 def several(given: Any) -> list[Any]:
     """An option that takes one value, a list of them, or None."""
     if isinstance(given, Iterable) and not isinstance(given, str | bytes):

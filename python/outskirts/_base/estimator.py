@@ -6,7 +6,7 @@ import sys
 from typing import Any, ClassVar, Self
 
 from outskirts._base.native import run_with
-from outskirts._base.parameters import check
+from outskirts._base.rules import check
 from outskirts._base.types import Progress, Run
 
 

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from outskirts import _core
 from outskirts._base.native import UNWEIGHTED
-from outskirts._base.parameters import NONE, NOT_NEGATIVE, POSITIVE, check, one_of, whole
+from outskirts._base.rules import NONE, NOT_NEGATIVE, POSITIVE, check, one_of, whole
 from outskirts._base.types import Floats
 
 Gamma: TypeAlias = float | str | None

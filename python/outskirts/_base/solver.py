@@ -3,7 +3,7 @@
 import warnings
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, POSITIVE, whole
+from outskirts._base.rules import NONE, POSITIVE, whole
 
 SOLVER_RULES = {"tol": POSITIVE, "max_iter": whole(1) | NONE}
 

@@ -9,13 +9,7 @@ from outskirts._base.files import check_outputs
 from outskirts._base.native import tell
 from outskirts._base.wording import counted
 from outskirts._storage.models import load
-from outskirts.cli.options import (
-    TABLE_HELP,
-    add_file_options,
-    add_jobs_option,
-    add_scheduler_option,
-    rate,
-)
+from outskirts.cli import options
 from outskirts.cli.terminal import progress_bar, say
 from outskirts.findings.preparation import file_options
 from outskirts.findings.scoring import Scorer, require_detector, schema_of
@@ -28,16 +22,16 @@ from outskirts.io.writers import format_of, write_batches
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", help="a file that scan --save wrote")
-    add("table", nargs="?", default="-", help=f"{TABLE_HELP}, the default")
+    add("table", nargs="?", default="-", help=f"{options.TABLE_HELP}, the default")
     add("-o", "--output", default="-", metavar="FILE", help="default standard output")
     add("--format", choices=["csv", "tsv", "jsonl"], help="for standard output; default as read")
-    add("--false-alarms", type=rate, metavar="RATE", help="in place of the model's rate")
+    add("--false-alarms", type=options.rate, metavar="RATE", help="in place of the model's rate")
     add("--id", metavar="COLUMN", help="names the rows in the output")
     add("--no-reasons", action="store_true", help="faster, where many rows are outliers")
     add("--line-by-line", action="store_true", help="answer each line as it arrives")
-    add_jobs_option(parser)
-    add_file_options(parser)
-    add_scheduler_option(parser)
+    options.add_jobs_option(parser)
+    options.add_file_options(parser)
+    options.add_scheduler_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -7,17 +7,8 @@ import numpy as np
 from outskirts import _core
 from outskirts._base.arrays import as_floats
 from outskirts._base.native import UNWEIGHTED
-from outskirts._base.parameters import (
-    ANY,
-    BOOLEAN,
-    NONE,
-    RATE,
-    check,
-    fitted,
-    parameter,
-    whole,
-    with_parameters,
-)
+from outskirts._base.parameters import fitted, parameter, with_parameters
+from outskirts._base.rules import ANY, BOOLEAN, NONE, RATE, check, whole
 from outskirts._base.types import Floats, Integers, Mask, Seed
 from outskirts._storage.registry import require_fit
 from outskirts.pipeline import FittedDetector, Pipeline, Reason, Verdict

@@ -6,7 +6,8 @@ from typing import cast
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, NOT_NEGATIVE, RATE, SEQUENCE, fitted, parameter
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import NONE, NOT_NEGATIVE, RATE, SEQUENCE
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator
 from outskirts.cluster import MAX_CLUSTERS, empty_one_pass

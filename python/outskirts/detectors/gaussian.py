@@ -1,15 +1,8 @@
 """One Gaussian, plain or robust."""
 
 from outskirts import _core
-from outskirts._base.parameters import (
-    BOOLEAN,
-    NONE,
-    NOT_NEGATIVE,
-    between,
-    fitted,
-    parameter,
-    with_parameters,
-)
+from outskirts._base.parameters import fitted, parameter, with_parameters
+from outskirts._base.rules import BOOLEAN, NONE, NOT_NEGATIVE, between
 from outskirts._base.types import Floats, Mask
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit

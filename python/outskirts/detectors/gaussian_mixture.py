@@ -5,7 +5,8 @@ from typing import Any, cast
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, NOT_NEGATIVE, PART, fitted, parameter, whole
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import NONE, NOT_NEGATIVE, PART, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, SEQUENCE, fitted, parameter
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import NONE, SEQUENCE
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.detectors.base import Fit, OutlierDetector

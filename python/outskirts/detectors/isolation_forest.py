@@ -1,7 +1,8 @@
 """Isolation forest."""
 
 from outskirts import _core
-from outskirts._base.parameters import parameter, whole
+from outskirts._base.parameters import parameter
+from outskirts._base.rules import whole
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit, OutlierDetector
 from outskirts.tables.training import Training

@@ -1,7 +1,8 @@
 """Kernel density estimation."""
 
 from outskirts import _core
-from outskirts._base.parameters import POSITIVE, fitted, one_of, parameter
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import POSITIVE, one_of
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector

@@ -1,7 +1,8 @@
 """Distance to the nearest neighbours."""
 
 from outskirts import _core
-from outskirts._base.parameters import one_of, parameter, whole
+from outskirts._base.parameters import parameter
+from outskirts._base.rules import one_of, whole
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit
 from outskirts.detectors.leave_out import LeaveOutDetector

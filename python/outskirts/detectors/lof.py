@@ -2,7 +2,8 @@
 
 from outskirts import _core
 from outskirts._base.kernels import KERNEL_RULES, LOF_GAMMA_FACTOR, LOF_RULES, Gamma, lof_options
-from outskirts._base.parameters import fitted, parameter, whole
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import whole
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit, OutlierDetector
 from outskirts.tables.training import Training

@@ -8,7 +8,8 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._base.native import UNWEIGHTED
-from outskirts._base.parameters import NONE, PART, RATE, between, fitted, one_of, parameter
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import NONE, PART, RATE, between, one_of
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.detectors.base import Fit, Traits

@@ -1,7 +1,8 @@
 """Reconstruction error under principal component analysis."""
 
 from outskirts import _core
-from outskirts._base.parameters import RATE, fitted, parameter, whole
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import RATE, whole
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit, OutlierDetector, Traits

@@ -3,7 +3,8 @@
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import BOOLEAN, fitted, parameter
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import BOOLEAN
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit, Traits

@@ -7,19 +7,17 @@ import numpy as np
 from outskirts import _core, likelihood
 from outskirts._base.arrays import as_vector, require_each
 from outskirts._base.kernels import KERNEL_RULES, Gamma, make_kernel
-from outskirts._base.parameters import (
+from outskirts._base.parameters import fitted, parameter, with_parameters
+from outskirts._base.rules import (
     NONE,
     POSITIVE,
     RATE,
     SEQUENCE,
     SHARE,
     between,
-    fitted,
     number,
     one_of,
-    parameter,
     whole,
-    with_parameters,
 )
 from outskirts._base.solver import warn_unless_converged
 from outskirts._base.types import Floats, Integers

@@ -1,7 +1,8 @@
 """Tests of one column at a time."""
 
 from outskirts import _core
-from outskirts._base.parameters import fitted, one_of, parameter
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import one_of
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
 from outskirts.detectors.base import Fit

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from outskirts._base.arrays import several
-from outskirts._base.parameters import check, whole
+from outskirts._base.rules import check, whole
 from outskirts._base.types import Progress
 from outskirts._base.wording import warn_of
 from outskirts.distributed.cluster import run_each, shared
@@ -16,7 +16,7 @@ from outskirts.distributed.sampling import Picks, by_partition, draw, sample_of,
 from outskirts.findings.methods import DEFAULT_METHOD, make_detector
 from outskirts.findings.preparation import TableOptions, check_options, file_options, prepare
 from outskirts.io.arrow import concatenate, text_array
-from outskirts.io.cells import text_of
+from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
 from outskirts.tables.labels import describe_labels, label_counts, label_signs
 

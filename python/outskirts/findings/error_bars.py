@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from outskirts._base.parameters import check
+from outskirts._base.rules import check
 from outskirts._base.wording import listed
 from outskirts.findings.methods import DEFAULT_METHOD, make_detector
 from outskirts.tables.inference import Overrides

@@ -12,9 +12,10 @@ from outskirts._base.native import tell
 from outskirts._base.types import Floats, Progress, Run
 from outskirts._base.wording import Tally, quoted
 from outskirts.findings.error_bars import with_error_roles
-from outskirts.io.cells import in_one_piece, text_of
+from outskirts.io.cells import in_one_piece
 from outskirts.io.frames import as_table
 from outskirts.io.reading import FileOptions, Reading
+from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
 from outskirts.tables.advice import leak_notes, placeholder_notes
 from outskirts.tables.columns import LARGEST

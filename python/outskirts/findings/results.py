@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from outskirts._base.files import check_outputs
-from outskirts._base.parameters import NONE, check, whole
+from outskirts._base.rules import NONE, check, whole
 from outskirts._base.types import Floats, Integers, Mask, PathLike, Progress
 from outskirts._results import Cloud, Overview, Row, Suspects
 from outskirts.findings.preparation import Prepared

@@ -11,7 +11,8 @@ from outskirts._base.wording import Tally
 from outskirts.detectors.base import OutlierDetector
 from outskirts.findings.reasons import explain_rows
 from outskirts.io.arrow import as_text, text_array
-from outskirts.io.cells import Cells, name_key
+from outskirts.io.cells import Cells
+from outskirts.io.spelling import name_key
 from outskirts.io.table import Table, match_names
 from outskirts.io.writers import Batch
 from outskirts.pipeline import Answers

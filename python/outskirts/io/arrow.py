@@ -9,7 +9,6 @@ import numpy as np
 
 from outskirts._base.extras import needs_extra
 from outskirts.io.cells import (
-    PADDING,
     Cells,
     as_list,
     distinct,
@@ -19,6 +18,7 @@ from outskirts.io.cells import (
     may_round,
     texts_of,
 )
+from outskirts.io.spelling import PADDING
 from outskirts.io.table import Table, check_width
 
 with needs_extra("cli", "Reading and writing tables"):

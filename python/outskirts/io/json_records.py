@@ -11,10 +11,10 @@ import numpy as np
 
 from outskirts._base.wording import listed, quoted
 from outskirts.io.arrow import as_bytes, from_arrow, pa
-from outskirts.io.cells import name_key
 from outskirts.io.frames import from_records
 from outskirts.io.lines import Lines
 from outskirts.io.reading import Reading
+from outskirts.io.spelling import name_key
 from outskirts.io.table import MAX_COLUMNS, Table, check_width, flattened, match_names
 
 _SHAPE = 'Give an array of records, as [{"a": 1}, {"a": 2}], or one record on each line.'

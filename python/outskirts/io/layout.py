@@ -10,8 +10,9 @@ from outskirts import _core
 from outskirts._base.types import Integers
 from outskirts._base.wording import counted, quoted
 from outskirts.io.arrow import as_text, text_array
-from outskirts.io.cells import Cells, buffers_of, from_objects, name_key, texts_of
+from outskirts.io.cells import Cells, buffers_of, from_objects, texts_of
 from outskirts.io.reading import Reading
+from outskirts.io.spelling import name_key
 from outskirts.io.table import Table, check_width
 
 _Kind = _core.tables.RowKind

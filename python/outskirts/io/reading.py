@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from outskirts._base.wording import Tally, listed, quoted
-from outskirts.io.cells import name_key
+from outskirts.io.spelling import name_key
 
 HEAD_ROWS = 100
 

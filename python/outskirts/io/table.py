@@ -6,7 +6,8 @@ from typing import Any, Self
 
 from outskirts._base.types import Integers
 from outskirts._base.wording import listed
-from outskirts.io.cells import Cells, name_key
+from outskirts.io.cells import Cells
+from outskirts.io.spelling import name_key
 
 MAX_COLUMNS = 10_000
 _LONGEST_KEY = 2_000

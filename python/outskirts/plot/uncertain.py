@@ -86,7 +86,7 @@ def density_profile(
     >>> ax = outskirts.plot.density_profile(outskirts.uncertain.DensityOutliers().fit(X), X)
     """
     pipeline, encoded = model._encoded(X)
-    measured = cast(MeasuredDetector, pipeline.detector).measured(encoded)
+    measured = cast(MeasuredDetector, pipeline.detector).measured(encoded, model._run())
     names = pipeline.encoder.names
     picked = _positions(subspace, names, model.n_features_in_)
     if len(picked) not in (1, 2):

@@ -7,7 +7,7 @@ import numpy as np
 from outskirts._base.arrays import several
 from outskirts._base.wording import listed
 from outskirts.findings.preparation import TableOptions, prepare
-from outskirts.io.cells import name_key
+from outskirts.io.spelling import name_key
 from outskirts.io.table import Table
 from outskirts.tables.schema import Schema
 

@@ -15,15 +15,12 @@ from outskirts import _core
 from outskirts._base.types import Floats
 from outskirts._base.wording import printable
 from outskirts._storage.registry import record, require_fit
-from outskirts.io.cells import (
+from outskirts.io.cells import Cells, as_list, buffers_of, distinct
+from outskirts.io.spelling import (
     BLANK_WORDS,
     FALSE_WORDS,
     NO_VALUE_WORDS,
     TRUE_WORDS,
-    Cells,
-    as_list,
-    buffers_of,
-    distinct,
     key_of,
     plain_bytes,
     text_of,

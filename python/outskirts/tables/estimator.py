@@ -4,7 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from outskirts._base.parameters import ANY, CALLABLE, NONE, parameter, with_parameters
+from outskirts._base.parameters import parameter, with_parameters
+from outskirts._base.rules import ANY, CALLABLE, NONE
 from outskirts._base.types import Progress
 from outskirts._storage.models import Storable
 from outskirts._storage.registry import require_fit

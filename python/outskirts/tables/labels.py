@@ -8,15 +8,8 @@ import numpy as np
 
 from outskirts._base.types import Floats, Integers
 from outskirts._base.wording import counted, listed, printable, quoted
-from outskirts.io.cells import (
-    BLANK_WORDS,
-    FALSE_WORDS,
-    TRUE_WORDS,
-    Cells,
-    distinct,
-    key_of,
-    texts_of,
-)
+from outskirts.io.cells import Cells, distinct, texts_of
+from outskirts.io.spelling import BLANK_WORDS, FALSE_WORDS, TRUE_WORDS, key_of
 
 
 class Labels(NamedTuple):

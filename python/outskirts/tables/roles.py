@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 
 from outskirts import _core
-from outskirts.io.cells import BLANK_WORDS, Cells, distinct, is_numeric, key_of, texts_of
+from outskirts.io.cells import Cells, distinct, is_numeric, texts_of
+from outskirts.io.spelling import BLANK_WORDS, key_of
 from outskirts.tables.columns import CategoryColumn, DateColumn, NumberColumn
 from outskirts.tables.naming import hint_of
 from outskirts.tables.sample import Census, has_text

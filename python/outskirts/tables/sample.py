@@ -8,15 +8,8 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._base.types import Integers
-from outskirts.io.cells import (
-    NO_VALUE_WORDS,
-    Cells,
-    as_list,
-    distinct,
-    key_of,
-    plain_bytes,
-    text_of,
-)
+from outskirts.io.cells import Cells, as_list, distinct
+from outskirts.io.spelling import NO_VALUE_WORDS, key_of, plain_bytes, text_of
 from outskirts.tables.columns import NUMBER_TYPES
 
 Census: TypeAlias = _core.tables.Census

@@ -12,9 +12,9 @@ from outskirts._base.arrays import as_rows
 from outskirts._base.types import Floats
 from outskirts._base.wording import Tally, quoted, warn_of
 from outskirts._storage.registry import record, require_fit
-from outskirts.io.cells import text_of
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.reading import Expected
+from outskirts.io.spelling import text_of
 from outskirts.io.table import Table, check_width, flattened, match_names
 from outskirts.tables.columns import UNREADABLE, Column, NumberColumn
 from outskirts.tables.encoder import Encoded, Encoder

@@ -5,18 +5,17 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.arrays import as_floats, as_rows, row_blocks
-from outskirts._base.parameters import check, one_of
+from outskirts._base.arrays import as_floats, as_rows
+from outskirts._base.rules import check, one_of
 from outskirts._base.types import Floats, Run
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.table import match_names
+from outskirts.tables.columns import LARGEST
 from outskirts.tables.encoder import Encoder, Positional
 from outskirts.tables.schema import Schema
 
 # As the core takes them: values, errors, and whether the errors are uniform.
 Measured: TypeAlias = tuple[Floats, Floats, bool]
-
-LARGEST = 1e150
 
 
 class UncertainArray:
@@ -188,7 +187,8 @@ def _require_cells(holds: Any, cells: Floats, name: str, wanted: str) -> None:
 
 def _frozen(cells: Floats) -> Floats:
     copy = np.empty(cells.shape)
-    for target, source in zip(row_blocks(copy), row_blocks(cells), strict=True):
-        target[:] = source
+    step = 2**20 // cells.shape[1] + 1  # Ctrl-C cannot stop one long step of NumPy's
+    for start in range(0, len(cells), step):
+        copy[start : start + step] = cells[start : start + step]
     copy.flags.writeable = False
     return copy

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.parameters import NONE, RATE, fitted, parameter, whole
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import NONE, RATE, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, fields_of, require_fit
 from outskirts.detectors.base import Fit, OutlierDetector, Traits
@@ -15,7 +16,7 @@ from outskirts.pipeline import FittedDetector, Pipeline
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.training import Training
 from outskirts.uncertain.array import Measured, UncertainArray
-from outskirts.uncertain.measured import MeasuredDetector, paired_errors, prepared
+from outskirts.uncertain.measured import MeasuredDetector, prepared
 from outskirts.uncertain.pairing import PATTERN, error_columns, require_valid_errors
 
 Subspace: TypeAlias = tuple[int | str, ...]
@@ -32,7 +33,8 @@ class _MeasuredTraining(Training):
         if is_uncertain:
             self.measured: Measured = X._measured()
         else:
-            errors = paired_errors(self.given, self.pairing, self.usual_values[1])
+            typical = self.usual_values[1]
+            errors = _core.uncertain.paired_errors(self.given, self.pairing, typical, self.run)
             self.measured = self.given, errors, False
 
 
@@ -125,7 +127,7 @@ class DensityOutliers(OutlierDetector):
         searched, detector = list(map(set, _searched(pipeline))), _detector(pipeline)
         if set(subspace) not in searched:
             raise ValueError(f"{subspace!r} was not searched. Choose from searched_subspaces_.")
-        scaled = detector.scaling.transform(detector.measured(rows)[0], run)
+        scaled = detector.scaling.transform(detector.measured(rows, run)[0], run)
         return detector.density.relative_density(searched.index(set(subspace)), scaled, run)
 
     def _training(self, X: Any, y: Any = None, sample_weight: Any = None) -> Training:

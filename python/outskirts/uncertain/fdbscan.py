@@ -4,7 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from outskirts._base.parameters import BOOLEAN, POSITIVE, fitted, parameter, whole
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import BOOLEAN, POSITIVE, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator

@@ -8,7 +8,7 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._base.native import run_with
-from outskirts._base.parameters import POSITIVE, check, whole
+from outskirts._base.rules import POSITIVE, check, whole
 
 Item = TypeVar("Item", bound=Hashable)
 

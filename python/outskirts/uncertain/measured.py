@@ -5,11 +5,10 @@ from typing import cast
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.arrays import row_blocks
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._storage.registry import record, require_fit
 from outskirts.pipeline import FittedDetector
-from outskirts.uncertain.array import LARGEST, Measured
+from outskirts.uncertain.array import Measured
 
 
 @record
@@ -26,13 +25,13 @@ class MeasuredDetector(FittedDetector):
     def density(self) -> "_core.uncertain.DensityOutliers":
         return cast("_core.uncertain.DensityOutliers", self.model)
 
-    def measured(self, rows: Floats) -> Measured:
-        values = self.scaling.filled(rows[:, : len(self.pairing)])
-        return values, paired_errors(rows, self.pairing, self.usual_values[1]), self.is_uniform
+    def measured(self, rows: Floats, run: Run) -> Measured:
+        errors = _core.uncertain.paired_errors(rows, self.pairing, self.usual_values[1], run)
+        return self.scaling.filled(rows[:, : len(self.pairing)]), errors, self.is_uniform
 
     def assess(self, rows: Floats, run: Run) -> tuple[Floats, Integers, Floats]:
         """Each row's score, its subspace, and its probability of reaching the density there."""
-        measured = prepared(self.measured(rows), self.scaling.preparation, run)
+        measured = prepared(self.measured(rows, run), self.scaling.preparation, run)
         return self.density.assess(measured, run)
 
     def score(self, rows: Floats, run: Run) -> Floats:
@@ -55,28 +54,8 @@ class MeasuredDetector(FittedDetector):
         require_fit(self.pairing.shape == (count,), are_columns, is_density)
 
 
-def paired_errors(rows: Floats, pairing: Integers, typical: Floats) -> Floats:
-    """Each cell's error. A blank one counts as its column's `typical` error."""
-    errors = np.zeros((len(rows), len(pairing)))
-    for column in np.flatnonzero(pairing >= 0):
-        cells = rows[:, pairing[column]]
-        if (is_blank := np.isnan(cells)).any():
-            cells = np.where(is_blank, typical[pairing[column]], cells)
-        errors[:, column] = np.where(np.isnan(rows[:, column]), 0, cells)
-    return errors
-
-
 def prepared(measured: Measured, preparation: "_core.features.Preparation", run: Run) -> Measured:
     """Encode and scale the values, and the errors with them."""
     values, errors, uniform = measured
-    rows = preparation.transform(values, run)
-    if rows.shape != errors.shape:
-        # The columns that encoding adds after a source column are exact.
-        sources = preparation.sources
-        errors = errors[:, sources] * (np.diff(sources, prepend=-1) > 0)
-    if (scales := preparation.scales).size:
-        given, errors = errors, np.empty(errors.shape)
-        with np.errstate(over="ignore"):
-            for block, unscaled in zip(row_blocks(errors), row_blocks(given), strict=True):
-                np.minimum(unscaled / scales, LARGEST, out=block)
-    return rows, errors, uniform
+    errors = _core.uncertain.prepared_errors(errors, preparation, run)
+    return preparation.transform(values, run), errors, uniform

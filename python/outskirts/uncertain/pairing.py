@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outskirts._base.parameters import Rule
+from outskirts._base.rules import Rule
 from outskirts._base.types import Floats, Integers
 from outskirts._base.wording import listed
-from outskirts.io.cells import name_key
+from outskirts.io.spelling import name_key
 from outskirts.tables.encoder import Encoder
 from outskirts.tables.schema import Schema
 

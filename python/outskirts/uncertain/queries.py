@@ -6,7 +6,7 @@ import numpy as np
 
 from outskirts._base.arrays import as_floats
 from outskirts._base.native import run_with
-from outskirts._base.parameters import NOT_NEGATIVE, SHARE, check, whole
+from outskirts._base.rules import NOT_NEGATIVE, SHARE, check, whole
 from outskirts._base.types import Floats, Integers, Progress
 from outskirts.uncertain.array import as_uncertain
 

@@ -9,19 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.arrays import row_blocks
 from outskirts._base.kernels import make_kernel
 from outskirts._base.native import UNWEIGHTED
-from outskirts._base.parameters import (
-    BOOLEAN,
-    NONE,
-    POSITIVE,
-    between,
-    fitted,
-    one_of,
-    parameter,
-    whole,
-)
+from outskirts._base.parameters import fitted, parameter
+from outskirts._base.rules import BOOLEAN, NONE, POSITIVE, between, one_of, whole
 from outskirts._base.solver import warn_unless_converged
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, require_fit
@@ -130,18 +121,17 @@ class TSVC(TableEstimator):
     def decision_function(self, X: Any) -> Floats:
         """Positive for `classes_[1]` of two. With more, each class's votes, with ties broken."""
         snapshot = self._snapshot()
-        margins = snapshot._margins(X)
-        if len(snapshot.classes_) == 2:
+        margins, count = snapshot._margins(X), len(snapshot.classes_)
+        if count == 2:
             return margins[:, 0]
-        votes, confidence = snapshot._tally(margins)
-        votes += confidence / (3 * (np.abs(confidence) + 1))
-        return votes
+        return _core.uncertain.count_votes(margins, count, True, self._run())
 
     def predict(self, X: Any) -> Any:
         """The class of each row of X."""
         snapshot = self._snapshot()
-        votes = snapshot._tally(snapshot._margins(X))[0]
-        return snapshot.classes_[votes.argmax(axis=1)]
+        margins, classes = snapshot._margins(X), snapshot.classes_
+        votes = _core.uncertain.count_votes(margins, len(classes), False, self._run())
+        return classes[votes.argmax(axis=1)]
 
     def score(self, X: Any, y: Any) -> float:
         """The share of rows classified correctly."""
@@ -176,10 +166,8 @@ class TSVC(TableEstimator):
     def _gamma(self, values: Floats) -> float:
         if not isinstance(self.gamma, str):
             return float(self.gamma)
-        variance = 1.0
-        if self.gamma == "scale":
-            mean = values.mean()
-            variance = sum(float(np.sum((b - mean) ** 2)) for b in row_blocks(values)) / values.size
+        is_scaled = self.gamma == "scale"
+        variance = _core.uncertain.deviation_of_cells(values, self._run()) ** 2 if is_scaled else 1
         return 1 / (int(values.shape[1]) * variance) if variance > 1e-300 else 1.0
 
     def _margins(self, X: Any) -> Floats:
@@ -188,16 +176,6 @@ class TSVC(TableEstimator):
         run = self._run()
         rows = self._scaling.transform(values, run)
         return np.column_stack([function.at(rows, run) for function in self._functions])
-
-    def _tally(self, margins: Floats) -> tuple[Floats, Floats]:
-        votes, confidence = np.zeros((2, len(margins), len(self.classes_)))
-        pairs = combinations(range(len(self.classes_)), 2)
-        for margin, (first, second) in zip(margins.T, pairs, strict=True):
-            votes[:, first] += margin <= 0
-            votes[:, second] += margin > 0
-            confidence[:, first] -= margin
-            confidence[:, second] += margin
-        return votes, confidence
 
     def _check_loaded(self) -> None:
         self._check_scaling(self._scaling)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from outskirts._storage.registry import record, require_fit
-from outskirts.io.cells import key_of
+from outskirts.io.spelling import key_of
 from outskirts.tables.columns import CategoryColumn, Column, NumberColumn
 from outskirts.tables.transforms.base import Feature, Transform
 
