@@ -132,12 +132,12 @@ class Pipeline:
         """For each row, up to `top` columns that raise its score, strongest first."""
         effects, name_of = self.detector.effects(rows, top, run), self.encoder.name_of
         strongest = np.argsort(-effects, axis=1, kind="stable")[:, :top].tolist()
-        low, _, high = self.detector.usual_values
+        low, _, high = self.detector.usual_values.tolist()
         return [
             [
-                Reason(c, name_of(c), *map(float, (row[c], low[c], high[c], effect[c])))
+                Reason(c, name_of(c), row.item(c), low[c], high[c], effect.item(c))
                 for c in columns
-                if effect[c] > 0
+                if effect.item(c) > 0
             ]
             for row, effect, columns in zip(rows, effects, strongest, strict=True)
         ]

@@ -1,4 +1,4 @@
-"""Reading leaves the process free to end."""
+"""Reading leaves the process free to end, and needs no thread."""
 
 import _thread
 import io
@@ -15,6 +15,8 @@ import pyarrow.json
 import pyarrow.parquet as pq
 import pytest
 
+import children
+import outskirts
 from outskirts.io.reader import Reader
 from outskirts.io.reading import Reading
 
@@ -77,3 +79,39 @@ def test_a_ctrl_c_that_wakes_no_system_call_ends_the_wait_for_a_pipe(monkeypatch
     giving_up.cancel()
     assert not gave_up.is_set()
     os.close(sink)
+
+
+def many_blocks(path):
+    rows = (f'{row},{row % 97 / 8},"a\nb{row % 3}"\n' for row in range(3000))
+    path.write_text("id,x,kind\n" + "".join(rows))
+    return path
+
+
+def test_threads_change_no_row_and_no_order(tmp_path, monkeypatch):
+    monkeypatch.setattr("outskirts.io.lines.BLOCK_BYTES", 1000)
+
+    def written(n_jobs):
+        found = outskirts.scan(many_blocks(tmp_path / "t.csv"), n_jobs=n_jobs)
+        found.write(tmp_path / "o.csv")
+        return (tmp_path / "o.csv").read_text()
+
+    alone = written(1)
+    assert written(4) == alone
+
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert written(4) == alone
+
+
+def test_a_thread_scans_after_the_main_thread_has_ended(tmp_path):
+    script = """if True:
+        import sys, threading, pandas, outskirts  # Arrow needs pandas, which cannot load late
+        def scan():
+            threading.main_thread().join()
+            outskirts.scan(sys.argv[1], n_jobs=2).write("-")
+        threading.Thread(target=scan).start()
+    """
+    done = children.run([sys.executable, "-c", script, many_blocks(tmp_path / "t.csv")], text=True)
+    assert done.stdout.startswith("row,id,score"), done.stderr

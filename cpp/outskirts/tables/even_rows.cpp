@@ -24,6 +24,7 @@ class RowCopier {
 
   Ending copy_row() {
     rest_ = lines_[next_line++];
+    if (copy_if_plain()) return Ending::kWhole;
     std::size_t filled_end = text_.size();
     for (count = length = 1;; ++count) {
       skip_spaces();
@@ -44,6 +45,23 @@ class RowCopier {
   }
 
  private:
+  // Most lines have no quote, and no cell that starts with a space, so they are copied whole.
+  bool copy_if_plain() {
+    if (dialect_.separator.size() > 1 || dialect_.escapes || separator_ == ' ') return false;
+    if (rest_.empty() || rest_[0] == ' ' || rest_.find(dialect_.quote) != kNowhere) return false;
+    unsigned separators = rest_.back() == separator_, spaces = 0;
+    for (std::size_t at = 1; at < rest_.size(); ++at) {
+      separators += rest_[at - 1] == separator_;
+      spaces += (rest_[at - 1] == separator_) & (rest_[at] == ' ');
+    }
+    if (spaces > 0) return false;
+    const std::size_t filled = rest_.find_last_not_of(separator_) + 1;
+    count = separators + 1;
+    length = count - (rest_.size() - filled);
+    text_.append(rest_.substr(0, filled));
+    return true;
+  }
+
   void skip_spaces() {
     while (rest_.starts_with(' ')) rest_.remove_prefix(1);
   }

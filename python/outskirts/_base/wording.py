@@ -12,6 +12,8 @@ def printable(text: str, width: int = 80) -> str:
     """One short line in which no character can steer a terminal or reorder its neighbours."""
     if len(text) > width:
         text = text[: width - 3] + "..."
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from outskirts._base.arrays import several
 from outskirts._base.native import tell
-from outskirts._base.types import Floats, Progress, Run
+from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally, quoted
 from outskirts.findings.error_bars import with_error_roles
 from outskirts.io.cells import in_one_piece
@@ -72,7 +72,7 @@ def prepare(
     check_options(options, label)
     notes, progress = list[str](), run[1]
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    table = as_table(data) if path is None else _read(path, options, notes, progress)
+    table = as_table(data) if path is None else _read(path, options, notes, run)
     if table.n_rows < 2:
         count = "only one row" if table.n_rows else "no data rows"
         raise ValueError(f"The table has {count}. Give one line, or one JSON record, for each row.")
@@ -140,15 +140,15 @@ def file_options(options: Mapping[str, Any]) -> FileOptions:
     return FileOptions(*map(options.get, FileOptions._fields))
 
 
-def _read(path: str, options: TableOptions, notes: list[str], progress: Progress | None) -> Table:
+def _read(path: str, options: TableOptions, notes: list[str], run: Run) -> Table:
     from outskirts.io.arrow import concatenate  # a table in memory needs no Arrow
     from outskirts.io.reader import Reader
 
-    reader = Reader(path, Reading(file_options(options), notes))
+    reader = Reader(path, Reading(file_options(options), notes, threads=run[0]))
 
     def batches() -> Iterator[Table]:
         for batch in reader:
-            tell(progress, "Reading the file", reader.fraction_read())
+            tell(run[1], "Reading the file", reader.fraction_read())
             yield batch
 
     return concatenate(batches())

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from outskirts import _core
+from outskirts._base.threads import mapped
 from outskirts._base.wording import quoted
 from outskirts.io.arrow import TEXT, pa
 from outskirts.io.cells import buffers_of, texts_of
@@ -40,6 +41,11 @@ class Dialect(NamedTuple):
 
     def grids(self, blocks: Iterable[Lines], width: int, reading: Reading) -> Iterator[Grid]:
         """For a table of `width` columns."""
+        return mapped(self._parsed, self._whole_rows(blocks, width, reading), reading.threads)
+
+    def _whole_rows(
+        self, blocks: Iterable[Lines], width: int, reading: Reading
+    ) -> Iterator[_EvenRows]:
         unfinished = NO_LINES
         for lines in blocks:
             lines = unfinished.then(lines)
@@ -48,7 +54,7 @@ class Dialect(NamedTuple):
                 reading.refuse(lines.numbers[at], _OPEN_QUOTE)
             for at in rows.too_wide:
                 reading.refuse(lines.numbers[at], f"it has far more cells than {width}")
-            yield self._parsed(rows, lines)
+            yield rows
             unfinished = lines.pick(slice(rows.unfinished, None))
             if unfinished.texts.nbytes > MAX_LINE_CHARACTERS:
                 break
@@ -59,13 +65,14 @@ class Dialect(NamedTuple):
         """The first lines are read again later, so their faults are not reported here."""
         rows = self.evened(lines, reading)
         check_width(MAX_COLUMNS + len(rows.too_wide) * (reading.skip is None))
-        return self._parsed(rows, lines)
+        return self._parsed(rows)
 
     def evened(self, lines: Lines, reading: Reading, most_cells: int = MAX_COLUMNS) -> _EvenRows:
         texts, spans_lines = buffers_of(lines.texts), reading.skip is None
-        return _EvenRows(*_core.tables.even_rows(texts, *self, spans_lines, most_cells, (1, None)))
+        rows = _EvenRows(*_core.tables.even_rows(texts, *self, spans_lines, most_cells, (1, None)))
+        return rows._replace(first_lines=lines.numbers[rows.first_lines])
 
-    def _parsed(self, rows: _EvenRows, lines: Lines) -> Grid:
+    def _parsed(self, rows: _EvenRows) -> Grid:
         if not rows.text:
             return Grid([], rows.counts, rows.first_lines)
         names = list(map(str, range(rows.width)))
@@ -84,7 +91,7 @@ class Dialect(NamedTuple):
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         ).read_all()
-        return Grid(table.columns, rows.counts, lines.numbers[rows.first_lines])
+        return Grid(table.columns, rows.counts, rows.first_lines)
 
 
 def given_dialect(separator: str) -> Dialect:

@@ -39,6 +39,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)  # what was guessed or left out
     expected: Expected | None = None
     live: bool = False
+    threads: int = 1  # with more, or 0 for all, the reader runs a few blocks ahead
     head_rows: int = HEAD_ROWS
     skip: Callable[[int, str], None] | None = None
     format: str = ""  # known once the first batch is read
