@@ -175,3 +175,12 @@ def test_a_censored_cell_is_its_bound():
         3,
         7,
     ]
+
+
+@pytest.mark.parametrize("column", [DateColumn, NumberColumn, TimeColumn])
+@pytest.mark.parametrize("text", ["2024-01-31T18:30:09.5+01:00", "-$1,234.5e3", "P1DT2H3.5S"])
+def test_a_cell_that_is_cut_short_is_not_read_on_into_the_next(column, text):
+    read = column("x", []).many
+    for end in range(len(text)):
+        beside = [read(text_array([text[:end], after]))[0] for after in (text[end:], "x")]
+        np.testing.assert_array_equal(*beside)

@@ -69,6 +69,7 @@ std::optional<Seconds> take_iso_duration(Cursor& cursor) {
 std::optional<Seconds> parse_clock(std::string_view text, bool after_date) {
   Cursor cursor{text};
   int hour = cursor.take_whole(1, 2);
+  if (hour < 0) return {};
   std::optional<Seconds> time;
   if (cursor.rest.starts_with(':') || cursor.rest.starts_with('.')) {
     time = take_minutes(cursor, cursor.rest.substr(0, 1));
@@ -80,7 +81,7 @@ std::optional<Seconds> parse_clock(std::string_view text, bool after_date) {
   if (morning || cursor.take_any({"p.m.", "p.m", "pm.", "pm"})) hour = hour % 12 + 12 * !morning;
   cursor.take(' ');
   const std::optional<double> zone = take_zone(cursor);
-  if (!time || !zone || !cursor.done() || !is_digit(text[0]) || hour > 24) return {};
+  if (!time || !zone || !cursor.done() || hour > 24) return {};
   time->whole += kHour * hour - *zone;
   return time;
 }

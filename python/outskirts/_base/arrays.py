@@ -93,8 +93,6 @@ def _first_non_number(array: Any) -> str:
         try:
             np.float64(cell)
         except (ValueError, TypeError):
-            where = ", ".join(
-                f"{axis} {i}" for axis, i in zip(("row", "column"), place, strict=False)
-            )
+            where = ", ".join(map("{} {}".format, ("row", "column"), place))
             return f"has {cell!s:.40} at {where}"
     return f"has type {array.dtype}"

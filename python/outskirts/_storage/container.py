@@ -28,10 +28,8 @@ def write(path: PathLike, content: Any, arrays: list[Any]) -> None:
     array_bytes = sum(array.nbytes for array in stored)
     if _PREFIX.size + len(header) + array_bytes + _DIGEST_BYTES > MOST_BYTES:
         raise ValueError("The model is over the limit of 4 GiB. Fit it on fewer rows.")
-    prefix, digest = (
-        _PREFIX.pack(_MAGIC, FORMAT_VERSION, len(header), array_bytes),
-        hashlib.sha256(),
-    )
+    prefix = _PREFIX.pack(_MAGIC, FORMAT_VERSION, len(header), array_bytes)
+    digest = hashlib.sha256()
     with atomic_write(path) as file:
         for part in (prefix, header, *stored):
             digest.update(part)
