@@ -76,7 +76,7 @@ def test_a_signal_leaves_no_draft(found, name):
     assert sorted(os.listdir()) == ["m.osk", "t.csv"]
 
 
-def test_reading_loses_no_signal():
+def test_reading_loses_no_signal(tmp_path):
     script = """
 import os, signal, threading
 from outskirts.io.reader import Reader
@@ -96,7 +96,7 @@ while sender.is_alive():
     list(Reader("small.csv", Reading(FileOptions(), [])))
 print(sum(counts))
 """
-    assert children.run([sys.executable, "-c", script], text=True).stdout == "300\n"
+    assert children.run([sys.executable, "-c", script], text=True, cwd=tmp_path).stdout == "300\n"
 
 
 def test_saving_leaves_the_hosts_signal_handlers_as_they_were(found):
