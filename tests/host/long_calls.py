@@ -6,6 +6,7 @@ runs each on that many rows of ten columns, for at most that long, and prints it
 """
 
 import copy
+import gc
 import signal
 import sys
 import time
@@ -87,9 +88,10 @@ def longest_wait(call, seconds):
             return
         note(f"{frame.f_code.co_filename}:{frame.f_lineno}")
         if time.monotonic() > deadline:
-            deadline = time.monotonic() + 5  # Python swallows one raised in a collector's callback
+            deadline = np.inf
             raise KeyboardInterrupt
 
+    gc.disable()  # its pauses are not the call's, and its callbacks swallow exceptions
     previous = signal.signal(signal.SIGALRM, handle)
     signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
     try:
@@ -100,7 +102,8 @@ def longest_wait(call, seconds):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
-    note("the end")
+        note("the end")
+        gc.enable()
     return max(waits)
 
 
