@@ -1,7 +1,8 @@
 """Accuracy under damaged labels, on a folder of .npz sets that hold `X` and `y` (1 = outlier).
 
-detector       Detector beside two forests, by regime and by set; an ablation of its members;
-               the reliability of outlier_proba_; false alarms
+detector       Detector beside its peers, by regime and by set; the reliability of outlier_proba_;
+               false alarms; alarms for a planted cell
+ablation       Detector, fitted again without each member in turn
 soft-svdd      SVDD and the forms of SoftSVDD, by regime
 feature-noise  SVDD and the four published soft forms, with noise in the features
 """
@@ -18,10 +19,12 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, IsolationForest
 from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 
 import outskirts
 import plots
-from damage import LABELLED, REGIMES, Task, split, tasks
+from damage import DAMAGED, REGIMES, Task, split, tasks
 from harness import print_table
 
 PUBLISHED_FORMS: dict[str, Callable[[], Any]] = {
@@ -35,6 +38,14 @@ MARGIN_FORMS: dict[str, Callable[[], Any]] = {
     "margin, single, kernel_lof": partial(outskirts.SoftSVDD, likelihood="kernel_lof"),
     "margin, bi, forest": partial(outskirts.SoftSVDD, mode="bi"),
     "margin, single, forest (default)": outskirts.SoftSVDD,
+}
+# Each member, with the regimes in which it has much weight.
+MEMBERS = {
+    **dict.fromkeys(["small_trees", "nearness", "discriminant", "relevant_distance"], DAMAGED),
+    **dict.fromkeys(["deep_trees", "boosted_trees"], (*DAMAGED, "clean")),
+    **dict.fromkeys(["cleared_trees", "svdd"], (*DAMAGED, "reviewed")),
+    **dict.fromkeys(["isolation", "distance", "mahalanobis"], ("none",)),
+    **dict.fromkeys(["neighbours", "rank_neighbours", "mixture"], ("normal",)),
 }
 PROBABILITY_EDGES = (0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 1)
 
@@ -55,14 +66,15 @@ class Board:
         return "{:.3f} / {:.3f}".format(*np.mean(chosen, axis=0)) if chosen else ""
 
     def print_by_regime(self, title: str) -> None:
-        groups = {regime: [regime] for regime in REGIMES} | {"labelled": LABELLED}
+        met = {entry[1] for entries in self.entries.values() for entry in entries}
+        groups = {regime: [regime] for regime in REGIMES if regime in met} | {"damaged": DAMAGED}
         rows = [[m, *(self.mean(m, group) for group in groups.values())] for m in self.entries]
         print_table([title, *groups], rows)
 
     def aucs_by_set(self) -> dict[str, dict[str, float]]:
         return {
             method: {
-                name: np.mean([e[2] for e in entries if e[0] == name and e[1] in LABELLED])
+                name: np.mean([e[2] for e in entries if e[0] == name and e[1] in DAMAGED])
                 for name in dict.fromkeys(entry[0] for entry in entries)
             }
             for method, entries in self.entries.items()
@@ -70,25 +82,41 @@ class Board:
 
     def print_by_set(self) -> None:
         names = dict.fromkeys(entry[0] for entry in next(iter(self.entries.values())))
-        rows = [[n, *(self.mean(m, LABELLED, n) for m in self.entries)] for n in names]
-        print_table(["Labelled mean", *self.entries], rows)
+        rows = [[n, *(self.mean(m, DAMAGED, n) for m in self.entries)] for n in names]
+        print_table(["Damaged labels", *self.entries], rows)
 
 
 def add_peers(board: Board, task: Task) -> None:
     flagged = task.y == -1
     isolation = IsolationForest(random_state=0).fit(task.X[~flagged])
     board.add("Isolation forest", task, -isolation.score_samples(task.X_test))
-    if flagged.any():
-        trees = ExtraTreesClassifier(
-            min_samples_leaf=10, max_features=0.7, max_leaf_nodes=16, bootstrap=True, random_state=0
-        )
-        board.add(
-            "Small extra trees", task, trees.fit(task.X, flagged).predict_proba(task.X_test)[:, 1]
-        )
+    scaler = StandardScaler().fit(task.X)
+    index = NearestNeighbors().fit(scaler.transform(task.X[~flagged]))
+    board.add("5 neighbours", task, index.kneighbors(scaler.transform(task.X_test))[0].mean(axis=1))
+    if not flagged.any():
+        return
+    everything = np.ones(len(flagged), bool)
+    labelled = ~np.isnan(task.y) if (task.y == 1).any() else everything
+    small = {"min_samples_leaf": 10, "max_features": 0.7, "max_leaf_nodes": 16, "bootstrap": True}
+    for name, settings, rows in [
+        ("Small extra trees", small, everything),
+        ("Deep extra trees", {"min_samples_leaf": 2}, labelled),
+    ]:
+        trees = ExtraTreesClassifier(**settings, random_state=0).fit(task.X[rows], flagged[rows])
+        board.add(name, task, trees.predict_proba(task.X_test)[:, 1])
 
 
-def false_alarms(model: Any, task: Task) -> float:
-    return float(np.mean(model.predict(task.X_test[~task.is_outlier_test]) == -1))
+def planted(task: Task) -> np.ndarray:
+    """Normal rows, each with one cell five deviations beyond its column's range."""
+    rows, rng, spreads = task.X_test[~task.is_outlier_test], np.random.default_rng(0), task.X.std(0)
+    columns = rng.choice(np.flatnonzero(spreads), len(rows))
+    ends = np.array([task.X.min(axis=0) - 5 * spreads, task.X.max(axis=0) + 5 * spreads])
+    rows[np.arange(len(rows)), columns] = ends[rng.integers(2, size=len(rows)), columns]
+    return rows
+
+
+def alarm_share(model: Any, rows: np.ndarray) -> float:
+    return float(np.mean(model.predict(rows) == -1))
 
 
 def reliability_of(proba: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -109,33 +137,36 @@ def print_reliability(tables: dict[str, np.ndarray]) -> None:
 
 
 def detector(work: Iterable[Task], peers: bool, picture: Path | None) -> None:
-    board, ablation = Board(), Board()
-    audits, alarms = defaultdict(list), defaultdict(list)
+    board, audits, alarms = Board(), defaultdict(list), defaultdict(list)
     for task in work:
         model = outskirts.Detector().fit(task.X, task.y)
-        parts = model.member_scores(task.X_test)
-        total = sum(parts.values())
-        board.add("Detector", task, total)
-        ablation.add("All members", task, total)
-        for member, part in parts.items():
-            ablation.add(f"Without {member}", task, total - part)
+        board.add("Detector", task, model.outlier_score(task.X_test))
         if peers:
             add_peers(board, task)
-        audits[task.regime].append(np.array([model.outlier_proba_, task.is_outlier]))
-        alarms["As given", task.regime].append(false_alarms(model, task))
-        normal = ~task.is_outlier
-        model.fit(task.X[normal], task.y[normal])
-        alarms["True outliers removed", task.regime].append(false_alarms(model, task))
+        if task.regime != "normal":
+            audits[task.regime].append(np.array([model.outlier_proba_, task.is_outlier]))
+        normal = task.X_test[~task.is_outlier_test]
+        alarms["Normal rows", task.regime].append(alarm_share(model, normal))
+        alarms["With a planted cell", task.regime].append(alarm_share(model, planted(task)))
     board.print_by_regime("AUC / average precision")
     board.print_by_set()
-    ablation.print_by_regime("Ablation")
     tables = {r: reliability_of(*np.concatenate(pairs, axis=1)) for r, pairs in audits.items()}
     print_reliability(tables)
     if picture:
         plots.accuracy(board.aucs_by_set(), {r: t[:, :2] for r, t in tables.items()}, picture)
     kinds = dict.fromkeys(kind for kind, _ in alarms)
-    rows = [[kind, *(f"{np.mean(alarms[kind, r]):.2%}" for r in REGIMES)] for kind in kinds]
-    print_table(["False alarms at 1%", *REGIMES], rows)
+    rows = [[kind, *(f"{np.mean(alarms[kind, r]):.1%}" for r in REGIMES)] for kind in kinds]
+    print_table(["Alarms where 1% is asked", *REGIMES], rows)
+
+
+def ablation(work: Iterable[Task]) -> None:
+    board = Board()
+    for task in work:
+        for member in ["", *(name for name, regimes in MEMBERS.items() if task.regime in regimes)]:
+            model = type("Detector", (outskirts.Detector,), {"_without": (member,)})()
+            scores = model.fit(task.X, task.y).outlier_score(task.X_test)
+            board.add(f"Without {member}" if member else "All members", task, scores)
+    board.print_by_regime("Ablation")
 
 
 def soft_svdd(work: Iterable[Task]) -> None:
@@ -180,24 +211,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("sets", nargs="+", type=Path, help="files, or folders of them")
     parser.add_argument(
-        "--experiments", nargs="+", choices=("detector", "soft-svdd", "feature-noise")
+        "--experiments", nargs="+", choices=("detector", "ablation", "soft-svdd", "feature-noise")
     )
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
     parser.add_argument("--rows", type=int, default=3000, help="the most rows to train or test on")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--plot", type=Path, help="a picture of the detector experiment")
     args = parser.parse_args()
-    files = sorted(args.folder.glob("*.npz"))
+    files = [
+        f for path in args.sets for f in (sorted(path.glob("*.npz")) if path.is_dir() else [path])
+    ]
     if not files:
-        parser.error(f"{args.folder} holds no .npz file")
+        parser.error("no .npz file was found")
     warnings.filterwarnings("ignore", "false_alarm_rate")
     experiments = {
         "detector": lambda: detector(
             tasks(files, args.seeds, most_rows=args.rows), not args.no_peers, args.plot
         ),
-        "soft-svdd": lambda: soft_svdd(tasks(files, args.seeds, LABELLED, args.rows)),
+        "ablation": lambda: ablation(tasks(files, args.seeds, most_rows=args.rows)),
+        "soft-svdd": lambda: soft_svdd(tasks(files, args.seeds, DAMAGED, args.rows)),
         "feature-noise": lambda: feature_noise(files, args.seeds, args.rows),
     }
     for name in args.experiments or experiments:

@@ -5,15 +5,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.ensemble import IsolationForest
 
 REGIMES = {
     "few": "a tenth of the outliers flagged, a quarter of the flags wrong, the rest unlabelled",
     "half": "half of the outliers flagged, half of the flags wrong, the rest called normal",
     "flip": "every row labelled, a tenth of the labels flipped",
     "novel": "flags on one corner of the outliers, a quarter wrong; 30% of the rest called normal",
+    "reviewed": "verdicts on an isolation forest's top tenth, 2% of them wrong",
+    "clean": "every row labelled rightly",
+    "normal": "normal rows alone, labelled so",
     "none": "no labels",
 }
-LABELLED = tuple(REGIMES)[:-1]
+DAMAGED = ("few", "half", "flip", "novel")
+
+_WRONG_SHARES = {"flip": 0.1, "reviewed": 0.02, "clean": 0, "normal": 0}
 
 
 class Task(NamedTuple):
@@ -32,8 +38,12 @@ def damaged_labels(
     y = np.full(len(X), np.nan)
     if regime == "none":
         return y
-    if regime == "flip":
-        return np.where(is_outlier == (rng.random(len(X)) >= 0.1), -1.0, 1.0)
+    if regime in _WRONG_SHARES:
+        y = np.where(is_outlier == (rng.random(len(X)) >= _WRONG_SHARES[regime]), -1.0, 1.0)
+        if regime == "reviewed":
+            usual = IsolationForest(n_estimators=50, random_state=0).fit(X).score_samples(X)
+            y[np.argsort(usual)[len(X) // 10 :]] = np.nan
+        return y
     candidates = rng.permutation(np.flatnonzero(is_outlier))
     if regime == "novel":
         gaps = (X[candidates] - X[candidates[0]]) / np.maximum(X.std(axis=0), 1e-12)
@@ -71,5 +81,6 @@ def tasks(
         for seed in seeds:
             train, test = split(truth, most_rows, np.random.default_rng(seed))
             for regime in regimes:
-                y = damaged_labels(X[train], truth[train], regime, np.random.default_rng([seed, 1]))
-                yield Task(file.stem, regime, X[train], y, truth[train], X[test], truth[test])
+                rows = train[~truth[train]] if regime == "normal" else train
+                y = damaged_labels(X[rows], truth[rows], regime, np.random.default_rng([seed, 1]))
+                yield Task(file.stem, regime, X[rows], y, truth[rows], X[test], truth[test])

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import outskirts
-from damage import LABELLED, Task, damaged_labels, tasks
+from damage import DAMAGED, Task, damaged_labels, tasks
 from harness import best_time, data_folder, print_table
 
 THREADS = sorted({1, outskirts.build_info()["threads"]})
@@ -32,7 +32,7 @@ def small() -> None:
         )
         model.fit(task.X, (task.y == -1).astype(int)).predict_proba(task.X_test)
 
-    work, rows = list(tasks(sorted(data_folder().glob("sets/*.npz")), regimes=LABELLED)), []
+    work, rows = list(tasks(sorted(data_folder().glob("sets/*.npz")), regimes=DAMAGED)), []
     for threads in THREADS:
         times = [
             [best_time(partial(f, t, threads), most=1)[0] for f in (theirs, ours)] for t in work
@@ -47,7 +47,7 @@ def large() -> None:
     from lightgbm import LGBMClassifier
 
     (X, truth), rows = cover(), []
-    for regime in LABELLED:
+    for regime in DAMAGED:
         y = damaged_labels(X, truth, regime, np.random.default_rng(0))
         peer = best_time(partial(LGBMClassifier(verbose=-1, n_jobs=THREADS[-1]).fit, X, y == -1))[0]
         own = best_time(partial(outskirts.Detector().fit, X, y))[0]

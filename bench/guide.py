@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import outskirts
-from damage import LABELLED, Task, tasks
+from damage import DAMAGED, Task, tasks
 from harness import data_folder
 from outskirts.findings.methods import METHODS
 
@@ -37,26 +37,26 @@ VARIANTS: dict[str, Callable[..., Any]] = {
 }
 
 
-def measure(model: Any, task: Task, rows: Any = slice(None)) -> tuple[float, float, float]:
+def measure(model: Any, task: Task) -> tuple[float, float, float]:
     """AUC and average precision on the test rows, and the seconds that fitting took."""
-    X, y = task.X[rows], task.y[rows]
     start = time.perf_counter()
-    model.fit(X, y)
+    model.fit(task.X, task.y)
     seconds = time.perf_counter() - start
     scores, truth = model.outlier_score(task.X_test), task.is_outlier_test
     return roc_auc_score(truth, scores), average_precision_score(truth, scores), seconds
 
 
 def print_table(detectors: dict[str, Callable[..., Any]]) -> None:
-    every = list(tasks(sorted((data_folder() / "sets").glob("*.npz")), most_rows=MOST_ROWS))
-    labelled = [task for task in every if task.regime in LABELLED]
-    unlabelled = [task for task in every if task.regime not in LABELLED]
+    files = sorted((data_folder() / "sets").glob("*.npz"))
+    every = list(tasks(files, regimes=(*DAMAGED, "none", "normal"), most_rows=MOST_ROWS))
+    labelled = [task for task in every if task.regime in DAMAGED]
+    unlabelled = [task for task in every if task.regime == "none"]
     print("| Detector | Damaged labels | No labels | Clean rows | Fit, ms |")
     print("| --- | --- | --- | --- | ---: |")
     for label, make in detectors.items():
         model = make()
         without = [measure(model, task) for task in unlabelled]
-        clean = [measure(model, task, ~task.is_outlier) for task in unlabelled]
+        clean = [measure(model, task) for task in every if task.regime == "normal"]
         damaged = [measure(model, task) for task in labelled] if model.uses_labels else without
         cells = ["{:.3f} / {:.3f}".format(*np.mean(part, 0)) for part in (damaged, without, clean)]
         cells[0] = cells[0] if model.uses_labels else "-"

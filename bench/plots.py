@@ -36,7 +36,7 @@ def accuracy(
     left, right = figure.subplots(1, 2)
     first = next(iter(by_set.values()))
     names = sorted(first, key=first.__getitem__)
-    for marker, (method, aucs) in zip("ox+", by_set.items(), strict=False):
+    for marker, (method, aucs) in zip("ox+1_", by_set.items(), strict=False):
         left.plot([aucs[name] for name in names], names, marker, label=method)
     left.set(title="AUC under damaged labels")
     right.plot([0, 1], [0, 1], ":", color="grey")

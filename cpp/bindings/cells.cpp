@@ -31,7 +31,11 @@ const Area area("cells", [](py::module_& module) {
       .def("read", [](const Format& format, std::string_view cell) { return format.read(cell); })
       .def("read_all", read_all);
   py::class_<NumberFormat, Format>(module, "NumberFormat")
-      .def(py::init<bool, std::string, double, double>());
+      .def(py::init([](bool decimal_comma, std::string unit, double bare, double percent,
+                       bool converts_units, bool reads_infinite) {
+        return NumberFormat(
+            {decimal_comma, std::move(unit), bare, percent, converts_units, reads_infinite});
+      }));
   py::class_<DateFormat, Format>(module, "DateFormat")
       .def(py::init<bool, double, double>())
       .def("from_numbers", dates_from_numbers);

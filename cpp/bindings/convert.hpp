@@ -17,7 +17,8 @@ namespace py = pybind11;
 template <class T>
 using ArrayOf = py::array_t<T, py::array::c_style | py::array::forcecast>;
 using Array = ArrayOf<double>;
-using IndexArray = ArrayOf<Index>;
+// NumPy's own type. A cast would copy, and pybind11 reports a failed copy as a TypeError.
+using IndexArray = ArrayOf<std::int64_t>;
 // An Arrow column of text: its offsets and its bytes.
 using TextArrays = std::pair<ArrayOf<std::int64_t>, ArrayOf<std::uint8_t>>;
 

@@ -11,15 +11,17 @@ using features::Preparation;
 void bind_preparation(py::module_& module) {
   bind_model<Preparation>(module, "Preparation")
       .def(py::init([](const Array& X, const Array& weights, bool standardise, bool clips,
-                       bool encode, const Indices& categorical, const Run& run) {
+                       bool encode, const Indices& categorical, bool passes_missing,
+                       const Run& run) {
         const RowsView rows = unchecked_rows_of(X);
         const ValueSpan factors = values_of(weights);
         return released(run, [&](Context& context) {
-          return Preparation(rows, factors, {standardise, clips, encode, categorical}, context);
+          return Preparation(rows, factors,
+                             {standardise, clips, encode, categorical, passes_missing}, context);
         });
       }))
       .def_property_readonly("columns", &Preparation::columns, kSelfOnly)
-      .def_property_readonly("encodes", &Preparation::encodes, kSelfOnly)
+      .def_property_readonly("takes_missing", &Preparation::takes_missing, kSelfOnly)
       .def_property_readonly("changes_rows", &Preparation::changes_rows, kSelfOnly)
       .def_property_readonly("sources",
                              [](const Preparation& self) { return to_array(self.sources()); })

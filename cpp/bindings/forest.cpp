@@ -15,7 +15,8 @@ const Area area("forest", [](py::module_& module) {
     const RowsView rows = rows_of(X);
     const Indices picks = indices_of(usable);
     return to_tuple(released(run, [&](Context& context) {
-      return IsolationForest::fit(rows, picks, {trees, most_rows, seed}, context);
+      return IsolationForest::fit(rows, picks, all_indices(rows.rows), {trees, most_rows, seed},
+                                  context);
     }));
   });
   bind_model<ExtraTrees, Scorer>(module, "ExtraTrees");

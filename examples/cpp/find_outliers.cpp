@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "outskirts/base/random.hpp"
-#include "outskirts/detectors/hybrid/hybrid.hpp"
+#include "outskirts/ensemble/ensemble.hpp"
 
 using namespace outskirts;
 
@@ -22,9 +22,8 @@ int main() {
   const PacedBy paced(&context);
 
   const Indices flagged;  // the rows known to be outliers, ascending
-  const features::Preparation preparation(rows, /*weights=*/{}, {}, context);
-  const auto fit = detectors::hybrid::Hybrid::fit(preparation, rows, flagged, /*seed=*/0, context);
+  const auto fit = ensemble::Ensemble::fit({rows, flagged}, /*options=*/{}, context);
 
-  const Values scores = preparation.score(fit.model, rows, context);
+  const Values scores = fit.model.score(rows, context);
   std::printf("The oddest row is %td\n", std::ranges::max_element(scores) - scores.begin());
 }

@@ -19,9 +19,9 @@ from outskirts._storage.models import load as load
 from outskirts._storage.registry import ESTIMATORS as _ESTIMATORS
 from outskirts.detectors.cbod import CBOD as CBOD
 from outskirts.detectors.convex_peeling import ConvexPeeling as ConvexPeeling
+from outskirts.detectors.ensemble import Detector as Detector
 from outskirts.detectors.gaussian import Gaussian as Gaussian
 from outskirts.detectors.gaussian_mixture import GaussianMixture as GaussianMixture
-from outskirts.detectors.hybrid import Detector as Detector
 from outskirts.detectors.isolation_forest import IsolationForest as IsolationForest
 from outskirts.detectors.kde import KDE as KDE
 from outskirts.detectors.knn import KNN as KNN

@@ -139,7 +139,7 @@ def estimate(
     counted = training.weights > 0 if training.weights.size else slice(None)
     rows, flagged = training.rows[counted], np.flatnonzero(likelihoods[counted] == 0)
     if method == "forest":
-        found = _core.hybrid.forest_likelihoods(rows, flagged, training.seed, training.run)
+        found = _core.likelihood.from_forest(rows, flagged, training.seed, training.run)
     elif method == "kernel_lof":
         width = training.gamma(gamma, LOF_GAMMA_FACTOR)
         options = lof_options(n_neighbors, kernel, width, training.scale)

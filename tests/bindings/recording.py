@@ -20,6 +20,7 @@ import outskirts
 from estimators import FITTABLE, labelled_rows, output_of
 from outskirts import _core, core, likelihood, plot, uncertain
 from outskirts.index import BRTree
+from storage.samples import STORED
 
 
 def _discover(owner, prefix=""):
@@ -84,6 +85,7 @@ def _use_everything():
     outskirts.CBOD(categorical=[3]).fit(coded)
     detector = outskirts.Detector(categorical=[3]).fit(coded, y)
     detector.explain(coded[:3]), detector.member_scores(coded)
+    outskirts.load(STORED / "Detector.osk").member_scores(X)
     uncertain.DensityOutliers().fit(measured).relative_density(X, [0])
     uncertain.FDBSCAN().fit(measured)
     _ = uncertain.TSVC(kernel="linear").fit(measured, y).coef_

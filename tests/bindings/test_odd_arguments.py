@@ -36,8 +36,8 @@ def attempt(function, arguments):
 
 
 def test_functions_methods_constructors_and_properties_are_all_found():
-    hybrid = {"hybrid.fit", "hybrid.Hybrid.contributions", "hybrid.Hybrid.from_state"}
-    assert hybrid | {"pairwise.Kernel.__init__", "Scorer.columns"} <= BINDINGS.keys()
+    own = {"ensemble.fit", "ensemble.Ensemble.contributions", "ensemble.Ensemble.from_state"}
+    assert own | {"pairwise.Kernel.__init__", "Scorer.columns"} <= BINDINGS.keys()
 
 
 @pytest.mark.parametrize("binding", BINDINGS)

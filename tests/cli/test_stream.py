@@ -96,7 +96,6 @@ def test_answers_are_those_of_partial_fit_in_blocks(run):
         (b'P-x,2024-03-13T08:00,"Oslo,900,20', "quote is not closed"),
         (b"P-x,2024-03-13T08:00,Oslo,900,heavy", '"weight" is "heavy", not a number'),
         (b"P-7,,,,", "reads is blank"),
-        (b"P-x,2024-03-13T08:00,Oslo,inf,20", '"amount" is "inf"'),
         (b"P-x,2024-03-13T08:00,Z\xfcrich,900,20", "--encoding"),
         (b"x" * 10_100_000, "longer than the limit"),
     ],

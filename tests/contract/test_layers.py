@@ -16,7 +16,7 @@ CORE_LAYERS = [
     {"cluster", "solver", "forest"},
     {"likelihood", "features"},
     {"detectors"},
-    {"uncertain"},
+    {"uncertain", "ensemble", "migrations"},
 ]
 PACKAGE_LAYERS = [
     {"_core"},

@@ -59,6 +59,9 @@ def test_check_estimator(kind):
     if kind is outskirts.SoftSVDD:
         reason = "likelihoods count rows, not their weights"
         expected["check_sample_weight_equivalence_on_dense_data"] = reason
+    if kind is outskirts.Detector:
+        reason = "the check shuffles the rows, which changes the random draws"
+        expected["check_sample_weight_equivalence_on_dense_data"] = reason
     tested = _recoding(kind) if getattr(kind, "uses_labels", False) else kind
     results = check_estimator(tested(), expected_failed_checks=expected, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}

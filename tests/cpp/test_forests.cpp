@@ -48,7 +48,8 @@ TEST(an_isolation_forest_ranks_outliers_first_and_typical_rows_near_a_half) {
   Context context(3);
   const Matrix rows = rows_with_outliers(800, 3, 8);
   const Values scores =
-      forest::IsolationForest::fit(rows, all_indices(800), {}, context).training_scores;
+      forest::IsolationForest::fit(rows, all_indices(800), all_indices(800), {}, context)
+          .training_scores;
   CHECK(auc(scores, 8) > 0.97);
   CHECK(std::ranges::count_if(scores, [](double s) { return s > 0.35 && s < 0.55; }) > 700);
 }

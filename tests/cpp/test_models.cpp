@@ -4,11 +4,11 @@
 #include "harness.hpp"
 #include "outskirts/base/state.hpp"
 #include "outskirts/detectors/gaussian_mixture.hpp"
-#include "outskirts/detectors/hybrid/hybrid.hpp"
 #include "outskirts/detectors/kde.hpp"
 #include "outskirts/detectors/knn.hpp"
 #include "outskirts/detectors/micro_classifier.hpp"
 #include "outskirts/detectors/svdd.hpp"
+#include "outskirts/ensemble/ensemble.hpp"
 #include "outskirts/neighbors/local_outlier_factor.hpp"
 
 using namespace outskirts;
@@ -77,30 +77,31 @@ void check_model(Fit fit) {
   check_cancellation(fit);
 }
 
-hybrid::HybridFit fit_hybrid(Context& context) {
-  features::PreparationOptions options;
-  options.standardise = false;
-  const features::Preparation preparation(kTraining, {}, options, context);
-  return hybrid::Hybrid::fit(preparation, kTraining, kFlagged, 0, context);
+ensemble::EnsembleFit fit_ensemble(IndexSpan flagged, IndexSpan cleared, Context& context) {
+  return ensemble::Ensemble::fit({kTraining, flagged, cleared}, {}, context);
 }
 
 }  // namespace
 
-TEST(the_hybrid_finds_unflagged_outliers_and_its_parts_add_up) {
+TEST(the_ensemble_finds_unflagged_outliers_and_its_parts_add_up) {
   Context context(3);
-  const auto fit = fit_hybrid(context);
+  const auto fit = fit_ensemble(kFlagged, {}, context);
   const Values scores = fit.model.score(kQueries, context);
   CHECK(auc(fit.training_scores, kOutliers) > 0.99 && auc(scores, kOutliers) > 0.99);
   const auto parts = fit.model.contributions(kQueries, context);
   for (std::size_t row = 0; row < scores.size(); ++row) {
     double total = 0;
-    for (const Values& part : parts) total += part[row];
+    for (const auto& [name, part] : parts) total += part[row];
     CHECK(close(total, scores[row]));
   }
 }
 
-TEST(the_hybrid_is_a_sound_model) {
-  check_model([](Context& context) { return fit_hybrid(context).model; });
+TEST(the_ensemble_is_a_sound_model) {
+  check_model([](Context& context) { return fit_ensemble(kFlagged, {}, context).model; });
+}
+
+TEST(the_ensemble_of_normal_rows_is_a_sound_model) {
+  check_model([](Context& context) { return fit_ensemble({}, all_indices(kRows), context).model; });
 }
 
 TEST(svdd_is_a_sound_model) {

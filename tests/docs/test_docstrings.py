@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import outskirts
-from outskirts.detectors.hybrid import SuspectLabels
+from outskirts.detectors.ensemble import SuspectLabels
 from outskirts.pipeline import Reason, Verdict
 
 MODULES = [outskirts, *(getattr(outskirts, name) for name in outskirts._SUBMODULES)]

@@ -47,11 +47,32 @@ def test_a_word_for_a_blank_keeps_a_column_numeric():
     np.testing.assert_equal(first_column(["1.5", "n/a", "?", "NA", "2"]), [1.5, *[np.nan] * 3, 2])
 
 
-@pytest.mark.parametrize("stray", ["about 3", "500 g", "inf", "#DIV/0!", "1_0"])
+@pytest.mark.parametrize("stray", ["about 3", "500 ml", "#DIV/0!", "1_0"])
 def test_an_unreadable_cell_is_blank_and_is_reported(stray):
     with pytest.warns(UserWarning, match="took 1 cell as blank"):
         values = first_column(["1.5 kg", stray, "2 kg", "4 kg"])
     np.testing.assert_equal(values, [1.5, np.nan, 2, 4])
+
+
+@pytest.mark.parametrize(
+    ("unit", "other", "value"),
+    [("kg", "500 g", 0.5), ("kg", "2 LB", 0.90718474), ("m", "3km", 3000), ("l", "250 ml", 0.25)],
+)
+def test_another_unit_of_the_same_quantity_is_converted(unit, other, value):
+    assert first_column([f"1.5 {unit}", other, f"2 {unit}", f"4 {unit}"])[1] == value
+
+
+@pytest.mark.parametrize(
+    ("cell", "sign"), [("inf", 1), ("-Infinity", -1), ("+INF", 1), ("∞", 1), (-np.inf, -1)]
+)
+def test_an_infinite_cell_is_the_largest_number(cell, sign):
+    assert first_column([1.5, cell, 2.5, 4.5])[1] == sign * 1e150
+
+
+def test_a_column_that_is_often_infinite_means_a_blank_by_it():
+    with pytest.warns(UserWarning, match="took 10 cells as blank"):
+        values = first_column([np.inf] * 10 + list(np.arange(90) + 0.5))
+    assert np.isnan(values[:10]).all()
 
 
 @pytest.mark.parametrize(

@@ -49,4 +49,16 @@ Index Random::weighted(ValueSpan weights) {
   return pick;
 }
 
+// Systematic sampling (Madow, 1949).
+Indices Random::weighted(ValueSpan weights, std::size_t count) {
+  const double step = sum(weights) / count;
+  double ahead = uniform() * step;
+  Indices picks;
+  for (Index i = 0; i < weights.size() && step > 0; ++i) {
+    for (ahead -= weights[i]; ahead < 0 && picks.size() < count; ahead += step) picks.push_back(i);
+  }
+  shuffle(picks);
+  return picks;
+}
+
 }  // namespace outskirts

@@ -32,6 +32,8 @@ class Random {
   Indices sample(std::size_t count, std::size_t most);
   // A position drawn in proportion to its weight.
   Index weighted(ValueSpan weights);
+  // `count` of them, in random order. Each comes up as often as expected, rounded up or down.
+  Indices weighted(ValueSpan weights, std::size_t count);
 
  private:
   std::uint64_t state_;

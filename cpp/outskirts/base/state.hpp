@@ -2,7 +2,7 @@
 //
 // A model lists its members once, in `fields(archive)`. After they are read back, its `restore()`
 // must check every size and index, since files can be damaged, and rebuild what is derived.
-// Field names are part of the saved format.
+// Field names, and the order of a variant's types, are part of the saved format.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +30,8 @@ concept Array = std::is_constructible_v<StateArray, T>;
 template <class T>
 concept List = !Array<T> && requires(T list) { list.emplace_back(); };
 template <class T>
+concept Choice = requires { std::variant_size<T>::value; };
+template <class T>
 using Stored = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
 
 class Writer {
@@ -46,6 +48,9 @@ class Writer {
       (*this)(name, value.size());
       for (std::size_t i = 0; i < value.size(); ++i)
         (*this)(name + "." + std::to_string(i), value[i]);
+    } else if constexpr (Choice<T>) {
+      (*this)(name + ".kind", value.index());
+      std::visit([&](const auto& chosen) { (*this)(name, chosen); }, value);
     } else {
       Writer members(state_, prefix_ + name + ".");
       const_cast<T&>(value).fields(members);
@@ -76,6 +81,11 @@ class Reader {
       for (std::size_t i = 0; i < count; ++i) {
         (*this)(name + "." + std::to_string(i), value.emplace_back());
       }
+    } else if constexpr (Choice<T>) {
+      std::size_t kind = 0;
+      (*this)(name + ".kind", kind);
+      choose(kind, value);
+      std::visit([&](auto& chosen) { (*this)(name, chosen); }, value);
     } else {
       Reader members(state_, prefix_ + name + ".");
       value.fields(members);
@@ -85,6 +95,17 @@ class Reader {
   }
 
  private:
+  template <std::size_t kFirst = 0, class T>
+  static void choose(std::size_t kind, T& value) {
+    if constexpr (kFirst == std::variant_size_v<T>) {
+      throw InvalidInput("A stored part is of an unknown kind.");
+    } else if (kind == kFirst) {
+      value.template emplace<kFirst>();
+    } else {
+      choose<kFirst + 1>(kind, value);
+    }
+  }
+
   template <class T>
   const T& find(const std::string& name) const {
     const auto entry = state_.find(prefix_ + name);

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace outskirts {
@@ -47,6 +48,13 @@ Values gaps_from(double centre, Values values) {
   for (double& value : values) value = std::abs(value - centre);
   return values;
 }
+
+Values without_nan(Values values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values;
+}
+
+double towards_tails(double share) { return (1 - std::cos(std::numbers::pi * share)) / 2; }
 
 // A radix sort: comparison sorts spend most of their time on mispredicted branches.
 Indices ascending_order(ValueSpan values) {

@@ -15,6 +15,12 @@ double quantile(Values values, double share);
 // spread even to a column that is mostly one value.
 Values gaps_from(double centre, Values values);
 
+// Of a normal distribution.
+inline constexpr double kDeviationsPerMedianGap = 1.4826;
+Values without_nan(Values values);
+// Moves evenly spaced shares towards 0 and 1, where outliers are, by the arcsine law.
+double towards_tails(double share);
+
 // Positions by ascending value; equal values keep their order, and NaN comes last.
 Indices ascending_order(ValueSpan values);
 // Each value's mid-rank divided by the count: in (0, 1], and equal for equal values.

@@ -13,7 +13,7 @@ Kind kind_of(std::string_view text) {
     return Kind::kBlank;
   }
   const std::optional<WrittenNumber> number = parse_number(text);
-  if ((number && number->value_preferring('.')) || is_text("inf") || is_text("-inf")) {
+  if ((number && number->value_preferring('.')) || sign_of_infinity(text) != 0) {
     return Kind::kNumber;
   }
   const auto [day_first, month_first] = parse_date(text);

@@ -8,6 +8,7 @@
 
 #include "outskirts/cells/cursor.hpp"
 #include "outskirts/cells/times.hpp"
+#include "outskirts/cells/units.hpp"
 
 namespace outskirts::cells {
 namespace {
@@ -179,34 +180,44 @@ std::optional<WrittenNumber> parse_number(std::string_view text) {
   return number;
 }
 
-NumberFormat::NumberFormat(bool decimal_comma, std::string unit, double bare, double percent)
-    : decimal_(decimal_comma ? ',' : '.'),
-      unit_(std::move(unit)),
-      bare_(bare),
-      percent_(percent),
-      unit_seconds_(seconds_per(unit_)) {}
+int sign_of_infinity(std::string_view text) {
+  Cursor cursor{text};
+  const bool negative = !cursor.take('+') && take_minus(cursor);
+  const bool is_named = cursor.take_any({"infinity", "inf", "\xe2\x88\x9e"}) && cursor.done();
+  return is_named ? (negative ? -1 : 1) : 0;
+}
+
+NumberFormat::NumberFormat(NumberNotation notation)
+    : own_(std::move(notation)),
+      decimal_(own_.decimal_comma ? ',' : '.'),
+      unit_seconds_(seconds_per(own_.unit)) {}
 
 // "500 g" among kilograms must not be read as 500.
 std::optional<double> NumberFormat::in_own_unit(double value, std::string_view unit) const {
-  if (unit.empty()) return worth(value, bare_);
+  if (unit.empty()) return worth(value, own_.bare);
   if (unit == "%") {
-    const bool suits = percent_ > 0 && (unit_.empty() || unit_ == "%");
-    return suits ? std::optional(worth(value, percent_)) : std::nullopt;
+    const bool suits = own_.percent > 0 && (own_.unit.empty() || own_.unit == "%");
+    return suits ? std::optional(worth(value, own_.percent)) : std::nullopt;
   }
-  if (equal_but_for_case(unit, unit_) || (unit_.empty() && is_currency(unit))) return value;
+  if (equal_but_for_case(unit, own_.unit) || (own_.unit.empty() && is_currency(unit))) return value;
   const double seconds = unit_seconds_ > 0 ? seconds_per(unit) : 0;
-  return seconds > 0 ? std::optional(worth(value, seconds) / unit_seconds_) : std::nullopt;
+  if (seconds > 0) return worth(value, seconds) / unit_seconds_;
+  return own_.converts_units ? converted(value, unit, own_.unit) : std::nullopt;
 }
 
 std::optional<double> NumberFormat::parse(std::string_view text) const {
-  if (const std::optional<double> plain = parse_plain(text, decimal_)) return worth(*plain, bare_);
+  if (const std::optional<double> plain = parse_plain(text, decimal_))
+    return worth(*plain, own_.bare);
   if (const std::optional<WrittenNumber> written = parse_number(text)) {
     std::optional<double> value = written->value_preferring(decimal_);
     if (value) value = in_own_unit(*value, written->unit);
     return value ? std::optional(within_max_magnitude(*value)) : std::nullopt;
   }
+  if (const int sign = own_.reads_infinite ? sign_of_infinity(text) : 0)
+    return sign * kMaxMagnitude;
   // Plain numbers may be seconds, but "7:30" among them is more likely a slip than a duration.
-  const bool suits = unit_seconds_ > 0 || (unit_.empty() && std::ranges::any_of(text, is_letter));
+  const bool suits =
+      unit_seconds_ > 0 || (own_.unit.empty() && std::ranges::any_of(text, is_letter));
   const std::optional<double> seconds = suits ? parse_duration(text) : std::nullopt;
   return seconds && unit_seconds_ > 0 ? *seconds / unit_seconds_ : seconds;
 }

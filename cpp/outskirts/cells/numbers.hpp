@@ -22,18 +22,27 @@ struct WrittenNumber {
 
 std::optional<WrittenNumber> parse_number(std::string_view text);
 
+// 1 or -1 for "inf", "-Infinity" and the like, and otherwise 0.
+int sign_of_infinity(std::string_view text);
+
+struct NumberNotation {
+  bool decimal_comma = false;
+  std::string unit;
+  double bare = 1, percent = 1;  // what "1" and "1%" are worth; a `percent` of 0 refuses such cells
+  bool converts_units = false;   // beyond those of time
+  bool reads_infinite = false;   // as kMaxMagnitude
+};
+
 class NumberFormat : public Format {
  public:
-  // `bare` and `percent` are what "1" and "1%" are worth. A `percent` of 0 refuses such cells.
-  NumberFormat(bool decimal_comma, std::string unit, double bare, double percent);
+  explicit NumberFormat(NumberNotation notation);
 
  private:
   std::optional<double> parse(std::string_view text) const override;
   std::optional<double> in_own_unit(double value, std::string_view unit) const;
 
+  NumberNotation own_;
   char decimal_;
-  std::string unit_;
-  double bare_, percent_;
   double unit_seconds_;  // 0 unless the unit is one of time
 };
 

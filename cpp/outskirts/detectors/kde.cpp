@@ -6,10 +6,10 @@
 #include <numbers>
 #include <utility>
 
+#include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/neighbors/distinct_rows.hpp"
 
 namespace outskirts::detectors {
 namespace {
@@ -38,7 +38,7 @@ double scott_bandwidth(RowsView rows) {
 
 Fitted<Kde> Kde::fit(RowsView rows, double bandwidth, Context& context) {
   require_rows(rows, 2);
-  const neighbors::DistinctRows distinct = neighbors::distinct_rows(rows, context);
+  const DistinctRows distinct = distinct_rows(rows, context);
   Kde model;
   model.bandwidth_ = bandwidth;
   model.locations_ = gather(rows, distinct.first_rows);

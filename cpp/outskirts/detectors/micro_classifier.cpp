@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/neighbors/distinct_rows.hpp"
 #include "outskirts/neighbors/rank_split.hpp"
 #include "outskirts/pairwise/panels.hpp"
 #include "outskirts/validation/cross_fit.hpp"
@@ -162,7 +162,7 @@ Fitted<MicroClassifier> fit_micro_classifier(RowsView rows, IndexSpan flagged,
   Values scores = validation::cross_fitted_scores(rows, options.seed, context, fit);
 
   // Copies with one label fall into different folds, yet a threshold must not split them.
-  const auto [first_rows, location_of] = neighbors::distinct_rows(rows, context);
+  const auto [first_rows, location_of] = distinct_rows(rows, context);
   Values means(2 * first_rows.size()), counts(means.size());
   for (Index row = 0; row < rows.rows; ++row) {
     const std::size_t kind = 2 * std::size_t{location_of[row]} + is_flagged[row];

@@ -17,10 +17,12 @@ constexpr std::size_t kRowsPerThread = 1024;
 
 Preparation::Preparation(RowsView rows, ValueSpan weights, const PreparationOptions& options,
                          Context& context)
-    : columns_(rows.columns), standardises_(options.standardise) {
+    : columns_(rows.columns),
+      standardises_(options.standardise),
+      passes_missing_(options.passes_missing) {
   require_rows(rows, 1);
   require(weights.empty() || weights.size() == rows.rows, "Give one weight per row.");
-  require_finite(rows, options.encode ? Missing::kAllow : Missing::kRefuse);
+  require_finite(rows, options.encode || passes_missing_ ? Missing::kAllow : Missing::kRefuse);
   if (options.encode) encoder_ = ColumnEncoder(rows, options.categorical, context);
   if (!options.standardise && !options.clips) return;
   if (encodes()) {
@@ -44,7 +46,7 @@ void Preparation::restore() const {
 
 void Preparation::check(RowsView rows) const {
   require_columns(rows, columns_);
-  require_finite(rows, encodes() ? Missing::kAllow : Missing::kRefuse);
+  require_finite(rows, takes_missing() ? Missing::kAllow : Missing::kRefuse);
 }
 
 Matrix Preparation::transform(RowsView rows) const {

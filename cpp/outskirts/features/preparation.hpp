@@ -13,6 +13,7 @@ struct PreparationOptions {
   // Takes missing cells and expands categories. Otherwise category codes pass through.
   bool encode = false;
   Indices categorical;
+  bool passes_missing = false;  // to a model that takes rows as they are given
 };
 
 class Preparation {
@@ -24,6 +25,7 @@ class Preparation {
   std::size_t columns() const { return columns_; }
   bool standardises() const { return standardises_; }
   bool encodes() const { return encoder_.columns() > 0; }
+  bool takes_missing() const { return encodes() || passes_missing_; }
   bool changes_rows() const { return encodes() || standardises_; }
   // For each output column, the input column that it comes from.
   Indices sources() const { return encodes() ? encoder_.sources() : all_indices(columns_); }
@@ -38,14 +40,14 @@ class Preparation {
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive("columns", columns_)("standardises", standardises_);
+    archive("columns", columns_)("standardises", standardises_)("passes_missing", passes_missing_);
     archive("encoder", encoder_)("scaler", scaler_);
   }
   void restore() const;
 
  private:
   std::size_t columns_ = 0;
-  bool standardises_ = false;
+  bool standardises_ = false, passes_missing_ = false;
   ColumnEncoder encoder_;
   ColumnScaler scaler_;
 };

@@ -11,9 +11,6 @@ namespace outskirts::features {
 namespace {
 
 constexpr std::size_t kGroupColumns = 128;
-constexpr double kKeptShare = 0.85;
-// In mean variances. It grows by columns / rows, as the covariance's sampling error does.
-constexpr double kRidge = 0.02;
 
 Matrix column_range(RowsView rows, std::size_t first, std::size_t count) {
   Matrix part(rows.rows, count);
@@ -38,28 +35,31 @@ Matrix inverse_root(const Matrix& covariance, double ridge_share, Context& conte
 
 }  // namespace
 
-Whitening::Whitening(RowsView rows, Values& influences, Context& context) {
+Whitening::Whitening(RowsView rows, ValueSpan noise, const WhiteningOptions& options,
+                     Values& influences, Context& context) {
   influences.assign(rows.rows, 1.0);
-  estimate(rows, influences, context);
+  estimate(rows, influences, noise, options.ridge, context);
   const Matrix rough = apply(rows, context);
   Values lengths(rows.rows);
   for (std::size_t i = 0; i < rows.rows; ++i) lengths[i] = whitened_length({rough[i], columns()});
-  const double limit = quantile(lengths, kKeptShare) * (1 + 1e-6);
+  const double limit = quantile(lengths, options.kept_share) * (1 + 1e-6);
   for (std::size_t i = 0; i < rows.rows; ++i) influences[i] = lengths[i] <= limit;
-  estimate(rows, influences, context);
+  estimate(rows, influences, noise, options.ridge, context);
   const double kept = sum(influences);
   for (double& influence : influences) influence /= kept;
 }
 
-void Whitening::estimate(RowsView rows, ValueSpan weights, Context& context) {
+void Whitening::estimate(RowsView rows, ValueSpan weights, ValueSpan noise, double ridge,
+                         Context& context) {
   maps_.clear();
   const std::size_t groups = (rows.columns + kGroupColumns - 1) / kGroupColumns;
   for (std::size_t group = 0; group < groups; ++group) {
     const std::size_t first = rows.columns * group / groups,
                       end = rows.columns * (group + 1) / groups;
-    const Moments moments = moments_of(column_range(rows, first, end - first), weights, context);
+    Moments moments = moments_of(column_range(rows, first, end - first), weights, context);
+    for (std::size_t c = first; c < end; ++c) moments.covariance[c - first][c - first] += noise[c];
     maps_.emplace_back(moments.mean, inverse_root(moments.covariance,
-                                                  kRidge + rows.columns / moments.weight, context));
+                                                  ridge + rows.columns / moments.weight, context));
   }
   restore();
 }

@@ -9,11 +9,19 @@
 
 namespace outskirts::features {
 
+struct WhiteningOptions {
+  double kept_share = 0.7;  // of the rows, the nearest, that give the covariance
+  // In mean variances. It grows by columns / rows, as the covariance's sampling error does.
+  double ridge = 0.02;
+};
+
 class Whitening {
  public:
   Whitening() = default;
-  // `influences` receives each row's weight in the covariance: 0 if it was left out.
-  Whitening(RowsView rows, Values& influences, Context& context);
+  // Each column counts as having independent `noise` of this variance added. `influences`
+  // receives each row's weight in the covariance: 0 if it was left out.
+  Whitening(RowsView rows, ValueSpan noise, const WhiteningOptions& options, Values& influences,
+            Context& context);
 
   std::size_t columns() const { return columns_; }
   Matrix apply(RowsView rows, Context& context) const;
@@ -25,7 +33,7 @@ class Whitening {
   void restore();
 
  private:
-  void estimate(RowsView rows, ValueSpan weights, Context& context);
+  void estimate(RowsView rows, ValueSpan weights, ValueSpan noise, double ridge, Context& context);
 
   std::vector<pairwise::AffineMap> maps_;
 

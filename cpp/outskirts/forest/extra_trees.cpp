@@ -122,10 +122,6 @@ class Grower {
   GrownTree tree_;
 };
 
-std::size_t bag_size(std::size_t rows) {
-  return std::max<std::size_t>(static_cast<std::size_t>(kBagShare * rows), 1);
-}
-
 }  // namespace
 
 ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options,
@@ -139,6 +135,9 @@ ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTrees
   const NarrowRows narrow = narrowing.apply(rows);
 
   ExtraTreesFit fit;
+  const auto bag_size = [&](std::size_t count) {
+    return options.bags ? std::max<std::size_t>(kBagShare * count, 1) : count;
+  };
   const std::size_t drawn = std::min(bag_size(rows.rows), options.most_rows);
   const bool draws_flagged_apart = drawn < bag_size(rows.rows) && !flagged.empty();
   const std::size_t flagged_drawn = std::min(bag_size(flagged.size()), options.most_rows / 2);
@@ -162,7 +161,7 @@ ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTrees
     });
   }
   fit.model.trees_ = Trees(narrowing, grown);
-  fit.out_of_bag = fit.model.trees_.out_of_bag_means(rows, grown, context);
+  if (options.bags) fit.out_of_bag = fit.model.trees_.out_of_bag_means(rows, grown, context);
   const double total = sum(gains.cells);
   for (std::size_t c = 0; c < rows.columns; ++c) {
     const double gain = sum(column_values(gains, c, all_indices(options.trees)));

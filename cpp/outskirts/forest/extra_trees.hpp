@@ -17,6 +17,7 @@ struct ExtraTreesOptions {
   // Past this many rows per tree, flagged rows are drawn apart, up to half as many again.
   std::size_t most_rows = 8192;
   std::uint64_t seed = 0;
+  bool bags = true;  // if not, a tree may see every row, and there are no out-of-bag scores
 };
 
 struct ExtraTreesFit;

@@ -8,7 +8,6 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
-#include "outskirts/neighbors/distinct_rows.hpp"
 
 namespace outskirts::forest {
 namespace {
@@ -84,15 +83,31 @@ class Grower {
   GrownTree tree_;
 };
 
+void count_as_seen(IndexSpan picks, RowsView rows, const Narrowing& narrowing, GrownTree& tree) {
+  const NarrowRows narrow = narrowing.apply(gather(rows, picks));
+  const Nodes& nodes = tree.nodes;
+  for (std::size_t i = 0; i < picks.size(); ++i) {
+    Index at = 0;
+    while (nodes.children[at] != at) {
+      at = nodes.children[at] + (narrow[i][nodes.columns[at]] > nodes.thresholds[at]);
+    }
+    tree.bag.push_back(picks[i]);
+    tree.bag_values.push_back(nodes.values[at]);
+  }
+}
+
 }  // namespace
 
 Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
+                                             const validation::Groups& groups,
                                              const IsolationOptions& options, Context& context) {
   require_rows(rows, 1);
   require_rows_exist(usable, rows.rows);
   require(!usable.empty() && options.most_rows >= 1, "A tree needs at least 1 row.");
   require(options.trees >= 1 && options.trees <= kMostTrees, "Grow from 1 to 10,000 trees.");
   const auto drawn = std::clamp<std::size_t>(kBagShare * usable.size(), 1, options.most_rows);
+  require(groups.size() == rows.rows, "Give one group per row.");
+  const validation::Companions companions(groups);
   const Narrowing narrowing(rows);
   std::vector<GrownTree> grown(options.trees);
   {
@@ -106,6 +121,8 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
                      const NarrowRows narrow = narrowing.apply(gather(rows, bag));
                      grown[tree] = Grower(narrow, rows.columns, random).grow(drawn);
                      grown[tree].bag = gather(bag, grown[tree].bag);
+                     std::ranges::sort(bag);
+                     count_as_seen(companions.of(bag), rows, narrowing, grown[tree]);
                      progress.advance();
                    }
                  });
@@ -113,7 +130,9 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
   IsolationForest model;
   model.trees_ = Trees(narrowing, grown);
   model.typical_depth_ = expected_depth(drawn);
-  const Extremes extremes = extremes_of(rows, usable);
+  const Values below(rows.columns, -INFINITY), above(rows.columns, INFINITY);
+  const Extremes extremes =
+      options.judges_range ? extremes_of(rows, usable) : Extremes{below, below, above, above};
   model.low_ = extremes.lowest;
   model.high_ = extremes.highest;
   Values depths = model.trees_.out_of_bag_means(rows, grown, context);
@@ -123,7 +142,7 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
           ? model.scores_from(std::move(depths), rows, extremes.next_lowest, extremes.next_highest,
                               context)
           : model.scores_from(std::move(depths), rows, model.low_, model.high_, context);
-  neighbors::equalise_copies(rows, usable, model, scores, context);
+  validation::level_equal_rows(rows, usable, groups, model, scores, context);
   return {std::move(model), std::move(scores)};
 }
 

@@ -7,6 +7,7 @@
 
 #include "outskirts/base/scorer.hpp"
 #include "outskirts/forest/trees.hpp"
+#include "outskirts/validation/groups.hpp"
 
 namespace outskirts::forest {
 
@@ -14,13 +15,16 @@ struct IsolationOptions {
   std::size_t trees = 100;
   std::size_t most_rows = 256;  // per tree
   std::uint64_t seed = 0;
+  bool judges_range = true;  // if not, a row beyond the range scores as one at its edge
 };
 
 // The score is 2^(−mean depth / the depth of a typical row): at most 1, and near ½ if typical.
 class IsolationForest : public Scorer {
  public:
-  // Trees are grown on the `usable` rows. The training scores are out of bag.
+  // Trees are grown on the `usable` rows. A training row is scored by the trees that saw no row of
+  // its group.
   static Fitted<IsolationForest> fit(RowsView rows, IndexSpan usable,
+                                     const validation::Groups& groups,
                                      const IsolationOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }

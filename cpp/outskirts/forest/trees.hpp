@@ -81,7 +81,8 @@ class Trees {
   Trees(Narrowing narrowing, std::span<const GrownTree> grown);
 
   std::size_t columns() const { return narrowing_.columns(); }
-  // Each row's mean leaf value.
+  // The sum and the mean of each row's leaf values.
+  Values sums(RowsView rows, Context& context) const;
   Values means(RowsView rows, Context& context) const;
   // The same for the training rows, each from the trees that were grown without it, if any were.
   Values out_of_bag_means(RowsView rows, std::span<const GrownTree> grown, Context& context) const;
@@ -93,7 +94,6 @@ class Trees {
   void restore();
 
  private:
-  Values sums(RowsView rows, Context& context) const;
   // Two ways to the same exact sums.
   void add_by_walking(RowsView rows, double* totals) const;
   void add_by_routing(RowsView rows, double* totals) const;

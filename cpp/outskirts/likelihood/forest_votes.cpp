@@ -22,7 +22,7 @@ Values from_forest(RowsView rows, IndexSpan flagged, std::uint64_t seed, Context
       forest::ExtraTrees::fit(rows, flagged, noise_tolerant_trees(rows.rows, flagged.size(), seed),
                               context)
           .out_of_bag;
-  Values likelihoods = audit_labels(votes, flagged, {}, context).prior;
+  Values likelihoods = audit_labels(votes, flagged, {}, {}, context).prior;
   for (double& likelihood : likelihoods) likelihood = 1 - likelihood;
   return likelihoods;
 }

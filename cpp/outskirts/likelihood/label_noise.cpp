@@ -51,9 +51,9 @@ constexpr Tally kFalseFlagPrior{0.5, 0.5};
 constexpr Tally kRecallPrior{0.5, 1.5};  // most outliers go unflagged
 
 // Scores in units of the bulk's spread, taken from its lower half, with the tail drawn in.
-Values positions_of(ValueSpan scores, Context& context) {
+Values positions_of(ValueSpan scores, const Indices& counted, Context& context) {
   Values sample;
-  for (Index row : Random(0).sample(scores.size(), 100'000)) sample.push_back(scores[row]);
+  for (Index i : Random(0).sample(counted.size(), 100'000)) sample.push_back(scores[counted[i]]);
   const double median = quantile(sample, 0.5);
   double spread =
       std::max(2 * (median - quantile(sample, 0.1)), 0.02 * (quantile(sample, 0.99) - median));
@@ -80,10 +80,10 @@ class Knots {
 
   // The last knot is at the highest score, however far out that is.
   double at(std::size_t knot) const { return knot < kBins ? low_ + step_ * knot : high_ + step_; }
-  void add(double position, Values& counts) const {
+  void add(double position, double weight, Values& counts) const {
     const auto [knot, part] = locate(position);
-    counts[knot] += 1 - part;
-    counts[knot + 1] += part;
+    counts[knot] += weight * (1 - part);
+    counts[knot + 1] += weight * part;
   }
   double interpolate(double position, const Values& values) const {
     const auto [knot, part] = locate(position);
@@ -93,7 +93,8 @@ class Knots {
 
  private:
   std::pair<std::size_t, double> locate(double position) const {
-    const auto knot = static_cast<std::size_t>(std::min((position - low_) / step_, kBins - 1.0));
+    const auto knot =
+        static_cast<std::size_t>(std::clamp((position - low_) / step_, 0.0, kBins - 1.0));
     return {knot, std::clamp((position - at(knot)) / (at(knot + 1) - at(knot)), 0.0, 1.0)};
   }
 
@@ -188,22 +189,30 @@ std::pair<double, double> clearing_rates(const Values& if_not, const Values& cle
 }  // namespace
 
 LabelAudit audit_labels(ValueSpan scores, IndexSpan flagged, IndexSpan called_normal,
-                        Context& context) {
+                        ValueSpan weights, Context& context) {
   require(!scores.empty(), "The audit needs at least 1 row.");
   require_finite(scores, "The scores");
   require_rows_exist(flagged, scores.size());
   require_rows_exist(called_normal, scores.size());
+  require(weights.empty() || weights.size() == scores.size(), "Give one weight per score.");
+  require_finite(weights, "The weights");
   enum Label : char { kNone, kNormal, kFlagged };
   std::vector<Label> labels(scores.size(), kNone);
   for (Index row : called_normal) labels[row] = kNormal;
   for (Index row : flagged) labels[row] = kFlagged;
 
-  Values positions = positions_of(scores, context);
-  const Knots knots(positions);
+  const Indices counted =
+      indices_where(scores.size(), [&](Index row) { return weights.empty() || weights[row] > 0; });
+  require(!counted.empty(), "At least one weight must be above 0.");
+  // Weights say how the rows compare. They add no evidence.
+  const double unit = weights.empty() ? 1 : sum(weights) / counted.size();
+  Values positions = positions_of(scores, counted, context);
+  const Knots knots(gather(positions, counted));
   Values flags = Knots::zeros(), others = flags, cleared = flags;
-  for (std::size_t row = 0; row < scores.size(); ++row) {
-    knots.add(positions[row], labels[row] == kFlagged ? flags : others);
-    if (labels[row] == kNormal) knots.add(positions[row], cleared);
+  for (Index row : counted) {
+    const double weight = weights.empty() ? 1 : weights[row] / unit;
+    knots.add(positions[row], weight, labels[row] == kFlagged ? flags : others);
+    if (labels[row] == kNormal) knots.add(positions[row], weight, cleared);
   }
   context.poll();
   const Curves curves = average_curves(knots, flags, others);

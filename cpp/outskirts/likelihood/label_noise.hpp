@@ -19,8 +19,8 @@ struct LabelAudit {
   Values normal_weights;
 };
 
-// Rows in neither list are unlabelled.
+// Rows in neither list are unlabelled. Empty weights mean 1.
 LabelAudit audit_labels(ValueSpan scores, IndexSpan flagged, IndexSpan called_normal,
-                        Context& context);
+                        ValueSpan weights, Context& context);
 
 }  // namespace outskirts::likelihood

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "outskirts/base/aligned.hpp"
+#include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/neighbors/distinct_rows.hpp"
 
 namespace outskirts::neighbors {
 namespace {

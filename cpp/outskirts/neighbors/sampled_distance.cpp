@@ -10,67 +10,56 @@
 namespace outskirts::neighbors {
 namespace {
 
-constexpr std::size_t kSamples = simd::kPanelRows;
-constexpr std::size_t kMostSampleRows = 24;
+constexpr std::size_t kBlockRows = 128;
 
-double mean_root(const double* squares) {
-  double total = 0;
-  for (std::size_t sample = 0; sample < kSamples; ++sample) total += std::sqrt(squares[sample]);
-  return total / kSamples;
+// 0 if there is no row to meet.
+double mean_root(std::span<float> squares, std::size_t nearest) {
+  if (nearest < squares.size()) std::ranges::partial_sort(squares, squares.begin() + nearest);
+  double total = 0, count = 0;
+  for (float square : squares.first(nearest)) {
+    const bool is_met = square < INFINITY;
+    total += is_met ? std::sqrt(square) : 0;
+    count += is_met;
+  }
+  return total / std::max(count, 1.0);
 }
 
 }  // namespace
 
-Fitted<SampledDistance> SampledDistance::fit(RowsView rows, IndexSpan usable, std::uint64_t seed,
-                                             Context& context) {
-  require_rows_exist(usable, rows.rows);
+Fitted<SampledDistance> SampledDistance::fit(RowsView rows, IndexSpan usable,
+                                             const validation::Groups& groups,
+                                             const SampledDistanceOptions& options,
+                                             std::uint64_t seed, Context& context) {
   require(!usable.empty(), "A neighbour distance needs at least 1 row.");
-  const std::size_t size =
-      std::min(std::clamp<std::size_t>(usable.size() / 4, 2, kMostSampleRows), usable.size());
+  require(groups.size() == rows.rows, "Give one group per row.");
   Random random(seed);
-  Indices picks(size * kSamples);
-  std::vector<Indices> own_places(rows.rows);
-  for (std::size_t sample = 0; sample < kSamples; ++sample) {
-    std::size_t place = sample;
-    for (Index drawn : random.sample(usable.size(), size)) {
-      picks[place] = usable[drawn];
-      if (size > 1) own_places[usable[drawn]].push_back(place);
-      place += kSamples;
-    }
-  }
+  Indices picks;
+  do {
+    Indices drawn = random.sample(usable.size(), options.most_rows - picks.size());
+    random.shuffle(drawn);
+    for (Index i : drawn) picks.push_back(usable[i]);
+  } while (picks.size() < std::min(options.least_rows, options.most_rows));
   SampledDistance model;
-  model.references_ = gather(rows, picks);
+  model.samples_ = RowSamples(rows, picks, options.samples);
+  model.nearest_ = options.nearest;
   model.restore();
-  Values scores = model.distances(rows, own_places, context);
+  Values scores = model.distances(rows, {gather(groups, picks), groups}, context);
   return {std::move(model), std::move(scores)};
 }
 
-void SampledDistance::restore() {
-  require(references_.rows > 0 && references_.rows % kSamples == 0 && columns() > 0,
-          "The neighbour samples' sizes disagree.");
-  panels_ = pairwise::DistancePanels(references_);
+void SampledDistance::restore() const {
+  require(nearest_ >= 1 && nearest_ <= samples_.count(), "More samples count than there are.");
 }
 
-Values SampledDistance::score_rows(RowsView rows, Context& context) const {
-  return distances(rows, {}, context);
-}
-
-Values SampledDistance::distances(RowsView rows, std::span<const Indices> own_places,
+Values SampledDistance::distances(RowsView rows, const Exclusion& exclusion,
                                   Context& context) const {
   Values scores(rows.rows);
-  parallel_for(rows.rows, panels_.query_block(), context, [&](std::size_t begin, std::size_t end) {
-    Matrix nearest(end - begin, kSamples);
-    panels_.nearest_by_lane(rows.slice(begin, end), nearest[0]);
-    for (std::size_t row = begin; row < end; ++row) {
-      double* squares = nearest[row - begin];
-      for (Index own : own_places.empty() ? IndexSpan() : IndexSpan(own_places[row])) {
-        double& lowest = squares[own % kSamples] = INFINITY;
-        for (std::size_t other = own % kSamples; other < references_.rows; other += kSamples) {
-          if (other == own) continue;
-          lowest = std::min(lowest, squared_distance(rows[row], references_[other], columns()));
-        }
-      }
-      scores[row] = mean_root(squares);
+  const std::size_t count = samples_.count();
+  parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    std::vector<float> squares =
+        samples_.nearest(rows.slice(begin, end), exclusion.slice(begin, end));
+    for (std::size_t i = 0; i < end - begin; ++i) {
+      scores[begin + i] = mean_root({&squares[i * count], count}, nearest_);
     }
   });
   return scores;

@@ -1,37 +1,48 @@
-// The mean, over 32 small samples, of the distance to the nearest row in each; after Sugiyama and
+// A row's mean distance to the nearest row in each of several samples; after Sugiyama and
 // Borgwardt (2013).
 //
-// It acts as a mean distance to the nearest few percent of the rows, at a fixed cost of at most
-// 768 distances per row and with no sorting.
+// With a few rows in each sample, it measures the distance to the bulk. If the samples share out
+// all the rows and only the nearest few count, it is the k-nearest-neighbour distance, unless two
+// of those neighbours fell in one sample. A row costs O(sampled rows * columns).
 #pragma once
 
 #include "outskirts/base/scorer.hpp"
-#include "outskirts/pairwise/panels.hpp"
+#include "outskirts/neighbors/row_samples.hpp"
+#include "outskirts/validation/groups.hpp"
 
 namespace outskirts::neighbors {
 
+struct SampledDistanceOptions {
+  std::size_t samples = 32;
+  std::size_t least_rows = 0;  // in all the samples; rows are repeated to reach this
+  std::size_t most_rows = 256;
+  std::size_t nearest = 32;  // how many of the samples count
+};
+
 class SampledDistance : public Scorer {
  public:
-  // Samples come from the `usable` rows. A training row is not its own neighbour.
-  static Fitted<SampledDistance> fit(RowsView rows, IndexSpan usable, std::uint64_t seed,
+  // Samples come from the `usable` rows. A training row's own group is not among its neighbours.
+  static Fitted<SampledDistance> fit(RowsView rows, IndexSpan usable,
+                                     const validation::Groups& groups,
+                                     const SampledDistanceOptions& options, std::uint64_t seed,
                                      Context& context);
 
-  std::size_t columns() const override { return references_.columns; }
+  std::size_t columns() const override { return samples_.columns(); }
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive("references", references_);
+    archive("samples", samples_)("nearest", nearest_);
   }
-  void restore();
+  void restore() const;
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override;
-  // Row i ignores the references listed in `own_places[i]`, if that is given.
-  Values distances(RowsView rows, std::span<const Indices> own_places, Context& context) const;
+  Values score_rows(RowsView rows, Context& context) const override {
+    return distances(rows, {}, context);
+  }
+  Values distances(RowsView rows, const Exclusion& exclusion, Context& context) const;
 
-  Matrix references_;  // row i belongs to sample i % 32
-
-  pairwise::DistancePanels panels_;
+  RowSamples samples_;
+  std::size_t nearest_ = 1;
 };
 
 }  // namespace outskirts::neighbors

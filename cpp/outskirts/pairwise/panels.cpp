@@ -76,13 +76,6 @@ void DistancePanels::squared_distances(RowsView queries, double* out) const {
   store_pairs(*this, simd::kSquaredDistance, queries, out);
 }
 
-void DistancePanels::nearest_by_lane(RowsView queries, double* out) const {
-  std::fill_n(out, queries.rows * kPanelRows, std::numeric_limits<double>::infinity());
-  for_each_tile(*this, queries, [&](std::size_t first, const simd::Tile& batch) {
-    simd::kernels().lower_lanes(batch, out + first * kPanelRows);
-  });
-}
-
 Nearest DistancePanels::nearest(const double* query) const {
   Nearest found;
   simd::kernels().nearest(tile(&query, nullptr, 1), &found.row, &found.squared_distance);

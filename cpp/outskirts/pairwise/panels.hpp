@@ -51,9 +51,6 @@ class DistancePanels : public Panels {
 
   // Fills queries.rows by padded_rows() values; the padding is infinite.
   void squared_distances(RowsView queries, double* out) const;
-  // Fills queries.rows by kPanelRows values: the least squared distance among the rows that hold
-  // each place in their panels.
-  void nearest_by_lane(RowsView queries, double* out) const;
   // The first of the nearest rows; there must be one.
   Nearest nearest(const double* query) const;
   std::vector<Nearest> nearest(RowsView queries, Context& context) const;

@@ -2,6 +2,7 @@
 #include "outskirts/simd/kernels.hpp"
 
 #include "outskirts/simd/gaussians.hpp"
+#include "outskirts/simd/lane_distances.hpp"
 #include "outskirts/simd/node_scans.hpp"
 #include "outskirts/simd/packet_search.hpp"
 #include "outskirts/simd/smo_scans.hpp"
@@ -21,7 +22,7 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .weighted_sum = {sum_tile<kPower>, sum_tile<kSquaredDistance>, sum_tile<kGaussianByDot>,
                      sum_tile<kGaussianByDistance>},
     .nearest = nearest_in_tile,
-    .lower_lanes = lower_lanes,
+    .nearest_by_lane = nearest_by_lane,
     .smo_update = smo_update,
     .smo_partner = smo_partner,
     .search_by_dot = search_packet<float, true>,

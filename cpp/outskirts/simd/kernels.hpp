@@ -33,6 +33,20 @@ struct Tile {
   int degree;
 };
 
+inline constexpr std::size_t kBankLanes = 16;
+
+// For each query, the least squared distance to the rows in each lane.
+struct LaneSearch {
+  const float* queries;
+  std::size_t query_count, columns;
+  const float* cells;  // layers by columns by kBankLanes
+  std::size_t layers;
+  // If these are given, a query passes over the rows that have its tag.
+  const std::uint32_t *query_tags, *row_tags;
+  float* out;
+  std::size_t out_stride;
+};
+
 // A run of solver variables, a multiple of kPanelRows long. A barrier is 0 where the variable
 // may move that way, and infinite where it may not.
 struct SmoRun {
@@ -119,8 +133,7 @@ struct Kernels {
   void (*store[kPairings])(const Tile&, double* const* out_rows);
   void (*weighted_sum[kPairings])(const Tile&, const double* weights, double* out);
   void (*nearest)(const Tile&, std::uint32_t* out_rows, double* out_squared_distances);
-  // Lowers each query's kPanelRows values to the squared distances of the rows in those lanes.
-  void (*lower_lanes)(const Tile&, double* lowest);
+  void (*nearest_by_lane)(const LaneSearch&);
 
   // Adds step * (rise_row − fall_row) to the gradient, then scans it.
   SmoScan (*smo_update)(const SmoRun&, double step, const double* rise_row, const double* fall_row);

@@ -111,13 +111,6 @@ void nearest_in_tile(const Tile& tile, std::uint32_t* out_rows, double* out_squa
   }
 }
 
-void lower_lanes(const Tile& tile, double* lowest) {
-  sweep<kSquaredDistance>(tile, [=](std::size_t query, std::size_t row, Doubles values) {
-    double* lanes = lowest + query * kPanelRows + row % kPanelRows;
-    store(lanes, min(values, load(lanes)));
-  });
-}
-
 double multiply_add_peak(std::size_t rounds, double* sink) {
   constexpr std::size_t kChains = 12;
   const Doubles factor = splat(*sink);

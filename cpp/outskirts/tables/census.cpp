@@ -74,7 +74,7 @@ Census::Census(std::span<const CountedCell> counted) {
   decimal.size = order.size = size;
   const std::vector<Read> reads = read_all(counted);
   unit = commonest_unit(reads);
-  const cells::NumberFormat format(false, unit, 1, 1);
+  const cells::NumberFormat format({.unit = unit});
   std::size_t clocks = 0, different = 0, marked = 0, with_zero = 0;
   std::map<std::size_t, std::size_t> widths;
   for (const auto& [cell, number, is_clock, is_duration] : reads) {

@@ -1,5 +1,7 @@
 #include "outskirts/validation/folds.hpp"
 
+#include <algorithm>
+
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/random.hpp"
 
@@ -13,16 +15,17 @@ Folds random_folds(std::size_t rows, std::size_t count, std::uint64_t seed) {
   return folds;
 }
 
-Folds stratified_folds(const std::vector<bool>& marked, std::size_t count, std::uint64_t seed) {
+Folds stratified_folds(const Groups& groups, IndexSpan marked, std::size_t count,
+                       std::uint64_t seed) {
   require(count > 0, "There must be a fold.");
-  Folds folds(marked.size());
-  Random random(seed);
-  for (bool kind : {false, true}) {
-    Indices rows = indices_where(marked.size(), [&](Index row) { return marked[row] == kind; });
-    random.shuffle(rows);
-    for (std::size_t i = 0; i < rows.size(); ++i) folds[rows[i]] = i % count;
-  }
-  return folds;
+  std::vector<bool> is_marked(group_count(groups));
+  for (Index row : marked) is_marked[groups[row]] = true;
+  Indices order = all_indices(is_marked.size());
+  Random(seed).shuffle(order);
+  std::ranges::stable_partition(order, [&](Index group) { return is_marked[group]; });
+  Folds of_groups(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) of_groups[order[i]] = i % count;
+  return gather(of_groups, groups);
 }
 
 }  // namespace outskirts::validation

@@ -4,10 +4,11 @@ from outskirts._base.types import Floats, Run
 
 from . import cells as cells
 from . import cluster as cluster
+from . import ensemble as ensemble
 from . import features as features
 from . import forest as forest
-from . import hybrid as hybrid
 from . import index as index
+from . import likelihood as likelihood
 from . import neighbors as neighbors
 from . import pairwise as pairwise
 from . import pca as pca

@@ -8,7 +8,14 @@ class Format:
 
 class NumberFormat(Format):
     def __init__(
-        self, decimal_comma: bool, unit: bytes, bare: float, percent: float, /
+        self,
+        decimal_comma: bool,
+        unit: bytes,
+        bare: float,
+        percent: float,
+        converts_units: bool,
+        reads_infinite: bool,
+        /,
     ) -> None: ...
 
 class DateFormat(Format):

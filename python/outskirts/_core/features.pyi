@@ -5,7 +5,7 @@ from outskirts._core import Scorer, _Model
 
 class Preparation(_Model):
     columns: int
-    encodes: bool
+    takes_missing: bool
     changes_rows: bool
     sources: Integers
     centres: Floats
@@ -18,6 +18,7 @@ class Preparation(_Model):
         clips: bool,
         encode: bool,
         categorical: list[int],
+        passes_missing: bool,
         run: Run,
         /,
     ) -> None: ...

@@ -202,7 +202,7 @@ class OutlierDetector(TableEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self._takes_missing
+        tags.input_tags.allow_nan = self._takes_given
         return tags
 
     def _fit(self, training: Training) -> Fit:

@@ -110,7 +110,10 @@ class _Parsed(Column):
 
 @record
 class NumberColumn(_Parsed):
-    """`bare` and `percent` are what "1" and "1%" are worth, and `size` a usual magnitude."""
+    """`bare` and `percent` are what "1" and "1%" are worth, and `size` a usual magnitude.
+
+    Unless the column `reads_infinite` cells as the largest number, it cannot read them.
+    """
 
     role = "number"
 
@@ -119,11 +122,13 @@ class NumberColumn(_Parsed):
     bare: float = 1.0
     percent: float = 0.0
     size: float = 0.0
+    converts_units: bool = True
+    reads_infinite: bool = False
 
     @cached_property
     def format(self) -> _core.cells.Format:
-        unit = plain_bytes(self.unit)
-        return _core.cells.NumberFormat(self.decimal == ",", unit, self.bare, self.percent)
+        notation = self.decimal == ",", plain_bytes(self.unit), self.bare, self.percent
+        return _core.cells.NumberFormat(*notation, self.converts_units, self.reads_infinite)
 
     def one(self, cell: Any) -> float:
         if type(cell) not in NUMBER_TYPES:
@@ -135,7 +140,7 @@ class NumberColumn(_Parsed):
         if abs(value) <= LARGEST:
             return math.nan if value in self._codes else value
         if math.isinf(value):
-            return math.nan if key_of(cell) in self._blanks else UNREADABLE
+            return super().one(cell)
         return math.copysign(LARGEST, value) if abs(value) > LARGEST else value
 
     def _typed(self, cells: Cells) -> Floats | None:

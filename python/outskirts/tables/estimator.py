@@ -18,9 +18,10 @@ from outskirts.tables.training import Scaling, Training
 class TableEstimator(Storable):
     """Its `_encoder` turns later input into the columns that it was fitted on."""
 
-    # Whether the model reads category codes itself, and whether it takes missing cells.
+    # Whether the model reads category codes itself, and whether it takes rows as they are given:
+    # unscaled, and with missing cells.
     _takes_categories: ClassVar[bool] = False
-    _takes_missing: ClassVar[bool] = False
+    _takes_given: ClassVar[bool] = False
 
     n_jobs: int | None = parameter(ANY, default=None)
     progress: Progress | None = parameter(CALLABLE | NONE, default=None)
@@ -58,7 +59,7 @@ class TableEstimator(Storable):
             random_state=getattr(self, "random_state", 0),
             categorical=getattr(self, "categorical", None),
             takes_categories=self._takes_categories,
-            takes_missing=self._takes_missing,
+            takes_given=self._takes_given,
             clips_later=hasattr(self, "partial_fit"),
         )
 

@@ -11,7 +11,7 @@ from outskirts import _core
 from outskirts._base.types import Floats
 from outskirts._base.wording import quoted
 from outskirts.io.cells import Cells, is_numeric
-from outskirts.tables.columns import DAY, Column, DateColumn, NumberColumn
+from outskirts.tables.columns import DAY, LARGEST, Column, DateColumn, NumberColumn
 from outskirts.tables.sample import Census, has_text, spread
 from outskirts.tables.transforms.dates import TEN_YEARS
 
@@ -21,6 +21,8 @@ Columns: TypeAlias = dict[str, Column]
 _NOTATIONS = {"number": ("decimal", "decimal", ".,"), "date": ("order", "dates", ("dmy", "mdy"))}
 # So many bare numbers in a new table can show that it writes percentages as whole points.
 _FEWEST_POINTS = 3
+# Where more cells are infinite, that is how the column says that it has no value.
+_COMMON_SHARE = 0.02
 
 
 def number_column(name: str, missing: list[str], cells: Cells, census: Census) -> Column:
@@ -28,7 +30,10 @@ def number_column(name: str, missing: list[str], cells: Cells, census: Census) -
     unit = "s" if not has_text(cells) and cells.dtype.kind == "m" else census.unit
     size = _core.tables.usual_size(census.percents / 100 if unit == "%" else _bare(cells, census))
     percent = 0.01 if unit == "%" or 0 < size <= 1 else 0.0
-    column = NumberColumn(name, missing, unit=unit, percent=percent, size=size)
+    column = NumberColumn(name, missing, unit=unit, percent=percent, size=size, reads_infinite=True)
+    sample = column.many(cells.take(spread(len(cells))))
+    if (np.abs(sample) == LARGEST).sum() > max(_COMMON_SHARE * len(sample), 2):
+        column = replace(column, reads_infinite=False)
     return with_percent_scale(column, cells, census)
 
 

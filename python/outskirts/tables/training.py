@@ -39,7 +39,7 @@ class Scaling:
 
     @property
     def takes_blanks(self) -> bool:
-        return self.fill is not None or self.preparation.encodes
+        return self.fill is not None or self.preparation.takes_missing
 
     def check(self) -> None:
         require_fit(self.fill is None or self.fill.shape == (self.preparation.columns,))
@@ -49,7 +49,8 @@ class Training:
     """`given` is the input as numbers, and `rows` is what the model sees.
 
     A model that `takes_categories` gets their codes. For the others, a table's categories are
-    expanded. Only a table or a model that `takes_missing` may have missing cells.
+    expanded. Only a table may have missing cells, unless the model `takes_given` rows as they are
+    and scales them itself.
     """
 
     def __init__(
@@ -63,7 +64,7 @@ class Training:
         random_state: Seed = 0,
         categorical: Any = None,
         takes_categories: bool = False,
-        takes_missing: bool = False,
+        takes_given: bool = False,
         clips_later: bool = False,
     ) -> None:
         self.run, self.seed, self.scale = run, seed_from(random_state), bool(scale)
@@ -74,9 +75,10 @@ class Training:
         self.weights = UNWEIGHTED if sample_weight is None else as_weights(sample_weight, count)
         is_table = isinstance(self.encoder, Schema)
         has_more = is_table and bool(self.encoder.categorical or np.isnan(self.given.min()))
-        self._encodes = takes_missing or (has_more and not takes_categories)
+        self._takes_given = takes_given
+        self._encodes = has_more and not (takes_categories or takes_given)
         self.fill: Floats | None = None
-        if is_table and not self._encodes:
+        if is_table and not (self._encodes or takes_given):
             self.fill = self.usual_values[1].copy()
             self.fill[self.encoder.categorical] = MISSING_CATEGORY
             self.given = _filled(self.given, self.fill)
@@ -130,10 +132,9 @@ class Training:
         return choose_gamma(gamma, rows, self.weights, factor)
 
     def _prepare(self, clips: bool) -> "_core.features.Preparation":
-        categorical = self.encoder.categorical
-        return _core.features.Preparation(
-            self.given, self.weights, self.scale, clips, self._encodes, categorical, self.run
-        )
+        scales, categorical = self.scale and not self._takes_given, self.encoder.categorical
+        options = scales, clips, self._encodes, categorical, self._takes_given
+        return _core.features.Preparation(self.given, self.weights, *options, self.run)
 
 
 def encoded_for_fit(X: Any, categorical: Any = None) -> Encoded:

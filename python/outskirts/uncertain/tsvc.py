@@ -87,7 +87,7 @@ class TSVC(TableEstimator):
         given, run = as_uncertain(X), self._run()
         classes, codes = _classes_of(y, len(given))
         preparation = _core.features.Preparation(
-            given.values, UNWEIGHTED, self.scale, False, False, [], run
+            given.values, UNWEIGHTED, self.scale, False, False, [], False, run
         )
         values, errors, uniform = prepared(given._measured(), preparation, run)
         gamma = self._gamma(values)

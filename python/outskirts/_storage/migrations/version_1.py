@@ -1,13 +1,24 @@
-"""Version 1 kept a model's columns, scaling and calibration apart. They become one pipeline."""
+"""Version 1 kept a model's columns, scaling and calibration apart. They become one pipeline.
+
+Its default detector cannot be put in today's terms. The core keeps that one's way of scoring, in
+`migrations/version_1`.
+"""
 
 from typing import Any
 
 import numpy as np
 
 _WINDOW = 10_000
-# What each role's column lacked. Percentages were whole points, and any number could be a date.
+# What each role's column lacked. Percentages were whole points, any number could be a date, and a
+# number that was infinite or in another unit was blank.
 _ADDED = {
-    "number": {"bare": 1.0, "percent": 0.0, "size": 0.0},
+    "number": {
+        "bare": 1.0,
+        "percent": 0.0,
+        "size": 0.0,
+        "converts_units": False,
+        "reads_infinite": False,
+    },
     "date": {"earliest": -1e18, "latest": 1e18},
     "time": {},
     "category": {},
@@ -24,7 +35,7 @@ def to_version_2(content: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
     else:
         fitted["_encoder"] = encoder
     if "_preparation" in fitted:
-        fitted["_scaling"] = _scaling(fitted.pop("_preparation"), fitted.pop("_fill", None))
+        fitted["_scaling"] = _scaling(fitted.pop("_preparation"), fitted.pop("_fill", None), arrays)
     return content | {"fitted": fitted}
 
 
@@ -32,24 +43,28 @@ def _record(kind: str, /, **fields: Any) -> dict[str, Any]:
     return {"record": [kind, fields]}
 
 
-def _scaling(preparation: Any, fill: Any) -> dict[str, Any]:
+def _added(array: Any, arrays: list[Any]) -> dict[str, int]:
+    arrays.append(array)
+    return {"array": len(arrays) - 1}
+
+
+def _scaling(preparation: Any, fill: Any, arrays: list[Any]) -> dict[str, Any]:
+    preparation["native"][2]["model.passes_missing"] = _added(np.zeros(1, np.int64), arrays)
     return _record("Scaling", preparation=preparation, fill=fill)
 
 
 def _pipeline(encoder: Any, fitted: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
-    def added(array: Any) -> dict[str, int]:
-        arrays.append(array)
-        return {"array": len(arrays) - 1}
-
     state = dict(fitted.pop("_state")["record"][1])
-    calibration = state.pop("calibration")["record"][1] | {"recent": added(np.empty(0))}
+    calibration = state.pop("calibration")["record"][1] | {"recent": _added(np.empty(0), arrays)}
     calibration["pending"] = fitted.pop("_unsorted", calibration["recent"])
     if "_recent" in fitted:  # a streaming model, which had none before its first update
         recent = fitted.pop("_recent") or fitted["_held_out"] or fitted["outlier_scores_"]
-        calibration["recent"] = added(arrays[recent["array"]][-_WINDOW:])
+        calibration["recent"] = _added(arrays[recent["array"]][-_WINDOW:], arrays)
     stored = {f"model.{name}": array for name, array in calibration.items()}
 
-    state["scaling"] = _scaling(state.pop("preparation"), state.pop("fill"))
+    state["scaling"] = _scaling(state.pop("preparation"), state.pop("fill"), arrays)
+    if (native := state["model"]["native"])[:2] == ["hybrid", "Hybrid"]:
+        native[:2] = "ensemble", "Version1"
     if "_pairing" in fitted:
         detector = _record("MeasuredDetector", **state, pairing=fitted.pop("_pairing"))
     else:

@@ -1,0 +1,57 @@
+#include "outskirts/base/distinct_rows.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "outskirts/base/parallel.hpp"
+#include "outskirts/base/random.hpp"
+
+namespace outskirts {
+namespace {
+
+// Adding zero gives -0 the bits of 0.
+constexpr auto bits_of = [](double cell) {
+  return std::isnan(cell) ? ~std::uint64_t{0} : std::bit_cast<std::uint64_t>(cell + 0.0);
+};
+
+}  // namespace
+
+DistinctRows distinct_rows(RowsView rows, Context& context) {
+  Indices hashes(rows.rows);
+  parallel_for(rows.rows, block_for(2.0 * rows.columns), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t row = begin; row < end; ++row) {
+                   std::uint64_t hash = 0;
+                   for (std::size_t c = 0; c < rows.columns; ++c) {
+                     hash = std::rotl(hash, 23) + mix_bits(bits_of(rows[row][c]) + c);
+                   }
+                   hashes[row] = static_cast<Index>(mix_bits(hash));
+                 }
+               });
+
+  constexpr Index kEmpty = ~Index{0};
+  Indices slots(std::bit_ceil(2 * rows.rows), kEmpty);
+  const std::size_t mask = slots.size() - 1;
+  DistinctRows distinct{{}, Indices(rows.rows)};
+  for (Index row = 0; row < rows.rows; ++row) {
+    if (row % 65536 == 0) context.poll();
+    const auto same_as = [&](Index other) {
+      return hashes[other] == hashes[row] &&
+             std::ranges::equal(rows[row], rows[row + 1], rows[other], rows[other + 1], {}, bits_of,
+                                bits_of);
+    };
+    std::size_t slot = hashes[row] & mask;
+    while (slots[slot] != kEmpty && !same_as(slots[slot])) slot = (slot + 1) & mask;
+    if (slots[slot] == kEmpty) {
+      slots[slot] = row;
+      distinct.location_of[row] = static_cast<Index>(distinct.first_rows.size());
+      distinct.first_rows.push_back(row);
+    } else {
+      distinct.location_of[row] = distinct.location_of[slots[slot]];
+    }
+  }
+  return distinct;
+}
+
+}  // namespace outskirts

@@ -1,0 +1,54 @@
+#include "outskirts/ensemble/column_order.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/statistics.hpp"
+
+namespace outskirts::ensemble {
+namespace {
+
+// The ranks of this many rows tell nearly all columns apart, whatever their units.
+constexpr std::size_t kRankedRows = 64;
+
+double comparable(double cell) { return std::isnan(cell) ? INFINITY : cell; }
+
+}  // namespace
+
+ColumnOrder::ColumnOrder(RowsView sample, IndexSpan categorical)
+    : sources_(all_indices(sample.columns)) {
+  const std::vector<bool> is_category = column_mask(categorical, sample.columns);
+  const Indices ranked = spread_indices(sample.rows, kRankedRows);
+  std::vector<Values> keys(sample.columns);
+  for (std::size_t c = 0; c < sample.columns; ++c) {
+    Values cells = column_values(sample, c, ranked);
+    std::ranges::transform(cells, cells.begin(), comparable);
+    keys[c] = rank_shares(cells);
+    keys[c].push_back(is_category[c]);
+  }
+  Pacer pacer;
+  std::ranges::sort(sources_, [&](Index a, Index b) {
+    if (keys[a] != keys[b]) return keys[a] < keys[b];
+    for (std::size_t row = 0; row < sample.rows; ++row, pacer.passed()) {
+      const double first = comparable(sample[row][a]), second = comparable(sample[row][b]);
+      if (first != second) return first < second;
+    }
+    return a < b;
+  });
+}
+
+Indices ColumnOrder::places_of(IndexSpan chosen) const {
+  const std::vector<bool> is_chosen = column_mask(chosen, columns());
+  return indices_where(columns(), [&](Index place) { return is_chosen[sources_[place]]; });
+}
+
+Matrix ColumnOrder::arranged(RowsView rows) const {
+  require_columns(rows, columns());
+  Matrix moved(rows.rows, columns());
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    for (std::size_t c = 0; c < columns(); ++c) moved[row][c] = rows[row][sources_[c]];
+  }
+  return moved;
+}
+
+}  // namespace outskirts::ensemble

@@ -1,0 +1,93 @@
+#include "outskirts/ensemble/ensemble.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
+
+namespace outskirts::ensemble {
+namespace {
+
+constexpr std::size_t kBlockRows = 512;
+
+}  // namespace
+
+void Ensemble::restore() const {
+  require(viewer_.columns() == columns() && !channels_.empty(),
+          "The detector's parts disagree in size.");
+}
+
+Views Ensemble::look_at(RowsView rows, Context& context) const {
+  return viewer_.look_at(order_.arranged(rows), context);
+}
+
+Values Ensemble::combined(const Surprises& surprises) const {
+  Values scores(surprises[0].size());
+  for (std::size_t row = 0; row < scores.size(); ++row) {
+    double peak = -INFINITY, total = 0;
+    for (const Values& channel : surprises) peak = std::max(peak, channel[row]);
+    for (std::size_t c = 0; c < channels_.size(); ++c) {
+      total += channels_[c].weight * std::exp(surprises[c][row] - peak);
+    }
+    scores[row] = peak + std::log(total);
+  }
+  return scores;
+}
+
+Values Ensemble::totals(RowsView rows, HeldOut fold, Context& context) const {
+  const Views views = look_at(rows, context);
+  Surprises surprises;
+  for (const Channel& channel : channels_) {
+    surprises.push_back(
+        channel.surprises(views, channel.member_scores(views, fold, context), context));
+  }
+  return combined(surprises);
+}
+
+Values Ensemble::score_rows(RowsView rows, Context& context) const {
+  Values scores(rows.rows);
+  Progress progress(context, "scoring", rows.rows);
+  parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    std::ranges::copy(totals(rows.slice(begin, end), std::nullopt, context), &scores[begin]);
+    progress.advance(end - begin);
+  });
+  return scores;
+}
+
+// A channel's part is its share of the sum under the logarithm. Its members divide that by their
+// weights, and by how far each finds the row above its mean.
+std::vector<std::pair<std::string, Values>> Ensemble::contributions(RowsView rows,
+                                                                    Context& context) const {
+  std::vector<std::pair<std::string, Values>> parts;
+  for (const Channel& channel : channels_) {
+    for (const Member& member : channel.members)
+      parts.emplace_back(name_of(member.kind), rows.rows);
+  }
+  parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    const Views views = look_at(rows.slice(begin, end), context);
+    std::vector<MemberScores> scores;
+    Surprises surprises;
+    for (const Channel& channel : channels_) {
+      scores.push_back(channel.member_scores(views, std::nullopt, context));
+      surprises.push_back(channel.surprises(views, scores.back(), context));
+    }
+    const Values total = combined(surprises);
+    auto part = parts.begin();
+    for (std::size_t c = 0; c < channels_.size(); ++c) {
+      const Channel& channel = channels_[c];
+      for (Values& member : scores[c]) std::ranges::transform(member, member.begin(), hinged);
+      const Values whole = channel.average(scores[c]);
+      for (std::size_t m = 0; m < channel.members.size(); ++m, ++part) {
+        for (std::size_t i = 0; i < total.size(); ++i) {
+          const double share = channel.weight * std::exp(surprises[c][i] - total[i]);
+          part->second[begin + i] =
+              total[i] * share * channel.members[m].weight * scores[c][m][i] / whole[i];
+        }
+      }
+    }
+  });
+  return parts;
+}
+
+}  // namespace outskirts::ensemble

@@ -1,0 +1,213 @@
+// Ensemble::fit, step by step.
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
+#include "outskirts/ensemble/describers.hpp"
+#include "outskirts/ensemble/ensemble.hpp"
+#include "outskirts/ensemble/learners.hpp"
+#include "outskirts/ensemble/weighing.hpp"
+#include "outskirts/likelihood/label_noise.hpp"
+
+namespace outskirts::ensemble {
+
+class Fitting {
+ public:
+  Fitting(const Table& table, const EnsembleOptions& options, Context& context)
+      : table_(table),
+        options_(options),
+        context_(context),
+        pool_(table, options.pool, options.seed, context) {}
+
+  EnsembleFit run() {
+    const Values held_out = fit_pool();
+    fit_.training_scores = score_unpooled();
+    for (std::size_t i = 0; i < pool_.size(); ++i)
+      fit_.training_scores[pool_.rows[i]] = held_out[i];
+    return std::move(fit_);
+  }
+
+ private:
+  // Returns the pool's out-of-sample scores.
+  Values fit_pool() {
+    const Matrix rows = gather(table_.rows, pool_.rows);
+    model_.order_ = ColumnOrder(RowsView(rows).slice(0, pool_.blind_size), options_.categorical);
+    const Indices categorical = model_.order_.places_of(options_.categorical);
+    Matrix arranged = model_.order_.arranged(rows);
+    Values influences;
+    model_.viewer_ = Viewer(RowsView(arranged).slice(0, pool_.blind_size), categorical,
+                            options_.scale, options_.views, influences, context_);
+    Fitted<Checks> checks = Checks::fit(arranged, categorical, pool_, options_, context_);
+    const Views views = model_.viewer_.look_at(std::move(arranged), context_);
+    Described described = fit_describers(views, pool_, influences, options_, context_);
+
+    fit_.relevances.assign(rows.columns, 1.0 / rows.columns);
+    normal_weights_ = normal_weights({});
+    double left = 1 - options_.rule.checks;
+    if (!pool_.labelled(Label::kFlagged).empty() && !pool_.unflagged().empty() &&
+        pool_.fold_count > 1) {
+      left -= add_labels(views, described.bias, left);
+    }
+    add(FittedChannel(std::move(described.members)), left);
+    add_cleared(views);
+    add_checks(std::move(checks));
+    Values held_out = model_.combined(surprises_);
+    validation::level_equal_rows(rows, pool_.unflagged(), pool_.groups, model_, held_out, context_);
+    return held_out;
+  }
+
+  void add(FittedChannel fitted, double weight) {
+    fitted.channel.surprise = surprise_among(fitted.scores, normal_weights_, options_.rule);
+    fitted.channel.weight = weight;
+    add(std::move(fitted.channel), std::move(fitted.scores));
+  }
+
+  void add(Channel channel, Values scores) {
+    for (double& score : scores) score = channel.surprise.at(score);
+    surprises_.push_back(std::move(scores));
+    model_.channels_.push_back(std::move(channel));
+  }
+
+  // Rows that `scores` show to be missed outliers must not make their own kind less surprising.
+  Values normal_weights(ValueSpan scores) const {
+    const Indices flagged = pool_.labelled(Label::kFlagged);
+    const Values believed =
+        scores.empty() || flagged.empty()
+            ? Values(pool_.size(), 1.0)
+            : likelihood::audit_labels(scores, flagged, pool_.labelled(Label::kCleared),
+                                       pool_.shares, context_)
+                  .normal_weights;
+    Values weights(pool_.size());
+    for (Index row : pool_.presumed_normal()) weights[row] = believed[row];
+    return weights;
+  }
+
+  // Returns the part of the `available` weight that the channel takes.
+  double add_labels(const Views& views, double bias, double available) {
+    const auto look_at = [&](IndexSpan rows) {
+      return model_.look_at(gather(table_.rows, rows), context_);
+    };
+    Learned learned = fit_learners(views, pool_, look_at, bias, options_, context_);
+    if (learned.relevances.empty() || learned.members.empty()) return 0;
+    const Indices sources = gather(model_.order_.sources(), model_.viewer_.sources());
+    std::ranges::fill(fit_.relevances, 0.0);
+    for (std::size_t c = 0; c < sources.size(); ++c) {
+      fit_.relevances[sources[c]] += learned.relevances[c];
+    }
+    boosts_ = std::ranges::any_of(learned.members, [](const FittedMember& fitted) {
+      return fitted.member.kind == MemberKind::kBoostedTrees;
+    });
+    FittedChannel labels(std::move(learned.members));
+
+    normal_weights_ = normal_weights(labels.scores);
+    const RuleOptions& rule = options_.rule;
+    const double randomness = randomness_of_flags(pool_, labels.scores, rule);
+    add(std::move(labels), available);
+    const double spared = sparing_by_flags(pool_, surprises_.back(), rule);
+    const double unusual = std::lerp(std::lerp(rule.unusual, rule.unusual_if_spared, spared),
+                                     rule.unusual_if_random, randomness);
+    return model_.channels_.back().weight = available - unusual;
+  }
+
+  // To the channel that was added last.
+  void add_cleared(const Views& views) {
+    Values& surprises = surprises_.back();
+    auto clearing = ClearedAlarms::fit(views, pool_, surprises, options_, context_);
+    if (!clearing) return;
+    surprises = std::move(clearing->training_scores);
+    model_.channels_.back().cleared.push_back(std::move(clearing->model));
+  }
+
+  void add_checks(Fitted<Checks> checks) {
+    Member member{MemberKind::kChecks, View::kGiven, {{std::move(checks.model)}}};
+    member.weight = 1;
+    const Values others = model_.combined(surprises_);
+    const RuleOptions& rule = options_.rule;
+    const double wild = surprises_.size() > 1 ? rule.wild_excess_if_labelled : rule.wild_excess;
+    Polyline surprise =
+        surprise_of_checks(checks.training_scores, others, normal_weights(others), wild, rule);
+    add({{std::move(member)}, std::move(surprise), options_.rule.checks},
+        std::move(checks.training_scores));
+  }
+
+  // A row that the boosted trees have seen goes to its fold's models. The others are as new.
+  Values score_unpooled() const {
+    constexpr std::size_t kBlockRows = 512;
+    const Index unseen = pool_.fold_count, pooled = unseen + 1;
+    validation::Folds folds(table_.rows.rows, unseen);
+    for (std::size_t i = 0; i < pool_.more.size() && boosts_; ++i) {
+      folds[pool_.more.rows[i]] = pool_.more.folds[i];
+    }
+    for (Index row : pool_.rows) folds[row] = pooled;
+    Values scores(folds.size());
+    Progress progress(context_, "scoring", folds.size());
+    for (Index fold = 0; fold <= unseen; ++fold) {
+      const Indices rows =
+          indices_where(folds.size(), [&](Index row) { return folds[row] == fold; });
+      parallel_for(rows.size(), kBlockRows, context_, [&](std::size_t begin, std::size_t end) {
+        const IndexSpan block = IndexSpan(rows).subspan(begin, end - begin);
+        const Values found =
+            model_.totals(gather(table_.rows, block), fold == unseen ? HeldOut() : fold, context_);
+        for (std::size_t i = 0; i < block.size(); ++i) scores[block[i]] = found[i];
+        progress.advance(block.size());
+      });
+    }
+    return scores;
+  }
+
+  const Table& table_;
+  const EnsembleOptions& options_;
+  Context& context_;
+  const Pool pool_;
+  EnsembleFit fit_;
+  Ensemble& model_ = fit_.model;
+  Ensemble::Surprises surprises_;  // of the pool's rows, out of sample
+  Values normal_weights_;
+  bool boosts_ = false;
+};
+
+namespace {
+
+void check(const Table& table) {
+  require_rows(table.rows, 1);
+  require_finite(table.rows, Missing::kAllow);
+  for (const IndexSpan rows : {table.flagged, table.cleared}) {
+    require_rows_exist(rows, table.rows.rows);
+    require(std::ranges::is_sorted(rows), "The labelled rows must ascend.");
+  }
+  require(table.weights.empty() || table.weights.size() == table.rows.rows,
+          "Give one weight per row.");
+  require(std::ranges::all_of(table.weights, [](double w) { return w >= 0 && w <= kMaxMagnitude; }),
+          "Weights must be finite and not negative.");
+}
+
+}  // namespace
+
+EnsembleFit Ensemble::fit(const Table& table, const EnsembleOptions& options, Context& context) {
+  check(table);
+  if (std::ranges::count(table.weights, 0.0) == 0) return Fitting(table, options, context).run();
+
+  // Rows of no weight are as if they came later.
+  const auto counts = [&](Index row) { return table.weights[row] > 0; };
+  const Indices kept = indices_where(table.rows.rows, counts);
+  const Indices dropped = indices_where(table.rows.rows, std::not_fn(counts));
+  require(!kept.empty(), "At least one weight must be above 0.");
+  const auto among_kept = [&](IndexSpan rows) {
+    return indices_where(kept.size(),
+                         [&](Index i) { return std::ranges::binary_search(rows, kept[i]); });
+  };
+  Values weights;
+  for (Index row : kept) weights.push_back(table.weights[row]);
+  EnsembleFit fit = Ensemble::fit(
+      {gather(table.rows, kept), among_kept(table.flagged), among_kept(table.cleared), weights},
+      options, context);
+  const Values later = fit.model.score(gather(table.rows, dropped), context);
+  Values scores(table.rows.rows);
+  for (std::size_t i = 0; i < kept.size(); ++i) scores[kept[i]] = fit.training_scores[i];
+  for (std::size_t i = 0; i < dropped.size(); ++i) scores[dropped[i]] = later[i];
+  fit.training_scores = std::move(scores);
+  return fit;
+}
+
+}  // namespace outskirts::ensemble

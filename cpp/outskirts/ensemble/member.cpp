@@ -1,0 +1,144 @@
+#include "outskirts/ensemble/member.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/statistics.hpp"
+#include "outskirts/validation/cross_fit.hpp"
+
+namespace outskirts::ensemble {
+
+namespace {
+
+bool is_distance(Shape shape) {
+  return shape == Shape::kBroadDistance || shape == Shape::kFineDistance;
+}
+
+}  // namespace
+
+const char* name_of(MemberKind kind) {
+  switch (kind) {
+    case MemberKind::kSmallTrees:
+      return "small_trees";
+    case MemberKind::kDeepTrees:
+      return "deep_trees";
+    case MemberKind::kClearedTrees:
+      return "cleared_trees";
+    case MemberKind::kBoostedTrees:
+      return "boosted_trees";
+    case MemberKind::kSvdd:
+      return "svdd";
+    case MemberKind::kNearness:
+      return "nearness";
+    case MemberKind::kDiscriminant:
+      return "discriminant";
+    case MemberKind::kRelevantDistance:
+      return "relevant_distance";
+    case MemberKind::kIsolation:
+      return "isolation";
+    case MemberKind::kDistance:
+      return "distance";
+    case MemberKind::kMahalanobis:
+      return "mahalanobis";
+    case MemberKind::kNeighbours:
+      return "neighbours";
+    case MemberKind::kRankNeighbours:
+      return "rank_neighbours";
+    case MemberKind::kMixture:
+      return "mixture";
+    case MemberKind::kChecks:
+      return "checks";
+  }
+  throw InvalidInput("The detector has a member of an unknown kind.");
+}
+
+Matrix Focus::apply(RowsView rows) const {
+  require(factors.size() == columns.size() && std::ranges::max(columns) < rows.columns,
+          "A member looks at columns that its view lacks.");
+  Matrix focused(rows.rows, columns.size());
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      focused[row][i] = rows[row][columns[i]] * factors[i];
+    }
+  }
+  return focused;
+}
+
+Values Length::score(RowsView rows, Context&) const {
+  Values lengths(rows.rows);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    lengths[row] = features::whitened_length({rows[row], rows.columns});
+  }
+  return lengths;
+}
+
+Standard Standard::of(ValueSpan values) {
+  const double centre = mean(values), spread = deviation(values);
+  return {centre, spread > 1e-9 * std::abs(centre) + 1e-100 ? spread : 1};
+}
+
+Values Part::score(RowsView rows, Context& context) const {
+  const Matrix focused = focus.columns.empty() ? Matrix() : focus.apply(rows);
+  if (!focus.columns.empty()) rows = focused;
+  Values scores = std::visit([&](const auto& each) { return each.score(rows, context); }, model);
+  std::ranges::transform(scores, scores.begin(), standard);
+  return scores;
+}
+
+void Member::restore() const {
+  name_of(kind);
+  require(!parts.empty(), "A member has no model.");
+}
+
+Values Member::raw_scores(const Views& views, HeldOut fold, Context& context) const {
+  const Matrix rows = views.of(view);
+  if (fold || parts.size() == 1) return parts[fold.value_or(0) % parts.size()].score(rows, context);
+  Values means(rows.rows);
+  for (const Part& part : parts) {
+    const Values scores = part.score(rows, context);
+    for (std::size_t row = 0; row < rows.rows; ++row) means[row] += scores[row] / parts.size();
+  }
+  return means;
+}
+
+Values Member::held_out_raw_scores(const Views& views, const Pool& pool, Context& context) const {
+  const auto score_fold = [&](const validation::Split& split) {
+    return parts[split.fold].score(views.of(view, split.held_out), context);
+  };
+  return validation::cross_fit(pool.folds, score_fold, context, validation::Schedule::kTogether);
+}
+
+Values Member::scaled(Values raw) const {
+  for (double& score : raw) {
+    score = before(score);
+    if (is_distance(shape)) score = drawn_in(score);
+    if (shape == Shape::kHinge) score = hinged(score);
+    score = after(score);
+  }
+  return raw;
+}
+
+FittedMember::FittedMember(Member unscaled, Values raw, const Pool& pool,
+                           const EnsembleOptions& options)
+    : member(std::move(unscaled)) {
+  const Values blind = gather(raw, pool.blind());
+  member.before = Standard::of(blind);
+  if (is_distance(member.shape)) {
+    const double origin = std::min(std::ranges::min(blind), 0.0);
+    const double typical = quantile(gaps_from(origin, blind), 0.5);
+    const double knee =
+        member.shape == Shape::kBroadDistance ? options.broad_knee : options.fine_knee;
+    member.before = {origin, typical > 1e-100 ? knee * typical : 1};
+  }
+  Values bent = member.scaled(blind);
+  member.after = Standard::of(bent);
+  if (member.shape == Shape::kBroadDistance) {
+    const double top = quantile(bent, options.spread_quantile);
+    for (double& score : bent) score = std::min(score, top);
+    member.after.spread = std::max(deviation(bent), options.least_spread * member.after.spread);
+  }
+  scores = member.scaled(std::move(raw));
+}
+
+}  // namespace outskirts::ensemble

@@ -1,0 +1,122 @@
+#include "outskirts/ensemble/pool.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "outskirts/base/random.hpp"
+#include "outskirts/base/statistics.hpp"
+
+namespace outskirts::ensemble {
+namespace {
+
+// Draws per unit of weight, by the strongest label in a row's group.
+using Rates = std::array<double, 3>;
+
+class Sampler {
+ public:
+  Sampler(const Table& table, const PoolOptions& options, std::uint64_t seed, Context& context)
+      : groups(validation::groups_of_copies(table.rows, context)),
+        labels(table.rows.rows, Label::kNone),
+        weights_(table.weights),
+        strata_(validation::group_count(groups), Label::kNone),
+        seed_(seed) {
+    for (Index row : table.cleared) labels[row] = strata_[groups[row]] = Label::kCleared;
+    // Flags on nearly every row tell no row from another.
+    if (table.flagged.size() + options.folds <= labels.size()) {
+      for (Index row : table.flagged) labels[row] = strata_[groups[row]] = Label::kFlagged;
+    }
+    if (!weights_.empty()) {
+      unit_ = std::max(std::ranges::min(weights_), mean(weights_) / options.most_repeats);
+    }
+    Pacer pacer;
+    for (Index row = 0; row < labels.size(); ++row, pacer.passed()) {
+      totals_[stratum(row)] += weight(row);
+    }
+  }
+
+  // For a sample of about `rows`, and up to `labelled` rows of each label.
+  Rates rates(double rows, double labelled) const {
+    Rates found;
+    found.fill(std::min(rows / sum(totals_), 1.0));
+    for (std::size_t s = 1; s < found.size(); ++s) {
+      found[s] = std::clamp(labelled / std::max(totals_[s], 1.0), found[0], 1.0);
+    }
+    return found;
+  }
+
+  // Appends the draws that `rates` add to those of the `lower` ones.
+  void draw(const Rates& lower, const Rates& rates, Draw& drawn) const {
+    Pacer pacer;
+    for (Index row = 0; row < labels.size(); ++row, pacer.passed()) {
+      const double luck = Random(seed_, groups[row]).uniform();
+      const auto repeats = [&](const Rates& at) {
+        return static_cast<std::size_t>(weight(row) * at[stratum(row)] + luck);
+      };
+      drawn.rows.insert(drawn.rows.end(), repeats(rates) - repeats(lower), row);
+    }
+    drawn.labels = gather(labels, drawn.rows);
+  }
+
+  std::size_t stratum(Index row) const { return static_cast<std::size_t>(strata_[groups[row]]); }
+
+  const validation::Groups groups;
+  std::vector<Label> labels;
+
+ private:
+  double weight(Index row) const { return weights_.empty() ? 1 : weights_[row] / unit_; }
+
+  ValueSpan weights_;
+  double unit_ = 1;
+  std::vector<Label> strata_;
+  Rates totals_{};
+  std::uint64_t seed_;
+};
+
+}  // namespace
+
+Indices Draw::labelled(Label label) const {
+  return indices_where(size(), [&](Index i) { return labels[i] == label; });
+}
+
+Indices Draw::unflagged() const {
+  return indices_where(size(), [&](Index i) { return labels[i] != Label::kFlagged; });
+}
+
+Pool::Pool(const Table& table, const PoolOptions& options, std::uint64_t seed, Context& context) {
+  const Sampler sampler(table, options, seed, context);
+  const double limit =
+      std::clamp(options.cells / table.rows.columns, options.least_rows, options.most_rows);
+  const Rates blind_rates = sampler.rates(limit, 0);
+  const Rates rates = sampler.rates(limit, options.labelled_share * limit);
+  sampler.draw({}, blind_rates, *this);
+  blind_size = size();
+  sampler.draw(blind_rates, rates, *this);
+  for (Index row : rows) shares.push_back(rates[0] / rates[sampler.stratum(row)]);
+
+  const Indices names = gather(sampler.groups, rows);
+  groups = validation::numbered_groups(names);
+  folds = validation::stratified_folds(groups, labelled(Label::kFlagged), options.folds, seed);
+  fold_count = std::min(options.folds, validation::group_count(groups));
+
+  // More cleared rows than others would teach the boosted trees nothing new.
+  const double wider = options.boosting_factor * limit;
+  Rates wider_rates = sampler.rates(wider, options.labelled_share * wider);
+  wider_rates[1] = std::max(wider_rates[0], rates[1]);
+  sampler.draw(rates, wider_rates, more);
+  validation::Folds of_groups = all_indices(validation::group_count(sampler.groups));
+  for (Index& fold : of_groups) fold = mix_bits(fold) % fold_count;
+  for (std::size_t i = 0; i < size(); ++i) of_groups[names[i]] = folds[i];
+  more.folds = gather(of_groups, gather(sampler.groups, more.rows));
+}
+
+Indices Pool::presumed_normal() const {
+  Indices normal = indices_where(blind_size, [&](Index i) { return labels[i] != Label::kFlagged; });
+  return normal.empty() ? blind() : normal;
+}
+
+double Pool::count_of(Label label) const {
+  return validation::group_count(validation::numbered_groups(gather(groups, labelled(label))));
+}
+
+}  // namespace outskirts::ensemble

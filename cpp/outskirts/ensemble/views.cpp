@@ -1,0 +1,153 @@
+#include "outskirts/ensemble/views.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
+#include "outskirts/base/statistics.hpp"
+
+namespace outskirts::ensemble {
+namespace {
+
+constexpr std::size_t kBlockRows = 512;
+
+// Tukey's lambda distribution is within 0.02 of the normal, from 0.1% to 99.9%.
+double normal_quantile(double share) {
+  return 4.91 * (std::pow(share, 0.14) - std::pow(1 - share, 0.14));
+}
+
+// Normal scores (van der Waerden, 1952). Equal cells share their middle rank.
+Polyline ranks_among(const Values& sorted, std::size_t most_knots) {
+  Values knots, scores;
+  for (std::size_t k = 0; k <= most_knots; ++k) {
+    const double knot =
+        sorted[std::lround(towards_tails(1.0 * k / most_knots) * (sorted.size() - 1))];
+    if (!knots.empty() && knot == knots.back()) continue;
+    const auto [first, end] = std::ranges::equal_range(sorted, knot);
+    knots.push_back(knot);
+    scores.push_back(
+        normal_quantile((first - sorted.begin() + (end - first) / 2.0) / sorted.size()));
+  }
+  return {std::move(knots), std::move(scores), 1, 1};
+}
+
+// In the deviation of a column that is nearly all one value, a rare mark would lie far out. This
+// factor, 1 or less, moves it in to where a normal value of the same rarity lies.
+double mark_factor(const Values& sorted) {
+  const Values gaps = gaps_from(sorted[sorted.size() / 2], sorted);
+  if (2 * gaps.size() > sorted.size() || gaps.empty()) return 1;
+  const double deviations = -normal_quantile(0.5 * gaps.size() / sorted.size());
+  return std::min(std::max(deviations, 1.0) / quantile(gaps, 0.5), 1.0);
+}
+
+}  // namespace
+
+Matrix Views::of(View view, IndexSpan picks) const {
+  if (view == View::kGiven) return gather(given_, picks);
+  const std::size_t width = joined_.columns / 3;
+  const bool starts_at_ranks = view == View::kRanks || view == View::kRanksAndWhitened;
+  const bool is_pair = view == View::kCompressedAndRanks || view == View::kRanksAndWhitened;
+  const std::size_t first = view == View::kWhitened ? 2 * width : starts_at_ranks ? width : 0;
+  Matrix part(0, is_pair ? 2 * width : width);
+  part.cells.reserve(picks.size() * part.columns);
+  Pacer pacer;
+  for (Index row : picks) {
+    part.append(joined_[row] + first);
+    pacer.passed(part.columns);
+  }
+  return part;
+}
+
+double Viewer::Column::compressed(double cell) const {
+  const double scaled = within_max_magnitude((cell - origin) * before);
+  return draws_in ? drawn_in(scaled) * after : scaled;
+}
+
+// The cells are standardised already if they are to `scale`.
+Viewer::Column Viewer::numeric_column(Values cells, bool scale, const ViewOptions& options) {
+  cells = gather(cells, ascending_order(cells));
+  Column column{.draws_in = scale, .ranks = {}};
+  const double factor = scale ? mark_factor(cells) : 1;
+  if (scale) {
+    column.before = factor / options.straight_deviations;
+  } else {
+    column.origin = cells[cells.size() / 2];
+  }
+  for (double& cell : cells) cell = column.compressed(cell);
+  if (scale) {
+    // Long tails have shrunk, so the column is standardised again, unless that inflates a mark.
+    const double spread = deviation(cells);
+    column.after = factor < 1 || spread == 0 ? options.straight_deviations : 1 / spread;
+    for (double& cell : cells) cell *= column.after;
+  }
+  column.ranks.push_back(ranks_among(cells, options.rank_knots));
+  return column;
+}
+
+Viewer::Viewer(RowsView sample, const Indices& categorical, bool scale, const ViewOptions& options,
+               Values& influences, Context& context)
+    : preparation_(sample, {}, {.standardise = scale, .encode = true, .categorical = categorical},
+                   context) {
+  Matrix rows = preparation_.transform(sample);
+  const std::vector<bool> is_derived = column_mask(preparation_.derived(), rows.columns);
+  const Indices all = all_indices(rows.rows);
+  columns_.resize(rows.columns);
+  parallel_for(rows.columns, block_for(60.0 * rows.rows), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t c = begin; c < end; ++c) {
+                   if (is_derived[c]) continue;
+                   columns_[c] = numeric_column(column_values(rows, c, all), scale, options);
+                 }
+               });
+  rows = compress(rows);
+  Values noise(rows.columns);
+  for (std::size_t c = 0; c < rows.columns && scale; ++c) {
+    const double variance = square(deviation(column_values(rows, c, all)));
+    if (variance == 0) continue;
+    noise[c] = std::max((is_derived[c] ? options.category_variance : 1) - variance, 0.0);
+  }
+  if (!scale) {
+    features::ColumnScaler(rows, {}, {.standardise = false, .untouched = {}}, context).clip(rows);
+  }
+  whitening_ = features::Whitening(rows, noise, options.whitening, influences, context);
+}
+
+void Viewer::restore() const {
+  require(columns_.size() == sources().size() && whitening_.columns() == columns_.size(),
+          "The detector's views disagree in size.");
+}
+
+Matrix Viewer::compress(RowsView encoded) const {
+  Matrix compressed(encoded.rows, encoded.columns);
+  Pacer pacer;
+  for (std::size_t row = 0; row < encoded.rows; ++row, pacer.passed(8 * encoded.columns)) {
+    for (std::size_t c = 0; c < encoded.columns; ++c) {
+      compressed[row][c] = columns_[c].compressed(encoded[row][c]);
+    }
+  }
+  return compressed;
+}
+
+Views Viewer::look_at(Matrix given, Context& context) const {
+  require_columns(given, columns());
+  const std::size_t width = columns_.size();
+  Views views;
+  views.joined_ = Matrix(given.rows, 3 * width);
+  parallel_for(given.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    const Matrix compressed = compress(preparation_.transform(RowsView(given).slice(begin, end)));
+    const Matrix whitened = whitening_.apply(compressed, context);
+    for (std::size_t i = 0; i < compressed.rows; ++i) {
+      double* ranks = std::copy_n(compressed[i], width, views.joined_[begin + i]);
+      for (std::size_t c = 0; c < width; ++c) {
+        const double cell = compressed[i][c];
+        ranks[c] = columns_[c].ranks.empty() ? cell : columns_[c].ranks[0].at(cell);
+      }
+      std::copy_n(whitened[i], width, ranks + width);
+    }
+  });
+  views.given_ = std::move(given);
+  return views;
+}
+
+}  // namespace outskirts::ensemble

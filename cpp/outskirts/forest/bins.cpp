@@ -1,0 +1,67 @@
+#include "outskirts/forest/bins.hpp"
+
+#include <algorithm>
+
+#include "outskirts/base/parallel.hpp"
+#include "outskirts/base/statistics.hpp"
+
+namespace outskirts::forest {
+namespace {
+
+std::vector<float> cuts_among(const Values& cells) {
+  const Values sorted = gather(cells, ascending_order(cells));
+  std::vector<float> cuts;
+  for (std::size_t cut = 0; cut + 1 < kBins; ++cut) {
+    const double cell =
+        sorted[static_cast<std::size_t>(towards_tails((cut + 1.0) / kBins) * sorted.size())];
+    auto above = std::ranges::upper_bound(sorted, cell);
+    if (above == sorted.end()) above = std::ranges::lower_bound(sorted, cell);
+    if (above == sorted.begin()) break;
+    const float threshold = threshold_between(above[-1], *above, 0.5);
+    if (cuts.empty() || threshold > cuts.back()) cuts.push_back(threshold);
+  }
+  return cuts;
+}
+
+// As std::lower_bound, without its mispredicted branches.
+std::uint8_t bin_of(float cell, const std::vector<float>& cuts) {
+  if (cuts.empty()) return 0;
+  std::size_t first = 0;
+  for (std::size_t count = cuts.size(); count > 1; count -= count / 2) {
+    first += cuts[first + count / 2 - 1] < cell ? count / 2 : 0;
+  }
+  return static_cast<std::uint8_t>(first + (cuts[first] < cell));
+}
+
+}  // namespace
+
+BinnedRows::BinnedRows(RowsView sample, std::size_t expected_rows, Context& context)
+    : narrowing_(sample), cuts_(sample.columns), bins_(sample.columns) {
+  for (auto& column : bins_) column.reserve(expected_rows);
+  const NarrowRows narrow = narrowing_.apply(sample);
+  parallel_for(columns(), block_for(30.0 * sample.rows), context,
+               [&](std::size_t begin, std::size_t end) {
+                 Values cells(sample.rows);
+                 for (std::size_t c = begin; c < end; ++c) {
+                   for (std::size_t row = 0; row < sample.rows; ++row) cells[row] = narrow[row][c];
+                   cuts_[c] = cuts_among(cells);
+                 }
+               });
+}
+
+void BinnedRows::append(RowsView more, Context& context) {
+  require_columns(more, columns());
+  const std::size_t first = rows();
+  for (auto& column : bins_) column.resize(first + more.rows);
+  parallel_for(more.rows, block_for(8.0 * columns()), context,
+               [&](std::size_t begin, std::size_t end) {
+                 const NarrowRows narrow = narrowing_.apply(more.slice(begin, end));
+                 for (std::size_t c = 0; c < columns(); ++c) {
+                   std::uint8_t* out = &bins_[c][first + begin];
+                   for (std::size_t i = 0; i < end - begin; ++i)
+                     out[i] = bin_of(narrow[i][c], cuts_[c]);
+                 }
+               });
+}
+
+}  // namespace outskirts::forest

@@ -1,0 +1,124 @@
+#include "outskirts/validation/groups.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/distinct_rows.hpp"
+#include "outskirts/base/parallel.hpp"
+#include "outskirts/base/statistics.hpp"
+
+namespace outskirts::validation {
+namespace {
+
+constexpr Index kNone = ~Index{0};
+// The columns' frequencies come from this many rows.
+constexpr std::size_t kSampleRows = 16'384;
+// Chance explains equal rows if independent columns would give this share of them. Real columns
+// depend on one another, so they coincide more often than that.
+constexpr double kExplainedShare = 0.05;
+
+double comparable(double cell) { return std::isnan(cell) ? INFINITY : cell; }
+
+// For each pick, the log of the chance that a row equals it, if the columns are independent.
+Values log_chances(RowsView rows, IndexSpan picks, Context& context) {
+  // Sums of such multiples are exact, and so the same in any order of the columns.
+  constexpr double kStep = 0x1p-10;
+  const Indices sample = spread_indices(rows.rows, kSampleRows);
+  Values chances(picks.size());
+  for (std::size_t c = 0; c < rows.columns; ++c) {
+    Values cells = column_values(rows, c, sample);
+    std::ranges::transform(cells, cells.begin(), comparable);
+    cells = gather(cells, ascending_order(cells));
+    parallel_for(picks.size(), block_for(100), context, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        const double equal = std::ranges::equal_range(cells, comparable(rows[picks[i]][c])).size();
+        chances[i] += kStep * std::round(std::log(std::max(equal, 1.0) / cells.size()) / kStep);
+      }
+    });
+  }
+  return chances;
+}
+
+}  // namespace
+
+Groups numbered_groups(IndexSpan names) {
+  Indices numbers(names.empty() ? 0 : std::size_t{std::ranges::max(names)} + 1, kNone);
+  Groups groups(names.size());
+  Index count = 0;
+  Pacer pacer;
+  for (std::size_t row = 0; row < names.size(); ++row, pacer.passed()) {
+    Index& number = numbers[names[row]];
+    if (number == kNone) number = count++;
+    groups[row] = number;
+  }
+  return groups;
+}
+
+std::size_t group_count(const Groups& groups) {
+  return groups.empty() ? 0 : std::size_t{std::ranges::max(groups)} + 1;
+}
+
+Groups groups_of_copies(RowsView rows, Context& context) {
+  DistinctRows distinct = distinct_rows(rows, context);
+  if (distinct.first_rows.size() == rows.rows) return std::move(distinct.location_of);
+  Indices counts(distinct.first_rows.size());
+  for (Index location : distinct.location_of) ++counts[location];
+  const Indices repeated = indices_where(counts.size(), [&](Index location) {
+    return counts[location] > 1 && square(counts[location]) <= rows.rows;
+  });
+  const Values chances = log_chances(rows, gather(distinct.first_rows, repeated), context);
+  std::vector<bool> is_copied(counts.size());
+  for (std::size_t i = 0; i < repeated.size(); ++i) {
+    is_copied[repeated[i]] =
+        rows.rows * std::exp(chances[i]) < kExplainedShare * counts[repeated[i]];
+  }
+  Indices names = std::move(distinct.location_of);
+  for (Index row = 0; row < rows.rows; ++row) {
+    names[row] = is_copied[names[row]] ? distinct.first_rows[names[row]] : row;
+  }
+  return numbered_groups(names);
+}
+
+void level_equal_rows(RowsView rows, IndexSpan unflagged, const Groups& groups, const Scorer& model,
+                      Values& held_out, Context& context) {
+  constexpr Index kMany = 8;
+  const DistinctRows distinct = distinct_rows(rows, context);
+  const std::size_t locations = distinct.first_rows.size();
+  if (locations == rows.rows) return;
+  Indices kinds = distinct.location_of, counts(2 * locations);
+  for (Index row : unflagged) kinds[row] = distinct.location_of[row] + locations;
+  Values means(2 * locations);
+  std::vector<bool> spans_groups(locations);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    means[kinds[row]] += (held_out[row] - means[kinds[row]]) / ++counts[kinds[row]];
+    const Index location = distinct.location_of[row];
+    if (groups[row] != groups[distinct.first_rows[location]]) spans_groups[location] = true;
+  }
+  const Indices crowded = indices_where(
+      locations, [&](Index i) { return spans_groups[i] && counts[i + locations] >= kMany; });
+  const Values scores = model.score(gather(rows, gather(distinct.first_rows, crowded)), context);
+  for (std::size_t i = 0; i < crowded.size(); ++i) means[crowded[i] + locations] = scores[i];
+  held_out = gather(means, kinds);
+}
+
+Companions::Companions(const Groups& groups) : next_(all_indices(groups.size())) {
+  Indices firsts(group_count(groups), kNone);
+  for (Index row = 0; row < groups.size(); ++row) {
+    Index& first = firsts[groups[row]];
+    if (first == kNone) first = row;
+    std::swap(next_[first], next_[row]);
+  }
+}
+
+// Each stretch of a ring between two picks is walked once.
+Indices Companions::of(IndexSpan picks) const {
+  Indices found;
+  for (Index pick : picks) {
+    for (Index row = next_[pick]; !std::ranges::binary_search(picks, row); row = next_[row]) {
+      found.push_back(row);
+    }
+  }
+  return found;
+}
+
+}  // namespace outskirts::validation
