@@ -45,7 +45,7 @@ MEMBERS = {
     **dict.fromkeys(["deep_trees", "boosted_trees"], (*DAMAGED, "clean")),
     **dict.fromkeys(["cleared_trees", "svdd"], (*DAMAGED, "reviewed")),
     **dict.fromkeys(["isolation", "distance", "mahalanobis"], ("none",)),
-    **dict.fromkeys(["neighbours", "rank_neighbours", "mixture"], ("normal",)),
+    **dict.fromkeys(["neighbours", "mixture"], ("normal",)),
 }
 PROBABILITY_EDGES = (0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 1)
 

@@ -94,7 +94,7 @@ def test_the_weights_follow_the_labels(rng):
     assert leader(np.where(top, verdicts, np.nan))[0] == "cleared_trees"
     assert "svdd" in leader(verdicts)[1]
     assert leader(None)[1] == {"isolation", "distance", "mahalanobis", "checks"}
-    assert leader(np.ones(3000))[1] == {"neighbours", "rank_neighbours", "mixture", "checks"}
+    assert leader(np.ones(3000))[1] == {"neighbours", "mixture", "checks"}
 
 
 def test_flags_outside_the_pool_are_learnt_from(rng):

@@ -24,13 +24,12 @@ class Describing {
       case MemberKind::kIsolation:
         return isolation();
       case MemberKind::kDistance:
-        return distance(kind, View::kCompressed, pool_.presumed_normal(), options_.distance);
+        return distance(kind, View::kCompressed, Shape::kBroadDistance, pool_.presumed_normal(),
+                        options_.distance);
       case MemberKind::kMahalanobis:
         return mahalanobis();
       case MemberKind::kNeighbours:
-        return distance(kind, View::kCompressedAndRanks, cleared, options_.neighbours);
-      case MemberKind::kRankNeighbours:
-        return distance(kind, View::kRanks, cleared, options_.neighbours);
+        return neighbours(cleared);
       default:
         require(kind == MemberKind::kMixture, "That member is no describer.");
         return mixture(cleared);
@@ -52,17 +51,19 @@ class Describing {
         {MemberKind::kIsolation, view, {{std::move(model)}}}, std::move(scores), pool_, options_};
   }
 
-  FittedMember distance(MemberKind kind, View view, IndexSpan usable,
+  FittedMember distance(MemberKind kind, View view, Shape shape, IndexSpan usable,
                         const neighbors::SampledDistanceOptions& options) const {
     auto [model, scores] = neighbors::SampledDistance::fit(views_.of(view), usable, pool_.groups,
                                                            options, seed_for(kind), context_);
-    return {{kind,
-             view,
-             {{std::move(model)}},
-             kind == MemberKind::kDistance ? Shape::kBroadDistance : Shape::kFineDistance},
-            std::move(scores),
-            pool_,
-            options_};
+    return {{kind, view, {{std::move(model)}}, shape}, std::move(scores), pool_, options_};
+  }
+
+  FittedMember neighbours(const Indices& cleared) const {
+    const View view = View::kCompressedAndRanks;
+    neighbors::SampledDistanceOptions options = options_.neighbours;
+    options.most_rows = std::clamp(options_.neighbour_cells / views_.of(view, {}).columns,
+                                   options_.least_neighbours, options.most_rows);
+    return distance(MemberKind::kNeighbours, view, Shape::kFineDistance, cleared, options);
   }
 
   FittedMember mahalanobis() const {
@@ -91,17 +92,18 @@ class Describing {
                            [&](Index row) { return pool_.folds[row] != fold; });
     }
     const std::size_t columns = views_.of(member.view, {}).columns;
-    const std::size_t components = std::ranges::min(training, {}, &Indices::size).size() /
-                                   (own.rows_per_column * (columns + 1));
-    if (components == 0 || columns > own.most_columns) return std::nullopt;
+    const std::size_t rows = std::ranges::min(training, {}, &Indices::size).size();
+    const std::size_t components =
+        std::min({own.most_components, own.most_cells / (columns * columns),
+                  rows / (own.rows_per_column * (columns + 1))});
+    if (components == 0) return std::nullopt;
     parallel_for(training.size(), 1, context_, [&](std::size_t fold, std::size_t) {
-      const detectors::MixtureOptions options{
-          .components = std::min(components, own.most_components),
-          .least_share = 0,
-          .fixed_ridge = {},
-          .starts = 1,
-          .most_steps = own.steps,
-          .seed = seed_for(member.kind) + fold};
+      const detectors::MixtureOptions options{.components = components,
+                                              .least_share = 0,
+                                              .fixed_ridge = {},
+                                              .starts = 1,
+                                              .most_steps = own.steps,
+                                              .seed = seed_for(member.kind) + fold};
       member.parts[fold].model =
           detectors::GaussianMixture::fit(views_.of(member.view, training[fold]), options, context_)
               .model;

@@ -1,8 +1,8 @@
 // The members that describe the rows that are not flagged, and so catch kinds of outlier that
 // nobody has labelled.
 //
-// Three take the broad view, which outliers in the table cannot spoil. Three look at a row's
-// nearest neighbours, which sees far more, but only among rows that are known to be normal.
+// Three take the broad view, which outliers in the table cannot spoil. Two look at a row's
+// own surroundings, which sees far more, but only among rows that are known to be normal.
 #pragma once
 
 #include "outskirts/ensemble/member.hpp"

@@ -15,10 +15,7 @@ namespace outskirts::ensemble {
 class Fitting {
  public:
   Fitting(const Table& table, const EnsembleOptions& options, Context& context)
-      : table_(table),
-        options_(options),
-        context_(context),
-        pool_(table, options.pool, options.seed, context) {}
+      : table_(table), options_(options), context_(context), pool_(table, options, context) {}
 
   EnsembleFit run() {
     const Values held_out = fit_pool();

@@ -43,8 +43,6 @@ const char* name_of(MemberKind kind) {
       return "mahalanobis";
     case MemberKind::kNeighbours:
       return "neighbours";
-    case MemberKind::kRankNeighbours:
-      return "rank_neighbours";
     case MemberKind::kMixture:
       return "mixture";
     case MemberKind::kChecks:

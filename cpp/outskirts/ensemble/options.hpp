@@ -28,7 +28,6 @@ enum class MemberKind {
   kDistance,
   kMahalanobis,
   kNeighbours,
-  kRankNeighbours,
   kMixture,
   kChecks,
 };
@@ -51,9 +50,9 @@ struct Describer {
 };
 
 struct PoolOptions {
-  // The members learn from a sample that takes no notice of labels. It holds this many cells,
-  // within these numbers of rows.
-  std::size_t cells = 1 << 21, least_rows = 4096, most_rows = 32'768;
+  // The members learn from a sample that takes no notice of labels. It holds this many encoded
+  // cells, within these numbers of rows.
+  std::size_t cells = 1 << 22, least_rows = 4096, most_rows = 32'768;
   // Flagged rows are added up to this share of that limit, and so are cleared ones.
   double labelled_share = 0.25;
   // The boosted trees take one byte for a cell, and learn from this many times as many rows.
@@ -120,7 +119,7 @@ struct MixtureMemberOptions {
   std::size_t most_components = 8;
   std::size_t rows_per_column = 4;  // that a component needs
   std::size_t most_rows = 4096, steps = 8;
-  std::size_t most_columns = 64;  // wider tables do without the mixture
+  std::size_t most_cells = 8192;  // in all its covariances; over 90 columns, there is no mixture
 };
 
 // How the weights follow the labels.
@@ -221,9 +220,9 @@ struct EnsembleOptions {
       {MemberKind::kDiscriminant, 0.17, 0, 0.06},    {MemberKind::kRelevantDistance, 0.14, 0, 0},
   };
   std::vector<Describer> describers = {
-      {MemberKind::kIsolation, 0.40, 0},      {MemberKind::kDistance, 0.35, 0},
-      {MemberKind::kMahalanobis, 0.25, 0},    {MemberKind::kNeighbours, 0, 0.45},
-      {MemberKind::kRankNeighbours, 0, 0.40}, {MemberKind::kMixture, 0, 0.15},
+      {MemberKind::kIsolation, 0.40, 0},   {MemberKind::kDistance, 0.35, 0},
+      {MemberKind::kMahalanobis, 0.25, 0}, {MemberKind::kNeighbours, 0, 0.8},
+      {MemberKind::kMixture, 0, 0.2},
   };
 
   PoolOptions pool;
@@ -247,6 +246,8 @@ struct EnsembleOptions {
   forest::IsolationOptions isolation{.trees = 120, .most_rows = 96, .judges_range = false};
   neighbors::SampledDistanceOptions distance{.least_rows = 128, .most_rows = 256};
   neighbors::SampledDistanceOptions neighbours{.most_rows = 4096, .nearest = 2};
+  // A wide table has fewer neighbours, so that they hold this many cells, but at least this many.
+  std::size_t neighbour_cells = 1 << 17, least_neighbours = 512;
   MixtureMemberOptions mixture;
   // Distances count by their logarithms above these multiples of the typical one: those to the
   // bulk, and those to near neighbours, which differ far more.

@@ -6,9 +6,13 @@
 
 #include "outskirts/base/random.hpp"
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/features/column_encoder.hpp"
 
 namespace outskirts::ensemble {
 namespace {
+
+// Enough to tell how wide the table is once its categories are encoded.
+constexpr std::size_t kGlimpseRows = 512;
 
 // Draws per unit of weight, by the strongest label in a row's group.
 using Rates = std::array<double, 3>;
@@ -83,10 +87,14 @@ Indices Draw::unflagged() const {
   return indices_where(size(), [&](Index i) { return labels[i] != Label::kFlagged; });
 }
 
-Pool::Pool(const Table& table, const PoolOptions& options, std::uint64_t seed, Context& context) {
+Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& context) {
+  const PoolOptions& options = all_options.pool;
+  const std::uint64_t seed = all_options.seed;
   const Sampler sampler(table, options, seed, context);
-  const double limit =
-      std::clamp(options.cells / table.rows.columns, options.least_rows, options.most_rows);
+  const Matrix glimpse = gather(table.rows, spread_indices(table.rows.rows, kGlimpseRows));
+  const std::size_t width =
+      features::ColumnEncoder(glimpse, all_options.categorical, context).sources().size();
+  const double limit = std::clamp(options.cells / width, options.least_rows, options.most_rows);
   const Rates blind_rates = sampler.rates(limit, 0);
   const Rates rates = sampler.rates(limit, options.labelled_share * limit);
   sampler.draw({}, blind_rates, *this);

@@ -32,7 +32,7 @@ struct Draw {
 
 struct Pool : Draw {
   // Every weight must be above 0.
-  Pool(const Table& table, const PoolOptions& options, std::uint64_t seed, Context& context);
+  Pool(const Table& table, const EnsembleOptions& options, Context& context);
 
   // The first rows are a sample that took no notice of labels.
   Indices blind() const { return all_indices(blind_size); }

@@ -114,7 +114,8 @@ Viewer::Viewer(RowsView sample, const Indices& categorical, bool scale, const Vi
 }
 
 void Viewer::restore() const {
-  require(columns_.size() == sources().size() && whitening_.columns() == columns_.size(),
+  require(preparation_.encodes() && columns_.size() == sources().size() &&
+              whitening_.columns() == columns_.size(),
           "The detector's views disagree in size.");
 }
 
