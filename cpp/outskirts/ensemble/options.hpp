@@ -112,7 +112,7 @@ struct DiscriminantOptions {
 struct BoostedMemberOptions {
   forest::BoostingOptions scarce{
       .trees = 50, .learning_rate = 0.15, .most_leaves = 3, .cuts_tried = 2};
-  std::size_t plentiful_trees = 120, plentiful_leaves = 16, plentiful_cuts = 10;
+  std::size_t plentiful_trees = 170, plentiful_leaves = 16, plentiful_cuts = 10;
 };
 
 struct MixtureMemberOptions {
@@ -230,7 +230,7 @@ struct EnsembleOptions {
   LessonOptions lesson;
   // The learners' options hold for each fold.
   forest::ExtraTreesOptions deep_trees{
-      .trees = 25, .column_share = 0.5, .least_leaf_rows = 1, .bags = false};
+      .trees = 32, .column_share = 0.6, .least_leaf_rows = 1, .bags = false};
   forest::ExtraTreesOptions cleared_trees{
       .trees = 30, .column_share = 0.35, .least_leaf_rows = 2, .bags = false};
   // Unlabelled rows join the cleared ones there, at this share of the labelled rows, so that the
@@ -243,7 +243,7 @@ struct EnsembleOptions {
   neighbors::SampledDistanceOptions relevant_distance{
       .samples = 16, .most_rows = 192, .nearest = 16};
 
-  forest::IsolationOptions isolation{.trees = 120, .most_rows = 96, .judges_range = false};
+  forest::IsolationOptions isolation{.trees = 160, .most_rows = 96, .judges_range = false};
   neighbors::SampledDistanceOptions distance{.least_rows = 128, .most_rows = 256};
   neighbors::SampledDistanceOptions neighbours{.most_rows = 4096, .nearest = 2};
   // A wide table has fewer neighbours, so that they hold this many cells, but at least this many.

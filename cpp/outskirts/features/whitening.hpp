@@ -10,7 +10,7 @@
 namespace outskirts::features {
 
 struct WhiteningOptions {
-  double kept_share = 0.7;  // of the rows, the nearest, that give the covariance
+  double kept_share = 0.55;  // of the rows, the nearest, that give the covariance
   // In mean variances. It grows by columns / rows, as the covariance's sampling error does.
   double ridge = 0.02;
 };
