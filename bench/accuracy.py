@@ -43,7 +43,7 @@ MARGIN_FORMS: dict[str, Callable[[], Any]] = {
 MEMBERS = {
     **dict.fromkeys(["small_trees", "nearness", "discriminant", "relevant_distance"], DAMAGED),
     **dict.fromkeys(["deep_trees", "boosted_trees"], (*DAMAGED, "clean")),
-    **dict.fromkeys(["cleared_trees", "svdd"], (*DAMAGED, "reviewed")),
+    **dict.fromkeys(["cleared_trees", "svdd"], (*DAMAGED, "reviewed", "clean")),
     **dict.fromkeys(["isolation", "distance", "mahalanobis"], ("none",)),
     **dict.fromkeys(["neighbours", "mixture"], ("normal",)),
 }
@@ -62,8 +62,10 @@ class Board:
         self.entries[method].append((task.name, task.regime, *figures))
 
     def mean(self, method: str, regimes: Sequence[str], name: str | None = None) -> str:
-        chosen = [e[2:] for e in self.entries[method] if e[1] in regimes and name in (None, e[0])]
-        return "{:.3f} / {:.3f}".format(*np.mean(chosen, axis=0)) if chosen else ""
+        chosen = [e for e in self.entries[method] if e[1] in regimes and name in (None, e[0])]
+        if {e[1] for e in chosen} != set(regimes):
+            return ""
+        return "{:.3f} / {:.3f}".format(*np.mean([e[2:] for e in chosen], axis=0))
 
     def print_by_regime(self, title: str) -> None:
         met = {entry[1] for entries in self.entries.values() for entry in entries}

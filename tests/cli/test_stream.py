@@ -247,3 +247,11 @@ def test_mistakes_are_explained_and_overwrite_nothing(run, tmp_path, rng):
     ]:
         assert words in run(data, line, status=1)[1]
     assert files == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_an_infinite_reading_raises_an_alarm_and_blinds_nothing(run):
+    extra = b"P-x,2024-03-13T08:00,Oslo,inf,20\n"
+    out, _ = run(text(LINES[:250]).encode() + extra + text(LINES[250:], None).encode())
+    alarms = [answer["outlier"] == "1" for answer in answers_in(out)]
+    usual = [answer["outlier"] == "1" for answer in answers_in(run(text(LINES))[0])]
+    assert alarms.pop(250) and alarms == usual

@@ -169,3 +169,12 @@ def test_a_note_that_the_user_put_on_a_model_does_not_spoil_its_file(tmp_path):
     model = outskirts.SVDD().fit(labelled_rows()[0])
     model.owner = object()
     assert reloaded(model, tmp_path).radius_ == model.radius_
+
+
+def test_a_version_1_detector_keeps_its_members_and_can_be_saved_again(tmp_path):
+    stored = json.loads((STORED / "Detector.json").read_text())
+    model = reloaded(outskirts.load(STORED / "Detector.osk"), tmp_path)
+    parts = model.member_scores(stored["rows"])
+    assert {"small_trees", "svdd", "novelty_lift"} < parts.keys()
+    np.testing.assert_allclose(sum(parts.values()), model.outlier_score(stored["rows"]))
+    np.testing.assert_allclose(model.p_value(stored["rows"]), stored["answers"]["p_values"])

@@ -126,8 +126,8 @@ Described fit_describers(const Views& views, const Pool& pool, ValueSpan influen
   Progress progress(context, "describing the rows", options.describers.size());
   const Describing describing(views, pool, influences, options, context);
   // Unlike the other members, this one does not depend on which rows are flagged.
-  Described described{
-      {}, review_bias(pool, describing.fit(MemberKind::kMahalanobis)->scores, options.weighing)};
+  FittedMember lengths = *describing.fit(MemberKind::kMahalanobis);
+  Described described{{}, review_bias(pool, lengths.scores, options.weighing)};
   const double trust = trust_as_normal(pool, described.bias, options.weighing);
   for (const Describer& describer : options.describers) {
     progress.advance();
@@ -137,6 +137,10 @@ Described fit_describers(const Views& views, const Pool& pool, ValueSpan influen
       fitted->member.weight = weight;
       described.members.push_back(std::move(*fitted));
     }
+  }
+  if (described.members.empty()) {
+    lengths.member.weight = 1;
+    described.members.push_back(std::move(lengths));
   }
   return described;
 }

@@ -73,7 +73,7 @@ struct ViewOptions {
 };
 
 // The small trees are grown first in each fold. Their out-of-bag votes say which labels to doubt,
-// and their gains which columns matter, for the SVDD, the nearness and the discriminant.
+// and their gains which columns matter, for the learners that are no trees.
 struct LessonOptions {
   forest::ExtraTreesOptions small_trees{.trees = 64, .column_share = 0.4, .least_leaf_rows = 10};
   double most_leaf_share = 0.05;  // of the rows: it lowers least_leaf_rows in small tables
@@ -187,9 +187,10 @@ struct ClearingOptions {
 struct RuleOptions {
   // The share of the false alarms that is spent on unusual rows which resemble no flagged one. It
   // is small unless the flagged rows can spare it, or could be random.
-  double unusual = 0.012, unusual_if_spared = 0.1, unusual_if_random = 0.3;
-  // Flagged rows spare it as far as those above the second surprise also pass the first.
-  double sparing_surprise = 10, lost_surprise = 3;
+  double unusual = 0.012, unusual_if_spared = 0.95, unusual_if_random = 0.3;
+  // Of the flagged rows above the second surprise, some share also passes the first. They spare it
+  // as far as that share to this power.
+  double sparing_surprise = 10, lost_surprise = 3, sparing_power = 12;
   // The prior odds of random flags. Otherwise a flagged row ranks above an unflagged one more often
   // than below it, by about this lead.
   double odds_of_random = 0.02, usual_lead = 0.6, lead_deviation = 0.25;
@@ -215,8 +216,8 @@ struct EnsembleOptions {
 
   std::vector<Learner> learners = {
       {MemberKind::kSmallTrees, 0.18, 0, 0},         {MemberKind::kDeepTrees, 0.13, 0.72, 0},
-      {MemberKind::kClearedTrees, 0.08, 0.08, 0.82}, {MemberKind::kBoostedTrees, 0.12, 0.20, 0.05},
-      {MemberKind::kSvdd, 0.03, 0, 0.07, true},      {MemberKind::kNearness, 0.15, 0, 0},
+      {MemberKind::kClearedTrees, 0.08, 0.08, 0.86}, {MemberKind::kBoostedTrees, 0.12, 0.20, 0.05},
+      {MemberKind::kSvdd, 0.03, 0, 0.03, true},      {MemberKind::kNearness, 0.15, 0, 0},
       {MemberKind::kDiscriminant, 0.17, 0, 0.06},    {MemberKind::kRelevantDistance, 0.14, 0, 0},
   };
   std::vector<Describer> describers = {

@@ -80,7 +80,7 @@ double sparing_by_flags(const Pool& pool, ValueSpan surprises, const RuleOptions
     high += surprises[row] > options.lost_surprise;
     clear += surprises[row] > options.sparing_surprise;
   }
-  return square(clear / (high + 1));
+  return std::pow(clear / (high + 1), options.sparing_power);
 }
 
 double trust_as_normal(const Pool& pool, double bias, const WeighingOptions& options) {
@@ -102,6 +102,8 @@ void learn_weights(std::vector<FittedMember>& members, const Pool& pool, double 
     prior[m] = members[m].member.weight;
     for (std::size_t row = 0; row < rows.rows; ++row) rows[row][m] = members[m].scores[row];
   }
+  const double prior_total = sum(prior);
+  for (double& share : prior) share /= prior_total;
   for (Index row : pool.labelled(Label::kNone)) weights[row] *= square(square(1 - bias));
   const Indices flagged = pool.labelled(Label::kFlagged);
   const Moments moments = moments_of(rows, weights, context);

@@ -16,26 +16,25 @@ constexpr float kLeafThreshold = std::numeric_limits<float>::infinity();
 constexpr double kNarrowLimit = 1e30;
 // Leaf values are multiples of this, so their sums are exact in any order.
 constexpr double kValueStep = 0x1p-16;
-constexpr std::size_t kTreesAtOnce = 10;
+constexpr std::size_t kTreesAtOnce = 11;
 
 // Walks several trees in step and without branches, so that their memory reads overlap.
-template <std::size_t kCount>
-double sum_leaves(const Nodes& nodes, const Index* roots, const float* row) {
+double sum_leaves(const Nodes& nodes, IndexSpan roots, const float* row) {
   const float* thresholds = nodes.thresholds.data();
   const Index *columns = nodes.columns.data(), *children = nodes.children.data();
-  Index at[kCount];
-  std::copy_n(roots, kCount, at);
+  Index at[kTreesAtOnce];
+  for (std::size_t t = 0; t < kTreesAtOnce; ++t) at[t] = roots[std::min(t, roots.size() - 1)];
   // Children come after their parents, so the positions' sum stops rising at the leaves.
   for (std::size_t before = 1, after = 0; before != after;) {
     before = std::exchange(after, 0);
 #pragma GCC unroll 16
-    for (std::size_t t = 0; t < kCount; ++t) {
+    for (std::size_t t = 0; t < kTreesAtOnce; ++t) {
       at[t] = children[at[t]] + (row[columns[at[t]]] > thresholds[at[t]]);
       after += at[t];
     }
   }
   double total = 0;
-  for (Index leaf : at) total += nodes.values[leaf];
+  for (std::size_t t = 0; t < roots.size(); ++t) total += nodes.values[at[t]];
   return total;
 }
 
@@ -74,11 +73,16 @@ NarrowRows Narrowing::apply(RowsView rows) const {
 
 void Narrowing::apply(RowsView rows, float* out, std::size_t row_step,
                       std::size_t column_step) const {
+  const double *origin = origin_.data(), *factors = factors_.data();
+  const std::size_t count = columns();
   for (std::size_t row = 0; row < rows.rows; ++row) {
-    for (std::size_t c = 0; c < columns(); ++c) {
-      const double cell = (rows[row][c] - origin_[c]) * factors_[c];
-      out[row * row_step + c * column_step] =
-          static_cast<float>(std::max(-kNarrowLimit, std::min(cell, kNarrowLimit)));
+    const double* cells = rows[row];
+    for (std::size_t c = 0; c < count; ++c) {
+      // In this form the compiler uses vectors, and no branch.
+      double cell = (cells[c] - origin[c]) * factors[c];
+      cell = cell < kNarrowLimit ? cell : kNarrowLimit;
+      cell = cell > -kNarrowLimit ? cell : -kNarrowLimit;
+      out[row * row_step + c * column_step] = static_cast<float>(cell);
     }
   }
 }
@@ -142,12 +146,11 @@ void Trees::restore() {
 // A few trees stay in the cache while all the rows pass through them.
 void Trees::add_by_walking(RowsView rows, double* totals) const {
   const NarrowRows narrow = narrowing_.apply(rows);
-  for (std::size_t tree = 0; tree < roots_.size();) {
-    const bool many = tree + kTreesAtOnce <= roots_.size();
-    const auto walk = many ? sum_leaves<kTreesAtOnce> : sum_leaves<1>;
+  for (IndexSpan rest = roots_; !rest.empty();) {
+    const IndexSpan some = rest.first(std::min(rest.size(), kTreesAtOnce));
     for (std::size_t row = 0; row < rows.rows; ++row)
-      totals[row] += walk(nodes_, &roots_[tree], narrow[row]);
-    tree += many ? kTreesAtOnce : 1;
+      totals[row] += sum_leaves(nodes_, some, narrow[row]);
+    rest = rest.subspan(some.size());
   }
 }
 

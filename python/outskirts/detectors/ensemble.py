@@ -46,8 +46,8 @@ class SuspectLabels(NamedTuple):
 class Detector(OutlierDetector):
     """Uses the labels, doubts them, and still catches kinds of outlier that nobody has flagged.
 
-    It adds up forests, a margin SVDD and unsupervised members, and needs no tuning. Labels are
-    optional, and cells may be missing.
+    It weighs members that learn from flagged and cleared rows, members that describe the rest, and
+    checks of single values. It needs no tuning. Labels are optional, and cells may be missing.
 
     Parameters
     ----------
@@ -71,7 +71,7 @@ class Detector(OutlierDetector):
     relevances_ : ndarray
         Each column's share in telling the flagged rows from the others.
     outlier_scores_ : ndarray
-        The training rows' scores. Higher is more outlying.
+        The training rows' scores, each without the help of its own label or its copies.
     held_out_scores_ : ndarray
         Their out-of-sample scores, from which p-values come.
     threshold_, offset_ : float
@@ -143,7 +143,7 @@ class Detector(OutlierDetector):
         )
 
     def member_scores(self, X: Any) -> dict[str, Floats]:
-        """Each member's part of `outlier_score(X)`; the parts add up to it."""
+        """The part of `outlier_score(X)` from each member in use; the parts add up to it."""
         pipeline, rows = self._encoded(X)
         scaled = pipeline.detector.scaling.transform(rows, self._run())
         return cast(_core.ensemble.Ensemble, pipeline.detector.model).contributions(
@@ -152,9 +152,14 @@ class Detector(OutlierDetector):
 
     def _fit(self, training: Training) -> Fit:
         labels = training.flagged, training.called_normal, training.weights
-        options = training.encoder.categorical, training.scale, training.seed, [*self._without]
         model, scores, relevances = _core.ensemble.fit(
-            training.given, *labels, *options, training.run
+            training.given,
+            *labels,
+            training.encoder.categorical,
+            training.scale,
+            training.seed,
+            list(self._without),
+            training.run,
         )
         proba, normal_weights = _core.likelihood.audit_labels(scores, *labels, training.run)
         attributes = {

@@ -131,6 +131,8 @@ class NumberColumn(_Parsed):
         return _core.cells.NumberFormat(*notation, self.converts_units, self.reads_infinite)
 
     def one(self, cell: Any) -> float:
+        if type(cell) is float and self.bare == 1 and not self.missing and abs(cell) <= LARGEST:
+            return cell  # the commonest case, and much of the time that one row takes
         if type(cell) not in NUMBER_TYPES:
             return super().one(cell)
         try:

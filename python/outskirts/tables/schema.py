@@ -134,6 +134,8 @@ class Schema(Encoder):
                 self._tally(unreadable, name, 1, row[name])
                 read[name] = math.nan
             warn_of(unreadable.notes())
+        if self._keeps_cells and len(read) == self.count:
+            return np.array([[read[name] for name in self.by_name]])
         return np.array([[value for each in self.transforms for value in each.apply(read)]])
 
     def spellings(self, present: Iterable[Any]) -> dict[str, Any]:
@@ -212,6 +214,12 @@ class Schema(Encoder):
         if isinstance(row, str) or getattr(row, "ndim", 1) != 1 or hasattr(row, "columns"):
             raise ValueError("score_one takes one row: a dict, a Series or a list of cells.")
         return dict(zip(self._names_for(len(row), owner), row, strict=True))
+
+    @cached_property
+    def _keeps_cells(self) -> bool:
+        """Whether the features are the columns' values, in their order."""
+        sources = [each.sources[0] for each in self.transforms if isinstance(each, Value)]
+        return sources == list(self.by_name) and len(sources) == self.count
 
     @cached_property
     def _is_plain(self) -> bool:
