@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
-#include <utility>
 
 namespace outskirts::bindings {
 namespace {
@@ -63,9 +62,6 @@ cells::Texts texts_of(const TextArrays& arrays) {
 
 Indices indices_of(const IndexArray& array) {
   require_layout(array, 1, "Expected a 1-D array of positions.");
-  const auto fits = [](std::int64_t position) { return std::in_range<Index>(position); };
-  require(std::all_of(array.data(), array.data() + array.size(), fits),
-          "A position is negative or too large.");
   return {array.data(), array.data() + array.size()};
 }
 
