@@ -90,7 +90,7 @@ def test_equal_training_rows_share_a_score_with_their_new_copies(kind):
 def test_a_normal_rows_score_is_about_minus_the_log_of_its_p_value(labelled, rng):
     X, truth = rng.normal(size=(4000, 4)), rng.random(4000) < 0.02
     X[:, 0] = truth * labelled
-    model = Detector().fit(X, np.where(truth, -1, 1) if labelled else None)
+    model = Detector().fit(X, np.where(truth, -1, np.nan) if labelled else None)
     for share in (0.5, 0.1, 0.02):
         found = np.quantile(model.outlier_scores_[~truth], 1 - share)
         assert found == pytest.approx(-np.log(share), abs=0.5)

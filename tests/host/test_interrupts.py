@@ -96,7 +96,8 @@ def test_a_callback_cancels_at_any_stage_by_returning_false(kind):
     reports = []
     kind(progress=lambda *report: reports.append(report)).fit(X + 1, y)
     assert all(isinstance(stage, str) and 0 <= fraction <= 1 for stage, fraction in reports)
-    borders = [report for report in reports if report[1] in (0, 1)]
+    # Reports between the stages depend on the clock, and may not come again.
+    borders = [(stage, end) for stage, fraction in reports if fraction == 1 for end in (0, 1)]
     assert borders
 
     for border in set(borders):
