@@ -54,4 +54,19 @@ DistinctRows distinct_rows(RowsView rows, Context& context) {
   return distinct;
 }
 
+Values means_of_equal_rows(const DistinctRows& distinct, const std::vector<bool>& sides,
+                           ValueSpan values) {
+  const auto kind_of = [&](std::size_t row) {
+    return 2 * std::size_t{distinct.location_of[row]} + sides[row];
+  };
+  Values of_kinds(2 * distinct.first_rows.size()), means(values.size());
+  Indices counts(of_kinds.size());
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    double& mean = of_kinds[kind_of(row)];
+    mean += (values[row] - mean) / ++counts[kind_of(row)];
+  }
+  for (std::size_t row = 0; row < values.size(); ++row) means[row] = of_kinds[kind_of(row)];
+  return means;
+}
+
 }  // namespace outskirts

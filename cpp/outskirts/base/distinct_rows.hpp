@@ -13,4 +13,8 @@ struct DistinctRows {
 
 DistinctRows distinct_rows(RowsView rows, Context& context);
 
+// For each row, the mean of the `values` of the rows that equal it and are on its side.
+Values means_of_equal_rows(const DistinctRows& distinct, const std::vector<bool>& sides,
+                           ValueSpan values);
+
 }  // namespace outskirts

@@ -1,6 +1,8 @@
 // Summaries of one list of numbers.
 #pragma once
 
+#include <cmath>
+
 #include "outskirts/base/matrix.hpp"
 
 namespace outskirts {
@@ -21,6 +23,8 @@ Values without_nan(Values values);
 // Moves evenly spaced shares towards 0 and 1, where outliers are, by the arcsine law.
 double towards_tails(double share);
 
+// A value that sorts and compares as any other does.
+inline double nan_last(double value) { return std::isnan(value) ? INFINITY : value; }
 // Positions by ascending value; equal values keep their order, and NaN comes last.
 Indices ascending_order(ValueSpan values);
 // Each value's mid-rank divided by the count: in (0, 1], and equal for equal values.

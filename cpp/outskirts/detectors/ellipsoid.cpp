@@ -28,7 +28,7 @@ ColumnGrain grain_of(Values cells) {
   // The more cells tie at the median, the wider the band of values that the tie stands for.
   const double step = quantile(cells, (count - cells.size() - 1) / count / 2);
   const bool has_ties = cells.size() + 1 < count;
-  return {std::min(variance, square(1.4826 * quantile(cells, 0.5))),
+  return {std::min(variance, square(kDeviationsPerMedianGap * quantile(cells, 0.5))),
           has_ties ? std::min(variance, square(step) / 12) : 0};
 }
 

@@ -162,14 +162,7 @@ Fitted<MicroClassifier> fit_micro_classifier(RowsView rows, IndexSpan flagged,
   Values scores = validation::cross_fitted_scores(rows, options.seed, context, fit);
 
   // Copies with one label fall into different folds, yet a threshold must not split them.
-  const auto [first_rows, location_of] = distinct_rows(rows, context);
-  Values means(2 * first_rows.size()), counts(means.size());
-  for (Index row = 0; row < rows.rows; ++row) {
-    const std::size_t kind = 2 * std::size_t{location_of[row]} + is_flagged[row];
-    means[kind] += (scores[row] - means[kind]) / ++counts[kind];
-  }
-  for (Index row = 0; row < rows.rows; ++row)
-    scores[row] = means[2 * std::size_t{location_of[row]} + is_flagged[row]];
+  scores = means_of_equal_rows(distinct_rows(rows, context), is_flagged, scores);
   return {fit(all_indices(rows.rows)), std::move(scores)};
 }
 

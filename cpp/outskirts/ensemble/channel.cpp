@@ -9,11 +9,6 @@
 namespace outskirts::ensemble {
 namespace {
 
-// Knots lie at least this far apart in surprise: closer at first, where most rows are.
-constexpr double kFirstStep = 0.1, kStep = 0.7;
-// The last of them give the slope beyond.
-constexpr std::size_t kSlopeSteps = 3;
-
 // The highest score that is not among the top ones of this much weight.
 double level_below(double top, ValueSpan scores, ValueSpan weights) {
   const Indices order = ascending_order(scores);
@@ -75,12 +70,12 @@ Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& 
     if (surprise >= next && scores[row] > previous) {
       knots.push_back(scores[row]);
       surprises.push_back(surprise);
-      next = surprise + std::clamp(surprise, kFirstStep, kStep);
+      next = surprise + std::clamp(surprise, options.first_step, options.step);
     }
     previous = scores[row];
     above -= weights[row];
   }
-  const std::size_t from = knots.size() - 1 - std::min(kSlopeSteps, knots.size() - 1);
+  const std::size_t from = knots.size() - 1 - std::min(options.slope_steps, knots.size() - 1);
   const double slope =
       knots.size() > 1 ? (surprises.back() - surprises[from]) / (knots.back() - knots[from]) : 1;
   return {std::move(knots), std::move(surprises),

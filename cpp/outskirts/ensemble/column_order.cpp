@@ -11,8 +11,6 @@ namespace {
 // The ranks of this many rows tell nearly all columns apart, whatever their units.
 constexpr std::size_t kRankedRows = 64;
 
-double comparable(double cell) { return std::isnan(cell) ? INFINITY : cell; }
-
 }  // namespace
 
 ColumnOrder::ColumnOrder(RowsView sample, IndexSpan categorical)
@@ -22,7 +20,7 @@ ColumnOrder::ColumnOrder(RowsView sample, IndexSpan categorical)
   std::vector<Values> keys(sample.columns);
   for (std::size_t c = 0; c < sample.columns; ++c) {
     Values cells = column_values(sample, c, ranked);
-    std::ranges::transform(cells, cells.begin(), comparable);
+    std::ranges::transform(cells, cells.begin(), nan_last);
     keys[c] = rank_shares(cells);
     keys[c].push_back(is_category[c]);
   }
@@ -30,7 +28,7 @@ ColumnOrder::ColumnOrder(RowsView sample, IndexSpan categorical)
   std::ranges::sort(sources_, [&](Index a, Index b) {
     if (keys[a] != keys[b]) return keys[a] < keys[b];
     for (std::size_t row = 0; row < sample.rows; ++row, pacer.passed()) {
-      const double first = comparable(sample[row][a]), second = comparable(sample[row][b]);
+      const double first = nan_last(sample[row][a]), second = nan_last(sample[row][b]);
       if (first != second) return first < second;
     }
     return a < b;

@@ -11,81 +11,74 @@
 namespace outskirts::ensemble {
 namespace {
 
+// Each pool row's whitened length, without its group's influence on the whitening.
+Values held_out_lengths(const Views& views, const Pool& pool, ValueSpan influences) {
+  Values of_groups(pool.size()), lengths(pool.size());
+  for (std::size_t i = 0; i < influences.size(); ++i) of_groups[pool.groups[i]] += influences[i];
+  const Matrix rows = views.of(View::kWhitened);
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    lengths[i] = features::whitened_length({rows[i], rows.columns}, of_groups[pool.groups[i]]);
+  }
+  return lengths;
+}
+
 class Describing {
  public:
-  Describing(const Views& views, const Pool& pool, ValueSpan influences,
+  Describing(const Views& views, const Pool& pool, const Values& lengths,
              const EnsembleOptions& options, Context& context)
-      : views_(views), pool_(pool), influences_(influences), options_(options), context_(context) {}
+      : views_(views), pool_(pool), lengths_(lengths), options_(options), context_(context) {}
 
   // Nothing, if the member does not suit the table.
-  std::optional<FittedMember> fit(MemberKind kind) const {
-    const Indices cleared = pool_.labelled(Label::kCleared);
-    switch (kind) {
+  std::optional<FittedMember> fit(const Design& design) const {
+    switch (design.kind) {
       case MemberKind::kIsolation:
-        return isolation();
+        return isolation(design);
       case MemberKind::kDistance:
-        return distance(kind, View::kCompressed, Shape::kBroadDistance, pool_.presumed_normal(),
-                        options_.distance);
+        return distance(design, pool_.presumed_normal(), options_.distance);
       case MemberKind::kMahalanobis:
-        return mahalanobis();
+        return member_of(design, Length(), lengths_);
       case MemberKind::kNeighbours:
-        return neighbours(cleared);
+        return neighbours(design);
       default:
-        require(kind == MemberKind::kMixture, "That member is no describer.");
-        return mixture(cleared);
+        require(design.kind == MemberKind::kMixture, "That member is no describer.");
+        return mixture(design);
     }
   }
 
  private:
-  std::uint64_t seed_for(MemberKind kind) const {
-    return Random(options_.seed, static_cast<std::uint64_t>(kind)).bits();
+  FittedMember member_of(const Design& design, Model model, Values scores) const {
+    return {{design, {{std::move(model)}}}, std::move(scores), pool_, options_};
   }
 
-  FittedMember isolation() const {
-    const View view = View::kRanksAndWhitened;
+  FittedMember isolation(const Design& design) const {
     forest::IsolationOptions options = options_.isolation;
-    options.seed = seed_for(MemberKind::kIsolation);
-    auto [model, scores] = forest::IsolationForest::fit(views_.of(view), pool_.presumed_normal(),
-                                                        pool_.groups, options, context_);
-    return {
-        {MemberKind::kIsolation, view, {{std::move(model)}}}, std::move(scores), pool_, options_};
+    options.seed = seed_for(design.kind, options_.seed);
+    auto [model, scores] = forest::IsolationForest::fit(
+        views_.of(design.view), pool_.presumed_normal(), pool_.groups, options, context_);
+    return member_of(design, std::move(model), std::move(scores));
   }
 
-  FittedMember distance(MemberKind kind, View view, Shape shape, IndexSpan usable,
+  FittedMember distance(const Design& design, IndexSpan usable,
                         const neighbors::SampledDistanceOptions& options) const {
-    auto [model, scores] = neighbors::SampledDistance::fit(views_.of(view), usable, pool_.groups,
-                                                           options, seed_for(kind), context_);
-    return {{kind, view, {{std::move(model)}}, shape}, std::move(scores), pool_, options_};
+    auto [model, scores] =
+        neighbors::SampledDistance::fit(views_.of(design.view), usable, pool_.groups, options,
+                                        seed_for(design.kind, options_.seed), context_);
+    return member_of(design, std::move(model), std::move(scores));
   }
 
-  FittedMember neighbours(const Indices& cleared) const {
-    const View view = View::kCompressedAndRanks;
+  FittedMember neighbours(const Design& design) const {
     neighbors::SampledDistanceOptions options = options_.neighbours;
-    options.most_rows = std::clamp(options_.neighbour_cells / views_.of(view, {}).columns,
+    options.most_rows = std::clamp(options_.neighbour_cells / views_.of(design.view, {}).columns,
                                    options_.least_neighbours, options.most_rows);
-    return distance(MemberKind::kNeighbours, view, Shape::kFineDistance, cleared, options);
+    return distance(design, pool_.labelled(Label::kCleared), options);
   }
 
-  FittedMember mahalanobis() const {
-    Values of_groups(pool_.size()), lengths(pool_.size());
-    for (std::size_t i = 0; i < influences_.size(); ++i)
-      of_groups[pool_.groups[i]] += influences_[i];
-    const Matrix rows = views_.of(View::kWhitened);
-    for (std::size_t i = 0; i < rows.rows; ++i) {
-      lengths[i] = features::whitened_length({rows[i], rows.columns}, of_groups[pool_.groups[i]]);
-    }
-    return {{MemberKind::kMahalanobis, View::kWhitened, {{Length()}}, Shape::kBroadDistance},
-            std::move(lengths),
-            pool_,
-            options_};
-  }
-
-  std::optional<FittedMember> mixture(const Indices& cleared) const {
+  std::optional<FittedMember> mixture(const Design& design) const {
     const MixtureMemberOptions& own = options_.mixture;
-    Member member{MemberKind::kMixture, View::kCompressed, std::vector<Part>(pool_.fold_count),
-                  Shape::kFineDistance};
-    const Indices drawn =
-        gather(cleared, Random(seed_for(member.kind)).sample(cleared.size(), own.most_rows));
+    Member member{design, std::vector<Part>(pool_.fold_count)};
+    const std::uint64_t seed = seed_for(design.kind, options_.seed);
+    const Indices cleared = pool_.labelled(Label::kCleared);
+    const Indices drawn = gather(cleared, Random(seed).sample(cleared.size(), own.most_rows));
     std::vector<Indices> training(pool_.fold_count);
     for (std::size_t fold = 0; fold < training.size(); ++fold) {
       std::ranges::copy_if(drawn, std::back_inserter(training[fold]),
@@ -103,7 +96,7 @@ class Describing {
                                               .fixed_ridge = {},
                                               .starts = 1,
                                               .most_steps = own.steps,
-                                              .seed = seed_for(member.kind) + fold};
+                                              .seed = seed + fold};
       member.parts[fold].model =
           detectors::GaussianMixture::fit(views_.of(member.view, training[fold]), options, context_)
               .model;
@@ -114,7 +107,7 @@ class Describing {
 
   const Views& views_;
   const Pool& pool_;
-  ValueSpan influences_;
+  const Values& lengths_;
   const EnsembleOptions& options_;
   Context& context_;
 };
@@ -124,24 +117,21 @@ class Describing {
 Described fit_describers(const Views& views, const Pool& pool, ValueSpan influences,
                          const EnsembleOptions& options, Context& context) {
   Progress progress(context, "describing the rows", options.describers.size());
-  const Describing describing(views, pool, influences, options, context);
-  // Unlike the other members, this one does not depend on which rows are flagged.
-  FittedMember lengths = *describing.fit(MemberKind::kMahalanobis);
-  Described described{{}, review_bias(pool, lengths.scores, options.weighing)};
+  // Unlike the other members' scores, these do not depend on which rows are flagged.
+  const Values lengths = held_out_lengths(views, pool, influences);
+  const Describing describing(views, pool, lengths, options, context);
+  Described described{{}, review_bias(pool, lengths, options.weighing)};
   const double trust = trust_as_normal(pool, described.bias, options.weighing);
   for (const Describer& describer : options.describers) {
     progress.advance();
     const double weight = std::lerp(describer.mixed, describer.normal, trust);
     if (weight < options.weighing.least_weight) continue;
-    if (std::optional<FittedMember> fitted = describing.fit(describer.kind)) {
+    if (std::optional<FittedMember> fitted = describing.fit(describer)) {
       fitted->member.weight = weight;
       described.members.push_back(std::move(*fitted));
     }
   }
-  if (described.members.empty()) {
-    lengths.member.weight = 1;
-    described.members.push_back(std::move(lengths));
-  }
+  require(!described.members.empty(), "No describer in the list suits these rows and labels.");
   return described;
 }
 

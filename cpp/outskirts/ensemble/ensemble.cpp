@@ -35,21 +35,22 @@ Values Ensemble::combined(const Surprises& surprises) const {
   return scores;
 }
 
-Values Ensemble::totals(RowsView rows, HeldOut fold, Context& context) const {
+Ensemble::Judgement Ensemble::judge(RowsView rows, HeldOut fold, Context& context) const {
   const Views views = look_at(rows, context);
-  Surprises surprises;
+  Judgement found;
   for (const Channel& channel : channels_) {
-    surprises.push_back(
-        channel.surprises(views, channel.member_scores(views, fold, context), context));
+    found.members.push_back(channel.member_scores(views, fold, context));
+    found.surprises.push_back(channel.surprises(views, found.members.back(), context));
   }
-  return combined(surprises);
+  found.totals = combined(found.surprises);
+  return found;
 }
 
 Values Ensemble::score_rows(RowsView rows, Context& context) const {
   Values scores(rows.rows);
   Progress progress(context, "scoring", rows.rows);
   parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
-    std::ranges::copy(totals(rows.slice(begin, end), std::nullopt, context), &scores[begin]);
+    std::ranges::copy(judge(rows.slice(begin, end), std::nullopt, context).totals, &scores[begin]);
     progress.advance(end - begin);
   });
   return scores;
@@ -65,14 +66,7 @@ std::vector<std::pair<std::string, Values>> Ensemble::contributions(RowsView row
       parts.emplace_back(name_of(member.kind), rows.rows);
   }
   parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
-    const Views views = look_at(rows.slice(begin, end), context);
-    std::vector<MemberScores> scores;
-    Surprises surprises;
-    for (const Channel& channel : channels_) {
-      scores.push_back(channel.member_scores(views, std::nullopt, context));
-      surprises.push_back(channel.surprises(views, scores.back(), context));
-    }
-    const Values total = combined(surprises);
+    auto [scores, surprises, total] = judge(rows.slice(begin, end), std::nullopt, context);
     auto part = parts.begin();
     for (std::size_t c = 0; c < channels_.size(); ++c) {
       const Channel& channel = channels_[c];

@@ -39,10 +39,15 @@ class Ensemble : public Scorer {
   friend class Fitting;
   // One list per channel.
   using Surprises = std::vector<Values>;
+  struct Judgement {
+    std::vector<MemberScores> members;
+    Surprises surprises;
+    Values totals;
+  };
 
   Values score_rows(RowsView rows, Context& context) const override;
   Views look_at(RowsView rows, Context& context) const;
-  Values totals(RowsView rows, HeldOut fold, Context& context) const;
+  Judgement judge(RowsView rows, HeldOut fold, Context& context) const;
   Values combined(const Surprises& surprises) const;
 
   ColumnOrder order_;

@@ -117,7 +117,7 @@ class Fitting {
   }
 
   void add_checks(Fitted<Checks> checks) {
-    Member member{MemberKind::kChecks, View::kGiven, {{std::move(checks.model)}}};
+    Member member{{MemberKind::kChecks, View::kGiven}, {{std::move(checks.model)}}};
     member.weight = 1;
     const Values others = model_.combined(surprises_);
     const RuleOptions& rule = options_.rule;
@@ -145,7 +145,8 @@ class Fitting {
       parallel_for(rows.size(), kBlockRows, context_, [&](std::size_t begin, std::size_t end) {
         const IndexSpan block = IndexSpan(rows).subspan(begin, end - begin);
         const Values found =
-            model_.totals(gather(table_.rows, block), fold == unseen ? HeldOut() : fold, context_);
+            model_.judge(gather(table_.rows, block), fold == unseen ? HeldOut() : fold, context_)
+                .totals;
         for (std::size_t i = 0; i < block.size(); ++i) scores[block[i]] = found[i];
         progress.advance(block.size());
       });

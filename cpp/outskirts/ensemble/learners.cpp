@@ -28,13 +28,13 @@ class Teacher {
         context_(context) {
     for_each_fold([&](std::size_t fold) {
       lessons[fold] = Lesson(views, pool, fold, options.lesson,
-                             seed_for(MemberKind::kSmallTrees, fold), context);
+                             seed_for(MemberKind::kSmallTrees, options.seed, fold), context);
     });
   }
 
-  FittedMember teach(MemberKind kind) {
-    Member member = untaught(kind);
-    if (kind == MemberKind::kBoostedTrees) bin_rows(member.view);
+  FittedMember teach(const Design& design) {
+    Member member{design, std::vector<Part>(pool_.fold_count)};
+    if (member.kind == MemberKind::kBoostedTrees) bin_rows(member.view);
     for_each_fold([&](std::size_t fold) {
       if (lessons[fold].has_both_kinds()) member.parts[fold] = part(member, fold);
     });
@@ -52,26 +52,9 @@ class Teacher {
     parallel_for(pool_.fold_count, 1, context_, [&](std::size_t fold, std::size_t) { task(fold); });
   }
 
-  std::uint64_t seed_for(MemberKind kind, std::size_t fold) const {
-    return Random(options_.seed + fold, static_cast<std::uint64_t>(kind)).bits();
-  }
-
-  Member untaught(MemberKind kind) const {
-    Member member{kind, View::kRanksAndWhitened, std::vector<Part>(pool_.fold_count)};
-    if (kind == MemberKind::kDeepTrees || kind == MemberKind::kRelevantDistance)
-      member.view = View::kCompressed;
-    if (kind == MemberKind::kSvdd || kind == MemberKind::kNearness ||
-        kind == MemberKind::kDiscriminant) {
-      member.view = View::kRanks;
-    }
-    if (kind == MemberKind::kSvdd) member.shape = Shape::kHinge;
-    if (kind == MemberKind::kRelevantDistance) member.shape = Shape::kFineDistance;
-    return member;
-  }
-
   Part part(const Member& member, std::size_t fold) const {
     const Lesson& lesson = lessons[fold];
-    const std::uint64_t seed = seed_for(member.kind, fold);
+    const std::uint64_t seed = seed_for(member.kind, options_.seed, fold);
     switch (member.kind) {
       case MemberKind::kSmallTrees:
         return {lesson.small_trees};
@@ -206,7 +189,7 @@ Learned fit_learners(const Views& views, const Pool& pool, const TableViewer& lo
   Progress progress(context, "learning from the labels", options.learners.size() + 1);
   const WeighingOptions& weighing = options.weighing;
   Teacher teacher(views, pool, look_at, options, context);
-  const FittedMember small_trees = teacher.teach(MemberKind::kSmallTrees);
+  const FittedMember small_trees = teacher.teach(LessonOptions::kDesign);
   const double precision = precision_of_flags(pool, small_trees.scores);
   const double flags = pool.count_of(Label::kFlagged), good_flags = flags * square(precision);
   teacher.plenty = good_flags / (good_flags + weighing.plentiful_flags);
@@ -222,7 +205,7 @@ Learned fit_learners(const Views& views, const Pool& pool, const TableViewer& lo
     if (weight < weighing.least_weight && !learner.is_kept) continue;
     is_kept.push_back(learner.is_kept);
     const bool is_taught = learner.kind == MemberKind::kSmallTrees;
-    learned.members.push_back(is_taught ? small_trees : teacher.teach(learner.kind));
+    learned.members.push_back(is_taught ? small_trees : teacher.teach(learner));
     learned.members.back().member.weight = weight;
   }
   learn_weights(learned.members, pool, bias, weighing, context);

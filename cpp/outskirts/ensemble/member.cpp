@@ -17,40 +17,6 @@ bool is_distance(Shape shape) {
 
 }  // namespace
 
-const char* name_of(MemberKind kind) {
-  switch (kind) {
-    case MemberKind::kSmallTrees:
-      return "small_trees";
-    case MemberKind::kDeepTrees:
-      return "deep_trees";
-    case MemberKind::kClearedTrees:
-      return "cleared_trees";
-    case MemberKind::kBoostedTrees:
-      return "boosted_trees";
-    case MemberKind::kSvdd:
-      return "svdd";
-    case MemberKind::kNearness:
-      return "nearness";
-    case MemberKind::kDiscriminant:
-      return "discriminant";
-    case MemberKind::kRelevantDistance:
-      return "relevant_distance";
-    case MemberKind::kIsolation:
-      return "isolation";
-    case MemberKind::kDistance:
-      return "distance";
-    case MemberKind::kMahalanobis:
-      return "mahalanobis";
-    case MemberKind::kNeighbours:
-      return "neighbours";
-    case MemberKind::kMixture:
-      return "mixture";
-    case MemberKind::kChecks:
-      return "checks";
-  }
-  throw InvalidInput("The detector has a member of an unknown kind.");
-}
-
 Matrix Focus::apply(RowsView rows) const {
   require(factors.size() == columns.size() && std::ranges::max(columns) < rows.columns,
           "A member looks at columns that its view lacks.");

@@ -13,8 +13,6 @@
 
 namespace outskirts::ensemble {
 
-const char* name_of(MemberKind kind);
-
 // Chosen columns of a view, each with a factor. With none chosen, the view stays as it is.
 struct Focus {
   Indices columns;
@@ -72,15 +70,6 @@ struct Part {
   }
 };
 
-// How a member's scores are bent before they are averaged with others.
-enum class Shape {
-  kStraight,
-  kBroadDistance,  // these two turn logarithmic, so that one long distance does not outvote the
-                   // rest
-  kFineDistance,
-  kHinge,  // levels off below the mean, where a margin keeps falling but means nothing
-};
-
 // Always above 0: close to the score far above it, and close to 0 far below.
 inline double hinged(double score) {
   const double reach = std::abs(score) + std::sqrt(square(score) + 2);
@@ -90,12 +79,9 @@ inline double hinged(double score) {
 // A training row's fold. New rows have none.
 using HeldOut = std::optional<std::size_t>;
 
-struct Member {
-  MemberKind kind;
-  View view;
+struct Member : Design {
   // One for each fold, fitted without it; or a single one.
   std::vector<Part> parts;
-  Shape shape = Shape::kStraight;
   Standard before = {}, after = {};  // on either side of the shape
   double weight = 0;
 

@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "outskirts/ensemble/design.hpp"
 #include "outskirts/features/whitening.hpp"
 #include "outskirts/forest/boosted_trees.hpp"
 #include "outskirts/forest/extra_trees.hpp"
@@ -14,28 +15,9 @@
 
 namespace outskirts::ensemble {
 
-// Saved models hold these numbers, so new kinds go last.
-enum class MemberKind {
-  kSmallTrees,
-  kDeepTrees,
-  kClearedTrees,
-  kBoostedTrees,
-  kSvdd,
-  kNearness,
-  kDiscriminant,
-  kRelevantDistance,
-  kIsolation,
-  kDistance,
-  kMahalanobis,
-  kNeighbours,
-  kMixture,
-  kChecks,
-};
-
 // A member that learns from the labels, and its weight under three kinds of labelling. Real
 // labels lie between them.
-struct Learner {
-  MemberKind kind;
+struct Learner : Design {
   double noisy;          // few flags, or many wrong or missing ones
   double clean;          // many flags, which the rows' cells explain almost fully
   double reviewed;       // verdicts on the top of some ranking
@@ -43,8 +25,7 @@ struct Learner {
 };
 
 // A member that describes the rows that are not flagged, and its weight under two conditions.
-struct Describer {
-  MemberKind kind;
+struct Describer : Design {
   double mixed;   // outliers may hide among those rows
   double normal;  // they are known to be normal
 };
@@ -75,6 +56,7 @@ struct ViewOptions {
 // The small trees are grown first in each fold. Their out-of-bag votes say which labels to doubt,
 // and their gains which columns matter, for the learners that are no trees.
 struct LessonOptions {
+  static constexpr Design kDesign{MemberKind::kSmallTrees, View::kRanksAndWhitened};
   forest::ExtraTreesOptions small_trees{.trees = 64, .column_share = 0.4, .least_leaf_rows = 10};
   double most_leaf_share = 0.05;  // of the rows: it lowers least_leaf_rows in small tables
   // A tree has the square root of the flags as leaves, within these bounds.
@@ -135,6 +117,11 @@ struct WeighingOptions {
   // How far the out-of-sample scores are expected to move a learner's weight, with many flags, and
   // the flags at which that is halved. A few flags of one kind would favour what learns them best.
   double latitude = 0.22, halving_flags = 250;
+  // Flags that hardly follow the scores must not make every weighing seem as good, so they are
+  // taken to rise with them at least this steeply.
+  double least_slope = 0.05;
+  // There an unlabelled row counts as far as the labels come from no review, to this power.
+  double unreviewed_power = 4;
   // Cleared rows are known to be normal if they are this share of the rows, with no flags. Flags
   // show that the source has outliers, and this many of them halve that trust.
   double normal_share = 0.5, flags_that_halve = 3;
@@ -207,6 +194,10 @@ struct RuleOptions {
   // times as steeply as it came, since a light tail ends there, and turns logarithmic after about
   // the bend, since a heavy one does not.
   double tail_rows = 4, tail_steepness = 4, tail_bend = 2.5;
+  // Below that it is interpolated between knots this far apart: closer at first, where most rows
+  // are. The slope that it came with is that of this many last steps.
+  double first_step = 0.1, step = 0.7;
+  std::size_t slope_steps = 3;
 };
 
 struct EnsembleOptions {
@@ -215,15 +206,21 @@ struct EnsembleOptions {
   std::uint64_t seed = 0;
 
   std::vector<Learner> learners = {
-      {MemberKind::kSmallTrees, 0.18, 0, 0},         {MemberKind::kDeepTrees, 0.13, 0.72, 0},
-      {MemberKind::kClearedTrees, 0.08, 0.08, 0.86}, {MemberKind::kBoostedTrees, 0.12, 0.20, 0.05},
-      {MemberKind::kSvdd, 0.03, 0, 0.03, true},      {MemberKind::kNearness, 0.15, 0, 0},
-      {MemberKind::kDiscriminant, 0.17, 0, 0.06},    {MemberKind::kRelevantDistance, 0.14, 0, 0},
+      {LessonOptions::kDesign, 0.18, 0, 0},
+      {{MemberKind::kDeepTrees, View::kCompressed}, 0.13, 0.72, 0},
+      {{MemberKind::kClearedTrees, View::kRanksAndWhitened}, 0.08, 0.08, 0.86},
+      {{MemberKind::kBoostedTrees, View::kRanksAndWhitened}, 0.12, 0.20, 0.05},
+      {{MemberKind::kSvdd, View::kRanks, Shape::kHinge}, 0.03, 0, 0.03, true},
+      {{MemberKind::kNearness, View::kRanks}, 0.15, 0, 0},
+      {{MemberKind::kDiscriminant, View::kRanks}, 0.17, 0, 0.06},
+      {{MemberKind::kRelevantDistance, View::kCompressed, Shape::kFineDistance}, 0.14, 0, 0},
   };
   std::vector<Describer> describers = {
-      {MemberKind::kIsolation, 0.40, 0},   {MemberKind::kDistance, 0.35, 0},
-      {MemberKind::kMahalanobis, 0.25, 0}, {MemberKind::kNeighbours, 0, 0.8},
-      {MemberKind::kMixture, 0, 0.2},
+      {{MemberKind::kIsolation, View::kRanksAndWhitened}, 0.40, 0},
+      {{MemberKind::kDistance, View::kCompressed, Shape::kBroadDistance}, 0.35, 0},
+      {{MemberKind::kMahalanobis, View::kWhitened, Shape::kBroadDistance}, 0.25, 0},
+      {{MemberKind::kNeighbours, View::kCompressedAndRanks, Shape::kFineDistance}, 0, 0.8},
+      {{MemberKind::kMixture, View::kCompressed, Shape::kFineDistance}, 0, 0.2},
   };
 
   PoolOptions pool;

@@ -7,15 +7,6 @@
 
 namespace outskirts::ensemble {
 
-enum class View {
-  kGiven,       // blanks and category codes as they came
-  kCompressed,  // encoded and standardised, with heavy tails drawn in
-  kRanks,       // spaced as the values of a normal distribution are
-  kWhitened,    // the compressed columns, with their correlations undone
-  kCompressedAndRanks,
-  kRanksAndWhitened,  // with which trees can also cut across correlations
-};
-
 class Views {
  public:
   std::size_t rows() const { return given_.rows; }

@@ -10,8 +10,6 @@ namespace outskirts::ensemble {
 namespace {
 
 constexpr std::size_t kSweeps = 200;
-// Flags that hardly follow the scores must not make every weighing seem as good.
-constexpr double kLeastSlope = 0.05;
 
 // How much more often a row of `these` ranks above one of `those` than below it.
 double lead_of(IndexSpan these, IndexSpan those, ValueSpan scores) {
@@ -104,7 +102,8 @@ void learn_weights(std::vector<FittedMember>& members, const Pool& pool, double 
   }
   const double prior_total = sum(prior);
   for (double& share : prior) share /= prior_total;
-  for (Index row : pool.labelled(Label::kNone)) weights[row] *= square(square(1 - bias));
+  for (Index row : pool.labelled(Label::kNone))
+    weights[row] *= std::pow(1 - bias, options.unreviewed_power);
   const Indices flagged = pool.labelled(Label::kFlagged);
   const Moments moments = moments_of(rows, weights, context);
   const Matrix& covariance = moments.covariance;
@@ -119,7 +118,8 @@ void learn_weights(std::vector<FittedMember>& members, const Pool& pool, double 
   const double evidence = flags * (1 - sum(gather(weights, flagged)) / moments.weight);
   if (!(variance > 1e-6 && evidence > 0)) return;
 
-  const double slope = std::max(dot(lifts.data(), prior.data(), count) / variance, kLeastSlope);
+  const double slope =
+      std::max(dot(lifts.data(), prior.data(), count) / variance, options.least_slope);
   const double ridge = 1 / (evidence * square(latitude * std::min(slope, 1.0)));
   Values fitted(count);
   for (std::size_t step = 0; step < kSweeps * count; ++step) {

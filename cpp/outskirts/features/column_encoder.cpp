@@ -17,10 +17,6 @@ constexpr std::size_t kIndicatorBudget = 256;  // for all, but at least 4 each
 constexpr std::size_t kFewestRowsForIndicator = 3;
 constexpr std::size_t kSampleRows = 200'000;
 
-double category_of(double cell) {
-  return std::isnan(cell) ? std::numeric_limits<double>::infinity() : cell;
-}
-
 }  // namespace
 
 ColumnEncoder::Coding ColumnEncoder::numeric_coding(Values cells) {
@@ -31,7 +27,7 @@ ColumnEncoder::Coding ColumnEncoder::numeric_coding(Values cells) {
 }
 
 ColumnEncoder::Coding ColumnEncoder::categorical_coding(Values cells, std::size_t most_indicators) {
-  std::transform(cells.begin(), cells.end(), cells.begin(), category_of);
+  std::transform(cells.begin(), cells.end(), cells.begin(), nan_last);
   Coding coding;
   Values counts;
   for (Index row : ascending_order(cells)) {
@@ -105,8 +101,8 @@ Matrix ColumnEncoder::transform(RowsView rows) const {
         if (coding.indicators > 0) out[1] = std::isnan(cell);
       } else {
         const auto end = coding.categories.end();
-        auto found = std::lower_bound(coding.categories.begin(), end, category_of(cell));
-        if (found != end && *found != category_of(cell)) found = end;
+        auto found = std::lower_bound(coding.categories.begin(), end, nan_last(cell));
+        if (found != end && *found != nan_last(cell)) found = end;
         const std::size_t category = found - coding.categories.begin();
         out[coding.indicator_of[category]] = 1;
         out[0] = coding.rarities[category];

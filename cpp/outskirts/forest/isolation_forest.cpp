@@ -130,9 +130,7 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
   IsolationForest model;
   model.trees_ = Trees(narrowing, grown);
   model.typical_depth_ = expected_depth(drawn);
-  const Values below(rows.columns, -INFINITY), above(rows.columns, INFINITY);
-  const Extremes extremes =
-      options.judges_range ? extremes_of(rows, usable) : Extremes{below, below, above, above};
+  const Extremes extremes = options.judges_range ? extremes_of(rows, usable) : Extremes();
   model.low_ = extremes.lowest;
   model.high_ = extremes.highest;
   Values depths = model.trees_.out_of_bag_means(rows, grown, context);
@@ -147,7 +145,8 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
 }
 
 void IsolationForest::restore() const {
-  require(low_.size() == columns() && high_.size() == columns() && typical_depth_ >= 0,
+  require((low_.empty() || low_.size() == columns()) && high_.size() == low_.size() &&
+              typical_depth_ >= 0,
           "The isolation forest's sizes disagree.");
 }
 
@@ -161,7 +160,7 @@ Values IsolationForest::scores_from(Values depths, RowsView rows, ValueSpan low,
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t row = begin; row < end; ++row) {
                    double uncut = 1;
-                   for (std::size_t c = 0; c < columns(); ++c) {
+                   for (std::size_t c = 0; c < low.size(); ++c) {
                      const double range = high[c] - low[c];
                      const double excess = std::max(low[c] - rows[row][c], rows[row][c] - high[c]);
                      if (excess > 0) uncut = std::min(uncut, range / (range + excess));

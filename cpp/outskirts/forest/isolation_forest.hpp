@@ -41,7 +41,7 @@ class IsolationForest : public Scorer {
                      Context& context) const;
 
   Trees trees_;
-  Values low_, high_;
+  Values low_, high_;  // empty unless it judges the range
   double typical_depth_ = 1;
 };
 

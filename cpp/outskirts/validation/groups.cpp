@@ -17,8 +17,6 @@ constexpr std::size_t kSampleRows = 16'384;
 // depend on one another, so they coincide more often than that.
 constexpr double kExplainedShare = 0.05;
 
-double comparable(double cell) { return std::isnan(cell) ? INFINITY : cell; }
-
 // For each pick, the log of the chance that a row equals it, if the columns are independent.
 Values log_chances(RowsView rows, IndexSpan picks, Context& context) {
   // Sums of such multiples are exact, and so the same in any order of the columns.
@@ -27,11 +25,11 @@ Values log_chances(RowsView rows, IndexSpan picks, Context& context) {
   Values chances(picks.size());
   for (std::size_t c = 0; c < rows.columns; ++c) {
     Values cells = column_values(rows, c, sample);
-    std::ranges::transform(cells, cells.begin(), comparable);
+    std::ranges::transform(cells, cells.begin(), nan_last);
     cells = gather(cells, ascending_order(cells));
     parallel_for(picks.size(), block_for(100), context, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) {
-        const double equal = std::ranges::equal_range(cells, comparable(rows[picks[i]][c])).size();
+        const double equal = std::ranges::equal_range(cells, nan_last(rows[picks[i]][c])).size();
         chances[i] += kStep * std::round(std::log(std::max(equal, 1.0) / cells.size()) / kStep);
       }
     });
@@ -85,20 +83,27 @@ void level_equal_rows(RowsView rows, IndexSpan unflagged, const Groups& groups, 
   const DistinctRows distinct = distinct_rows(rows, context);
   const std::size_t locations = distinct.first_rows.size();
   if (locations == rows.rows) return;
-  Indices kinds = distinct.location_of, counts(2 * locations);
-  for (Index row : unflagged) kinds[row] = distinct.location_of[row] + locations;
-  Values means(2 * locations);
-  std::vector<bool> spans_groups(locations);
+  std::vector<bool> is_unflagged(rows.rows), spans_groups(locations);
+  Indices counts(locations);
+  for (Index row : unflagged) {
+    is_unflagged[row] = true;
+    ++counts[distinct.location_of[row]];
+  }
+  held_out = means_of_equal_rows(distinct, is_unflagged, held_out);
   for (std::size_t row = 0; row < rows.rows; ++row) {
-    means[kinds[row]] += (held_out[row] - means[kinds[row]]) / ++counts[kinds[row]];
     const Index location = distinct.location_of[row];
     if (groups[row] != groups[distinct.first_rows[location]]) spans_groups[location] = true;
   }
-  const Indices crowded = indices_where(
-      locations, [&](Index i) { return spans_groups[i] && counts[i + locations] >= kMany; });
+  const auto is_crowded = [&](Index location) {
+    return spans_groups[location] && counts[location] >= kMany;
+  };
+  const Indices crowded = indices_where(locations, is_crowded);
   const Values scores = model.score(gather(rows, gather(distinct.first_rows, crowded)), context);
-  for (std::size_t i = 0; i < crowded.size(); ++i) means[crowded[i] + locations] = scores[i];
-  held_out = gather(means, kinds);
+  for (Index row : unflagged) {
+    const Index location = distinct.location_of[row];
+    if (!is_crowded(location)) continue;
+    held_out[row] = scores[std::ranges::lower_bound(crowded, location) - crowded.begin()];
+  }
 }
 
 Companions::Companions(const Groups& groups) : next_(all_indices(groups.size())) {
