@@ -44,7 +44,7 @@ MEMBERS = {
     **dict.fromkeys(["small_trees", "nearness", "discriminant", "relevant_distance"], DAMAGED),
     **dict.fromkeys(["deep_trees", "boosted_trees"], (*DAMAGED, "clean")),
     **dict.fromkeys(["cleared_trees", "svdd"], (*DAMAGED, "reviewed", "clean")),
-    **dict.fromkeys(["isolation", "distance", "mahalanobis"], ("none",)),
+    **dict.fromkeys(["isolation", "distance", "local_distance"], ("none",)),
     **dict.fromkeys(["neighbours", "mixture"], ("normal",)),
 }
 PROBABILITY_EDGES = (0, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 1)
@@ -164,10 +164,14 @@ def detector(work: Iterable[Task], peers: bool, picture: Path | None) -> None:
 def ablation(work: Iterable[Task]) -> None:
     board = Board()
     for task in work:
-        for member in ["", *(name for name, regimes in MEMBERS.items() if task.regime in regimes)]:
-            model = type("Detector", (outskirts.Detector,), {"_without": (member,)})()
-            scores = model.fit(task.X, task.y).outlier_score(task.X_test)
-            board.add(f"Without {member}" if member else "All members", task, scores)
+        whole = outskirts.Detector().fit(task.X, task.y)
+        board.add("All members", task, whole.outlier_score(task.X_test))
+        # Wide tables have no mixture, so nothing could take the neighbours' place.
+        needed = "" if "mixture" in whole.member_scores(task.X[:1]) else "neighbours"
+        for member in (name for name, regimes in MEMBERS.items() if task.regime in regimes):
+            without = type("Detector", (outskirts.Detector,), {"_without": (member,)})
+            model = whole if member == needed else without().fit(task.X, task.y)
+            board.add(f"Without {member}", task, model.outlier_score(task.X_test))
     board.print_by_regime("Ablation")
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
@@ -34,6 +35,21 @@ def test_a_kind_that_nobody_flagged_is_still_caught(rng):
     fresh = rng.normal(size=(1000, 6))
     fresh[:100, 4:] -= 4
     assert roc_auc_score(np.arange(1000) < 100, model.outlier_score(fresh)) > 0.97
+
+
+@pytest.mark.parametrize(("columns", "clusters"), [(2, 2), (10, 4), (20, 6)])
+def test_rows_between_clusters_stand_out_although_they_are_central(columns, clusters, rng):
+    centres = 6 * rng.normal(size=(clusters, columns))
+    centres *= max(16 / pdist(centres).min(), 1)
+
+    def table(strays):
+        own = rng.integers(clusters, size=2000)
+        truth = np.arange(2000) < strays
+        other = np.where(truth, (own + 1) % clusters, own)
+        return (centres[own] + centres[other]) / 2 + rng.normal(size=(2000, columns)), truth
+
+    fresh, truth = table(100)
+    assert roc_auc_score(truth, Detector().fit(table(20)[0]).outlier_score(fresh)) > 0.98
 
 
 def test_a_far_cell_raises_an_alarm_in_a_column_that_the_flags_ignore(rng):

@@ -93,7 +93,7 @@ def test_the_weights_follow_the_labels(rng):
     assert leader(verdicts)[0] in ("deep_trees", "boosted_trees")
     assert leader(np.where(top, verdicts, np.nan))[0] == "cleared_trees"
     assert "svdd" in leader(verdicts)[1]
-    assert leader(None)[1] == {"isolation", "distance", "mahalanobis", "checks"}
+    assert leader(None)[1] == {"isolation", "distance", "local_distance", "checks"}
     assert leader(np.ones(3000))[1] == {"neighbours", "mixture", "checks"}
 
 

@@ -20,6 +20,19 @@ double level_below(double top, ValueSpan scores, ValueSpan weights) {
 
 }  // namespace
 
+Values soft_maxima(const std::vector<Values>& lists, ValueSpan weights, double sharpness) {
+  Values found(lists[0].size());
+  for (std::size_t row = 0; row < found.size(); ++row) {
+    double peak = -INFINITY, total = 0;
+    for (const Values& list : lists) peak = std::max(peak, list[row]);
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      total += weights[i] * std::exp(sharpness * (lists[i][row] - peak));
+    }
+    found[row] = peak + std::log(total) / sharpness;
+  }
+  return found;
+}
+
 MemberScores Channel::member_scores(const Views& views, HeldOut fold, Context& context) const {
   MemberScores scores;
   for (const Member& member : members) {
@@ -28,14 +41,21 @@ MemberScores Channel::member_scores(const Views& views, HeldOut fold, Context& c
   return scores;
 }
 
-Values Channel::average(const MemberScores& scores) const {
-  Values means(scores[0].size());
+Values Channel::weighted_sum(const MemberScores& scores) const {
+  Values sums(scores[0].size());
   for (std::size_t m = 0; m < members.size(); ++m) {
-    for (std::size_t row = 0; row < means.size(); ++row) {
-      means[row] += members[m].weight * scores[m][row];
+    for (std::size_t row = 0; row < sums.size(); ++row) {
+      sums[row] += members[m].weight * scores[m][row];
     }
   }
-  return means;
+  return sums;
+}
+
+Values Channel::average(const MemberScores& scores) const {
+  if (sharpness == 0) return weighted_sum(scores);
+  Values weights;
+  for (const Member& member : members) weights.push_back(member.weight);
+  return soft_maxima(scores, weights, sharpness);
 }
 
 Values Channel::surprises(const Views& views, const MemberScores& scores, Context& context) const {
@@ -47,7 +67,8 @@ Values Channel::surprises(const Views& views, const MemberScores& scores, Contex
 
 void Channel::restore() const { require(!members.empty(), "A channel has no member."); }
 
-FittedChannel::FittedChannel(std::vector<FittedMember> members) {
+FittedChannel::FittedChannel(std::vector<FittedMember> members, double sharpness) {
+  channel.sharpness = sharpness;
   double total = 0;
   for (const FittedMember& fitted : members) total += fitted.member.weight;
   MemberScores all;

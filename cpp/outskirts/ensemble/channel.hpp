@@ -10,27 +10,32 @@ namespace outskirts::ensemble {
 // One list of scores per member.
 using MemberScores = std::vector<Values>;
 
+// For each row, log Σ weight * exp(sharpness * value) / sharpness, over the lists.
+Values soft_maxima(const std::vector<Values>& lists, ValueSpan weights, double sharpness = 1);
+
 struct Channel {
   std::vector<Member> members;
   Polyline surprise;
   double weight = 1;
+  double sharpness = 0;                     // above 0, the average leans towards the highest member
   std::vector<ClearedAlarms> cleared = {};  // none or one
 
   MemberScores member_scores(const Views& views, HeldOut fold, Context& context) const;
+  Values weighted_sum(const MemberScores& scores) const;
   Values average(const MemberScores& scores) const;
   Values surprises(const Views& views, const MemberScores& scores, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
     archive("members", members)("surprise", surprise)("weight", weight);
-    archive("cleared", cleared);
+    archive("sharpness", sharpness)("cleared", cleared);
   }
   void restore() const;
 };
 
 struct FittedChannel {
   // The members' weights are scaled to sum to 1. The surprise is still to be set.
-  explicit FittedChannel(std::vector<FittedMember> members);
+  FittedChannel(std::vector<FittedMember> members, double sharpness);
 
   Channel channel;
   Values scores;  // the pool's out-of-sample averages

@@ -11,22 +11,10 @@
 namespace outskirts::ensemble {
 namespace {
 
-// Each pool row's whitened length, without its group's influence on the whitening.
-Values held_out_lengths(const Views& views, const Pool& pool, ValueSpan influences) {
-  Values of_groups(pool.size()), lengths(pool.size());
-  for (std::size_t i = 0; i < influences.size(); ++i) of_groups[pool.groups[i]] += influences[i];
-  const Matrix rows = views.of(View::kWhitened);
-  for (std::size_t i = 0; i < rows.rows; ++i) {
-    lengths[i] = features::whitened_length({rows[i], rows.columns}, of_groups[pool.groups[i]]);
-  }
-  return lengths;
-}
-
 class Describing {
  public:
-  Describing(const Views& views, const Pool& pool, const Values& lengths,
-             const EnsembleOptions& options, Context& context)
-      : views_(views), pool_(pool), lengths_(lengths), options_(options), context_(context) {}
+  Describing(const Views& views, const Pool& pool, const EnsembleOptions& options, Context& context)
+      : views_(views), pool_(pool), options_(options), context_(context) {}
 
   // Nothing, if the member does not suit the table.
   std::optional<FittedMember> fit(const Design& design) const {
@@ -35,8 +23,8 @@ class Describing {
         return isolation(design);
       case MemberKind::kDistance:
         return distance(design, pool_.presumed_normal(), options_.distance);
-      case MemberKind::kMahalanobis:
-        return member_of(design, Length(), lengths_);
+      case MemberKind::kLocalDistance:
+        return distance(design, pool_.presumed_normal(), options_.local_distance);
       case MemberKind::kNeighbours:
         return neighbours(design);
       default:
@@ -107,19 +95,18 @@ class Describing {
 
   const Views& views_;
   const Pool& pool_;
-  const Values& lengths_;
   const EnsembleOptions& options_;
   Context& context_;
 };
 
 }  // namespace
 
-Described fit_describers(const Views& views, const Pool& pool, ValueSpan influences,
-                         const EnsembleOptions& options, Context& context) {
+Described fit_describers(const Views& views, const Pool& pool, const EnsembleOptions& options,
+                         Context& context) {
   Progress progress(context, "describing the rows", options.describers.size());
-  // Unlike the other members' scores, these do not depend on which rows are flagged.
-  const Values lengths = held_out_lengths(views, pool, influences);
-  const Describing describing(views, pool, lengths, options, context);
+  // Unlike the members' scores, these do not depend on which rows are flagged.
+  const Values lengths = features::lengths_of(views.of(View::kWhitened));
+  const Describing describing(views, pool, options, context);
   Described described{{}, review_bias(pool, lengths, options.weighing)};
   const double trust = trust_as_normal(pool, described.bias, options.weighing);
   for (const Describer& describer : options.describers) {

@@ -27,8 +27,8 @@ const char* name_of(MemberKind kind) {
       return "isolation";
     case MemberKind::kDistance:
       return "distance";
-    case MemberKind::kMahalanobis:
-      return "mahalanobis";
+    case MemberKind::kLocalDistance:
+      return "local_distance";
     case MemberKind::kNeighbours:
       return "neighbours";
     case MemberKind::kMixture:

@@ -18,7 +18,7 @@ enum class MemberKind {
   kRelevantDistance,
   kIsolation,
   kDistance,
-  kMahalanobis,
+  kLocalDistance,
   kNeighbours,
   kMixture,
   kChecks,
@@ -41,10 +41,8 @@ enum class View {
 // How a member's scores are bent before they are averaged with others.
 enum class Shape {
   kStraight,
-  // These two turn logarithmic, so that one long distance does not outvote the rest.
-  kBroadDistance,
-  kFineDistance,
-  kHinge,  // levels off below the mean, where a margin keeps falling but means nothing
+  kDistance,  // turns logarithmic, so that one long distance does not outvote the rest
+  kHinge,     // levels off below the mean, where a margin keeps falling but means nothing
 };
 
 struct Design {

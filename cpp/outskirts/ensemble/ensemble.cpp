@@ -23,16 +23,9 @@ Views Ensemble::look_at(RowsView rows, Context& context) const {
 }
 
 Values Ensemble::combined(const Surprises& surprises) const {
-  Values scores(surprises[0].size());
-  for (std::size_t row = 0; row < scores.size(); ++row) {
-    double peak = -INFINITY, total = 0;
-    for (const Values& channel : surprises) peak = std::max(peak, channel[row]);
-    for (std::size_t c = 0; c < channels_.size(); ++c) {
-      total += channels_[c].weight * std::exp(surprises[c][row] - peak);
-    }
-    scores[row] = peak + std::log(total);
-  }
-  return scores;
+  Values weights;
+  for (const Channel& channel : channels_) weights.push_back(channel.weight);
+  return soft_maxima(surprises, weights);
 }
 
 Ensemble::Judgement Ensemble::judge(RowsView rows, HeldOut fold, Context& context) const {
@@ -71,7 +64,7 @@ std::vector<std::pair<std::string, Values>> Ensemble::contributions(RowsView row
     for (std::size_t c = 0; c < channels_.size(); ++c) {
       const Channel& channel = channels_[c];
       for (Values& member : scores[c]) std::ranges::transform(member, member.begin(), hinged);
-      const Values whole = channel.average(scores[c]);
+      const Values whole = channel.weighted_sum(scores[c]);
       for (std::size_t m = 0; m < channel.members.size(); ++m, ++part) {
         for (std::size_t i = 0; i < total.size(); ++i) {
           const double share = channel.weight * std::exp(surprises[c][i] - total[i]);

@@ -32,12 +32,11 @@ class Fitting {
     model_.order_ = ColumnOrder(RowsView(rows).slice(0, pool_.blind_size), options_.categorical);
     const Indices categorical = model_.order_.places_of(options_.categorical);
     Matrix arranged = model_.order_.arranged(rows);
-    Values influences;
     model_.viewer_ = Viewer(RowsView(arranged).slice(0, pool_.blind_size), categorical,
-                            options_.scale, options_.views, influences, context_);
+                            options_.scale, options_.views, context_);
     Fitted<Checks> checks = Checks::fit(arranged, categorical, pool_, options_, context_);
     const Views views = model_.viewer_.look_at(std::move(arranged), context_);
-    Described described = fit_describers(views, pool_, influences, options_, context_);
+    Described described = fit_describers(views, pool_, options_, context_);
 
     fit_.relevances.assign(rows.columns, 1.0 / rows.columns);
     normal_weights_ = normal_weights({});
@@ -46,7 +45,7 @@ class Fitting {
         pool_.fold_count > 1) {
       left -= add_labels(views, described.bias, left);
     }
-    add(FittedChannel(std::move(described.members)), left);
+    add(FittedChannel(std::move(described.members), options_.sharpness), left);
     add_cleared(views);
     add_checks(std::move(checks));
     Values held_out = model_.combined(surprises_);
@@ -95,7 +94,7 @@ class Fitting {
     boosts_ = std::ranges::any_of(learned.members, [](const FittedMember& fitted) {
       return fitted.member.kind == MemberKind::kBoostedTrees;
     });
-    FittedChannel labels(std::move(learned.members));
+    FittedChannel labels(std::move(learned.members), 0);
 
     normal_weights_ = normal_weights(labels.scores);
     const RuleOptions& rule = options_.rule;

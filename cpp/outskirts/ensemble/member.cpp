@@ -9,14 +9,6 @@
 
 namespace outskirts::ensemble {
 
-namespace {
-
-bool is_distance(Shape shape) {
-  return shape == Shape::kBroadDistance || shape == Shape::kFineDistance;
-}
-
-}  // namespace
-
 Matrix Focus::apply(RowsView rows) const {
   require(factors.size() == columns.size() && std::ranges::max(columns) < rows.columns,
           "A member looks at columns that its view lacks.");
@@ -27,14 +19,6 @@ Matrix Focus::apply(RowsView rows) const {
     }
   }
   return focused;
-}
-
-Values Length::score(RowsView rows, Context&) const {
-  Values lengths(rows.rows);
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    lengths[row] = features::whitened_length({rows[row], rows.columns});
-  }
-  return lengths;
 }
 
 Standard Standard::of(ValueSpan values) {
@@ -76,7 +60,7 @@ Values Member::held_out_raw_scores(const Views& views, const Pool& pool, Context
 Values Member::scaled(Values raw) const {
   for (double& score : raw) {
     score = before(score);
-    if (is_distance(shape)) score = drawn_in(score);
+    if (shape == Shape::kDistance) score = drawn_in(score);
     if (shape == Shape::kHinge) score = hinged(score);
     score = after(score);
   }
@@ -88,20 +72,12 @@ FittedMember::FittedMember(Member unscaled, Values raw, const Pool& pool,
     : member(std::move(unscaled)) {
   const Values blind = gather(raw, pool.blind());
   member.before = Standard::of(blind);
-  if (is_distance(member.shape)) {
+  if (member.shape == Shape::kDistance) {
     const double origin = std::min(std::ranges::min(blind), 0.0);
     const double typical = quantile(gaps_from(origin, blind), 0.5);
-    const double knee =
-        member.shape == Shape::kBroadDistance ? options.broad_knee : options.fine_knee;
-    member.before = {origin, typical > 1e-100 ? knee * typical : 1};
+    member.before = {origin, typical > 1e-100 ? options.distance_knee * typical : 1};
   }
-  Values bent = member.scaled(blind);
-  member.after = Standard::of(bent);
-  if (member.shape == Shape::kBroadDistance) {
-    const double top = quantile(bent, options.spread_quantile);
-    for (double& score : bent) score = std::min(score, top);
-    member.after.spread = std::max(deviation(bent), options.least_spread * member.after.spread);
-  }
+  member.after = Standard::of(member.scaled(blind));
   scores = member.scaled(std::move(raw));
 }
 

@@ -34,14 +34,9 @@ struct NoModel {
   void fields(Archive&) {}
 };
 
-// A row's distance from the origin.
-struct Length : NoModel {
-  Values score(RowsView rows, Context&) const;
-};
-
 // Saved models hold a type's position, so new ones go last.
-using Model = std::variant<NoModel, Length, forest::ExtraTrees, forest::BoostedTrees,
-                           detectors::Svdd, Nearness, Discriminant, forest::IsolationForest,
+using Model = std::variant<NoModel, forest::ExtraTrees, forest::BoostedTrees, detectors::Svdd,
+                           Nearness, Discriminant, forest::IsolationForest,
                            neighbors::SampledDistance, detectors::GaussianMixture, Checks>;
 
 // Subtracts a centre and divides by a spread.

@@ -213,14 +213,14 @@ struct EnsembleOptions {
       {{MemberKind::kSvdd, View::kRanks, Shape::kHinge}, 0.03, 0, 0.03, true},
       {{MemberKind::kNearness, View::kRanks}, 0.15, 0, 0},
       {{MemberKind::kDiscriminant, View::kRanks}, 0.17, 0, 0.06},
-      {{MemberKind::kRelevantDistance, View::kCompressed, Shape::kFineDistance}, 0.14, 0, 0},
+      {{MemberKind::kRelevantDistance, View::kCompressed, Shape::kDistance}, 0.14, 0, 0},
   };
   std::vector<Describer> describers = {
-      {{MemberKind::kIsolation, View::kRanksAndWhitened}, 0.40, 0},
-      {{MemberKind::kDistance, View::kCompressed, Shape::kBroadDistance}, 0.35, 0},
-      {{MemberKind::kMahalanobis, View::kWhitened, Shape::kBroadDistance}, 0.25, 0},
-      {{MemberKind::kNeighbours, View::kCompressedAndRanks, Shape::kFineDistance}, 0, 0.8},
-      {{MemberKind::kMixture, View::kCompressed, Shape::kFineDistance}, 0, 0.2},
+      {{MemberKind::kIsolation, View::kRanksAndWhitened}, 0.3, 0},
+      {{MemberKind::kDistance, View::kRanksAndWhitened, Shape::kDistance}, 0.5, 0},
+      {{MemberKind::kLocalDistance, View::kCompressed, Shape::kDistance}, 0.2, 0},
+      {{MemberKind::kNeighbours, View::kCompressedAndRanks, Shape::kDistance}, 0, 0.8},
+      {{MemberKind::kMixture, View::kCompressed, Shape::kDistance}, 0, 0.2},
   };
 
   PoolOptions pool;
@@ -241,18 +241,20 @@ struct EnsembleOptions {
   neighbors::SampledDistanceOptions relevant_distance{
       .samples = 16, .most_rows = 192, .nearest = 16};
 
-  forest::IsolationOptions isolation{.trees = 160, .most_rows = 96, .judges_range = false};
+  forest::IsolationOptions isolation{.trees = 160, .most_rows = 32, .judges_range = false};
   neighbors::SampledDistanceOptions distance{.least_rows = 128, .most_rows = 256};
+  // Only the nearer half of these samples count, so that a small cluster need not be in them all.
+  neighbors::SampledDistanceOptions local_distance{
+      .least_rows = 128, .most_rows = 256, .nearest = 16};
   neighbors::SampledDistanceOptions neighbours{.most_rows = 4096, .nearest = 2};
   // A wide table has fewer neighbours, so that they hold this many cells, but at least this many.
   std::size_t neighbour_cells = 1 << 17, least_neighbours = 512;
   MixtureMemberOptions mixture;
-  // Distances count by their logarithms above these multiples of the typical one: those to the
-  // bulk, and those to near neighbours, which differ far more.
-  double broad_knee = 1.5, fine_knee = 0.2;
-  // Outliers must not mute a broad distance by widening its spread, so that is measured with the
-  // scores cut off at this quantile, and is at least this share of the plain one.
-  double spread_quantile = 0.9, least_spread = 0.2;
+  // Distances count by their logarithms above this multiple of the typical one.
+  double distance_knee = 0.25;
+  // How far the describers' average leans towards the highest of them. Each is blind to some kinds
+  // of outlier, and must not cancel another that sees them: a row between two clusters is central.
+  double sharpness = 2.5;
 
   WeighingOptions weighing;
   CheckOptions checks;

@@ -86,7 +86,7 @@ Viewer::Column Viewer::numeric_column(Values cells, bool scale, const ViewOption
 }
 
 Viewer::Viewer(RowsView sample, const Indices& categorical, bool scale, const ViewOptions& options,
-               Values& influences, Context& context)
+               Context& context)
     : preparation_(sample, {}, {.standardise = scale, .encode = true, .categorical = categorical},
                    context) {
   Matrix rows = preparation_.transform(sample);
@@ -110,7 +110,7 @@ Viewer::Viewer(RowsView sample, const Indices& categorical, bool scale, const Vi
   if (!scale) {
     features::ColumnScaler(rows, {}, {.standardise = false, .untouched = {}}, context).clip(rows);
   }
-  whitening_ = features::Whitening(rows, noise, options.whitening, influences, context);
+  whitening_ = features::Whitening(rows, noise, options.whitening, context);
 }
 
 void Viewer::restore() const {

@@ -23,9 +23,8 @@ class Views {
 class Viewer {
  public:
   Viewer() = default;
-  // `influences` receives each row's weight in the whitening.
   Viewer(RowsView sample, const Indices& categorical, bool scale, const ViewOptions& options,
-         Values& influences, Context& context);
+         Context& context);
 
   std::size_t columns() const { return preparation_.columns(); }
   // For each column of a view, the given column that it comes from.

@@ -36,17 +36,13 @@ Matrix inverse_root(const Matrix& covariance, double ridge_share, Context& conte
 }  // namespace
 
 Whitening::Whitening(RowsView rows, ValueSpan noise, const WhiteningOptions& options,
-                     Values& influences, Context& context) {
-  influences.assign(rows.rows, 1.0);
-  estimate(rows, influences, noise, options.ridge, context);
-  const Matrix rough = apply(rows, context);
-  Values lengths(rows.rows);
-  for (std::size_t i = 0; i < rows.rows; ++i) lengths[i] = whitened_length({rough[i], columns()});
+                     Context& context) {
+  Values weights(rows.rows, 1.0);
+  estimate(rows, weights, noise, options.ridge, context);
+  const Values lengths = lengths_of(apply(rows, context));
   const double limit = quantile(lengths, options.kept_share) * (1 + 1e-6);
-  for (std::size_t i = 0; i < rows.rows; ++i) influences[i] = lengths[i] <= limit;
-  estimate(rows, influences, noise, options.ridge, context);
-  const double kept = sum(influences);
-  for (double& influence : influences) influence /= kept;
+  for (std::size_t i = 0; i < rows.rows; ++i) weights[i] = lengths[i] <= limit;
+  estimate(rows, weights, noise, options.ridge, context);
 }
 
 void Whitening::estimate(RowsView rows, ValueSpan weights, ValueSpan noise, double ridge,
@@ -86,9 +82,11 @@ Matrix Whitening::apply(RowsView rows, Context& context) const {
   return whitened;
 }
 
-double whitened_length(ValueSpan row, double influence) {
-  const double squared = dot(row.data(), row.data(), row.size());
-  return std::sqrt(squared / std::max(1 - influence * squared, 0.1));
+Values lengths_of(RowsView rows) {
+  Values lengths(rows.rows);
+  for (std::size_t i = 0; i < rows.rows; ++i)
+    lengths[i] = std::sqrt(dot(rows[i], rows[i], rows.columns));
+  return lengths;
 }
 
 }  // namespace outskirts::features

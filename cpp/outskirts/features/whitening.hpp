@@ -18,10 +18,8 @@ struct WhiteningOptions {
 class Whitening {
  public:
   Whitening() = default;
-  // Each column counts as having independent `noise` of this variance added. `influences`
-  // receives each row's weight in the covariance: 0 if it was left out.
-  Whitening(RowsView rows, ValueSpan noise, const WhiteningOptions& options, Values& influences,
-            Context& context);
+  // Each column counts as having independent `noise` of this variance added.
+  Whitening(RowsView rows, ValueSpan noise, const WhiteningOptions& options, Context& context);
 
   std::size_t columns() const { return columns_; }
   Matrix apply(RowsView rows, Context& context) const;
@@ -40,7 +38,7 @@ class Whitening {
   std::size_t columns_ = 0;
 };
 
-// A whitened row's length, as if the row had not had its `influence` (Sherman and Morrison).
-double whitened_length(ValueSpan row, double influence = 0);
+// Of whitened rows, these are Mahalanobis distances.
+Values lengths_of(RowsView rows);
 
 }  // namespace outskirts::features

@@ -58,10 +58,7 @@ Values Distance::score(RowsView rows) const {
 }
 
 MemberScores UnsupervisedMembers::score(const Views& views, Context& context) const {
-  Values lengths(views.whitened.rows);
-  for (std::size_t row = 0; row < lengths.size(); ++row) {
-    lengths[row] = features::whitened_length({views.whitened[row], views.whitened.columns});
-  }
+  const Values lengths = features::lengths_of(views.whitened);
   return {isolation_.score(views.compressed, context), distance_.score(views.prepared), lengths};
 }
 
