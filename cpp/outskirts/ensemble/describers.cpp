@@ -51,6 +51,9 @@ class Describing {
     auto [model, scores] =
         neighbors::SampledDistance::fit(views_.of(design.view), usable, pool_.groups, options,
                                         seed_for(design.kind, options_.seed), context_);
+    // A training row helped to set the columns' scales, so it lies nearer than a new row would, by
+    // about one part in the number of rows. With many columns, that is enough to add false alarms.
+    for (double& score : scores) score *= 1 + 1.0 / pool_.blind_size;
     return member_of(design, std::move(model), std::move(scores));
   }
 
