@@ -241,7 +241,7 @@ struct EnsembleOptions {
   neighbors::SampledDistanceOptions relevant_distance{
       .samples = 16, .most_rows = 192, .nearest = 16};
 
-  forest::IsolationOptions isolation{.trees = 160, .most_rows = 32, .judges_range = false};
+  forest::IsolationOptions isolation{.trees = 110, .most_rows = 32, .judges_range = false};
   neighbors::SampledDistanceOptions distance{.least_rows = 128, .most_rows = 256};
   // Only the nearer half of these samples count, so that a small cluster need not be in them all.
   neighbors::SampledDistanceOptions local_distance{

@@ -78,11 +78,9 @@ void Narrowing::apply(RowsView rows, float* out, std::size_t row_step,
   for (std::size_t row = 0; row < rows.rows; ++row) {
     const double* cells = rows[row];
     for (std::size_t c = 0; c < count; ++c) {
-      // In this form the compiler uses vectors, and no branch.
-      double cell = (cells[c] - origin[c]) * factors[c];
-      cell = cell < kNarrowLimit ? cell : kNarrowLimit;
-      cell = cell > -kNarrowLimit ? cell : -kNarrowLimit;
-      out[row * row_step + c * column_step] = static_cast<float>(cell);
+      const double cell = (cells[c] - origin[c]) * factors[c];
+      out[row * row_step + c * column_step] =
+          static_cast<float>(std::max(-kNarrowLimit, std::min(cell, kNarrowLimit)));
     }
   }
 }
