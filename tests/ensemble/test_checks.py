@@ -32,6 +32,14 @@ def test_a_cell_five_deviations_beyond_the_range(draw, fit, rng):
     assert not alarm(**usual, x=np.median(x))
 
 
+def test_a_light_tail_needs_a_smaller_margin_than_a_long_one(fit, rng):
+    others = {f"x{i}": rng.normal(size=COUNT) for i in range(40)}
+    light, long = rng.normal(size=COUNT), rng.lognormal(size=COUNT)
+    alarm, usual = fit(others | {"light": light, "long": long}), dict.fromkeys(others, 0.0)
+    assert alarm(**usual, light=light.max() + 3.2, long=1)
+    assert not alarm(**usual, light=0, long=long.max() + 3.2)
+
+
 @pytest.mark.parametrize("wild", [[1e9], [143.0, 143.0, 143.0], [140.0, 150.0, -999.0]])
 def test_wild_training_cells_do_not_hide_a_later_one(wild, fit, rng):
     alarm = fit({"age": np.r_[wild, rng.normal(40, 8, COUNT - len(wild))]})

@@ -52,6 +52,14 @@ def test_rows_between_clusters_stand_out_although_they_are_central(columns, clus
     assert roc_auc_score(truth, Detector().fit(table(20)[0]).outlier_score(fresh)) > 0.98
 
 
+def test_false_alarms_hold_with_nearly_as_many_columns_as_rows(rng):
+    def rate():
+        model = Detector(false_alarm_rate=0.2).fit(rng.normal(size=(150, 120)))
+        return np.mean(model.predict(rng.normal(size=(500, 120))) == -1)
+
+    assert 0.15 < np.mean([rate() for _ in range(30)]) < 0.22
+
+
 def test_a_far_cell_raises_an_alarm_in_a_column_that_the_flags_ignore(rng):
     X, truth = shifted_rows(rng, shift=2)
     model = Detector().fit(X, damaged(truth, rng))

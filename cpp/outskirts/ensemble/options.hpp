@@ -47,9 +47,9 @@ struct PoolOptions {
 struct ViewOptions {
   double straight_deviations = 2.5;  // compression leaves cells much as they are up to here
   std::size_t rank_knots = 64;       // per column; ranks are interpolated between them
-  // Whitening takes a category's columns to vary at least this much, so that a rare category or
-  // blank lies about as far out as a normal value of the same rarity.
-  double category_variance = 0.25;
+  // Whitening adds noise of this variance to the 0/1 columns of categories and blanks, and makes
+  // any other column's up to 1. So a rare one lies about as far out as a normal value that rare.
+  double indicator_noise = 0.25;
   features::WhiteningOptions whitening;
 };
 
@@ -136,6 +136,9 @@ struct CheckOptions {
   // A value is gross if it lies this share of their range away from the usual values. Few
   // distinct values say less of their range, so this many of their mean steps are added.
   double margin_share = 0.6, margin_steps = 6;
+  // Light tails need less: this many times the span of the outermost steps, or this share.
+  double margin_tails = 1.5, least_margin_share = 0.3;
+  std::size_t tail_steps = 40;
   double most_deviations = 4.8;  // a cell so far from the usual ones is gross in any case
   // Values apart from the rest are usual too if they are this share of the rows, and this many.
   double usual_share = 0.02;

@@ -101,11 +101,14 @@ Viewer::Viewer(RowsView sample, const Indices& categorical, bool scale, const Vi
                  }
                });
   rows = compress(rows);
+  const Indices origins = sources();
   Values noise(rows.columns);
   for (std::size_t c = 0; c < rows.columns && scale; ++c) {
     const double variance = square(deviation(column_values(rows, c, all)));
     if (variance == 0) continue;
-    noise[c] = std::max((is_derived[c] ? options.category_variance : 1) - variance, 0.0);
+    // Each given column yields its number or its rarity first.
+    const bool is_indicator = c > 0 && origins[c] == origins[c - 1];
+    noise[c] = is_indicator ? options.indicator_noise : std::max(1 - variance, 0.0);
   }
   if (!scale) {
     features::ColumnScaler(rows, {}, {.standardise = false, .untouched = {}}, context).clip(rows);

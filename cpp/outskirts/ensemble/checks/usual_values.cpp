@@ -38,6 +38,15 @@ class Stretches {
     return steps > 0 ? width * (options_.margin_share + options_.margin_steps / steps) : INFINITY;
   }
 
+  // Values that thin out quickly towards both ends need less of a margin.
+  double margin_of_tails(Stretch stretch) const {
+    const Index steps = std::min<Index>(options_.tail_steps, stretch.last - stretch.first);
+    const double tail = std::max(values_[stretch.first + steps] - low(stretch),
+                                 high(stretch) - values_[stretch.last - steps]);
+    return std::max(options_.margin_tails * tail,
+                    options_.least_margin_share * (high(stretch) - low(stretch)));
+  }
+
   std::vector<Stretch> joined() const {
     const Index last = values_.size() - 1;
     Indices breaks = indices_where(last, [&](Index i) {
@@ -92,7 +101,7 @@ UsualValues::UsualValues(const Observed& observed, const CheckOptions& options) 
   for (const auto stretch : found) {
     const double slack = is_constant ? options.rounding * std::abs(sorted[0]) : 0;
     const bool has_width = stretch.first < stretch.last;
-    double margin = has_width ? stretches.margin(stretch) : 0;
+    double margin = std::min(stretches.margin(stretch), stretches.margin_of_tails(stretch));
     if (!lows_.empty() && (lows_.size() >= usual_ || !has_width)) {
       // A few values far out may be part of a long tail, whose spacing grows with its length.
       margin = std::max(margin, options.margin_share * std::abs(stretches.low(stretch) - lows_[0]));
