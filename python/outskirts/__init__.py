@@ -12,6 +12,7 @@ from outskirts import cluster as cluster
 from outskirts import features as features
 from outskirts import index as index
 from outskirts import uncertain as uncertain
+from outskirts._audit import audit as audit
 from outskirts._base.labels import labels as labels
 from outskirts._base.native import build_info as build_info
 from outskirts._core import Cancelled as Cancelled
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from outskirts.findings import scan as scan
 
 __version__ = "0.1.0"
-__all__ = ["Cancelled", "Findings", "build_info", "labels", "load", "scan"]
+__all__ = ["Cancelled", "Findings", "audit", "build_info", "labels", "load", "scan"]
 __all__ += sorted(_ESTIMATORS.keys() & globals().keys())
 
 _SUBMODULES = (

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from outskirts._audit import Qualified
 from outskirts._base.types import Floats, Integers, Mask
 from outskirts.model_selection import Curves
 
@@ -43,16 +44,22 @@ class Row(NamedTuple):
     reasons: str
 
 
-class Suspects(NamedTuple):
-    """Rows whose label is probably wrong, the likeliest first.
+class _Rows(NamedTuple):
+    wrong_flags: list[Row]
+    missed_outliers: list[Row]
+    wrong_flag_rate: float
+    missed_rate: float
+
+
+class Suspects(Qualified, _Rows):
+    """Rows whose label is probably wrong, the likeliest first. It unpacks to the first four.
 
     Attributes
     ----------
     wrong_flags, missed_outliers : list of Row
         Flagged rows that look normal, and other rows that look like outliers.
-    wrong_flag_rate, missed_rate : float or None
-        The estimated shares of flags that are wrong and of outliers that are not flagged; None if
-        the method does not estimate them.
+    wrong_flag_rate, missed_rate, wrong_flag_range, missed_range, has_signal, summary
+        As `outskirts.audit` gives them.
 
     Examples
     --------
@@ -64,10 +71,44 @@ class Suspects(NamedTuple):
     [100]
     """
 
-    wrong_flags: list[Row]
-    missed_outliers: list[Row]
-    wrong_flag_rate: float | None
-    missed_rate: float | None
+
+class Quality(NamedTuple):
+    """How well the flagged rows are told from all others, by scores that did not see their labels.
+
+    Attributes
+    ----------
+    auc, average_precision : float
+        Those of chance are 0.5, and the share of the rows that are flagged.
+    recall : float
+        The share of the flagged rows that raise an alarm.
+    auc_interval, average_precision_interval, recall_interval : tuple of float
+        Each holds its true figure about 95 times in 100.
+    lift : float
+        How many times their share of the flags the top 1% of the rows hold.
+    n_rows, n_flags : int
+        What was judged.
+    time : str or None
+        If it names a column, those are the latest rows, scored by a model of the earlier ones.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> amounts = np.random.default_rng(0).normal(size=400) + 9 * (np.arange(400) < 20)
+    >>> quality = outskirts.scan({"amount": amounts, "fraud": amounts > 5}, "fraud").quality
+    >>> quality.auc, quality.recall, quality.n_flags
+    (1.0, 1.0, 20)
+    """
+
+    auc: float
+    auc_interval: tuple[float, float]
+    average_precision: float
+    average_precision_interval: tuple[float, float]
+    recall: float
+    recall_interval: tuple[float, float]
+    lift: float
+    n_rows: int
+    n_flags: int
+    time: str | None
 
 
 class Overview(NamedTuple):
@@ -82,6 +123,7 @@ class Overview(NamedTuple):
     top: list[Row]
     suspects: Suspects | None = None
     suspect_counts: tuple[int, int] = (0, 0)
+    quality: Quality | None = None
 
 
 class Cloud(NamedTuple):

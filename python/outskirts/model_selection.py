@@ -189,6 +189,14 @@ roc_auc_scorer = Scorer(roc_auc)
 average_precision_scorer = Scorer(average_precision)
 
 
+def sample_with_flags(y: Floats, size: int, flags: int, seed: int | None) -> Integers:
+    """Row positions at random, but with up to so many `flags` however rare those are."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    flagged, others = order[y[order] == -1], order[y[order] != -1]
+    flagged = flagged[: max(len(flagged) * size // len(y), flags)]
+    return np.sort(np.concatenate([flagged, others[: size - len(flagged)]]))
+
+
 def _counts_by_falling_score(y: Any, scores: Any, unlabelled: str) -> tuple[Floats, Floats]:
     """How many flagged rows, and how many others, have each distinct score."""
     check({"unlabelled": one_of("auto", "normal", "ignore")}, unlabelled=unlabelled)

@@ -3,8 +3,8 @@
 A pipeline is immutable. A call reads an estimator's pipeline once, so it cannot mix two fits.
 """
 
-import math
 import warnings
+from dataclasses import field
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from outskirts.tables.encoder import Encoder
 from outskirts.tables.training import Scaling
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
+# A rate that would raise fewer false alarms than this among the training rows is a long way out.
+_FEWEST_FALSE_ALARMS = 0.1
 
 
 class Verdict(NamedTuple):
@@ -78,6 +80,20 @@ class Answers(NamedTuple):
 
 
 @record
+class Floor:
+    """The least score of a gross row: above the `level`, by up to a `step` as it lies farther."""
+
+    gross_rows: _core.validation.GrossRows
+    level: float
+    step: float
+
+    def raised(self, rows: Floats, scores: Floats, run: Run) -> Floats:
+        distances = self.gross_rows.distances(rows, run)
+        least = self.level + self.step * (1 - 0.5 / np.maximum(distances, 1))
+        return np.where(distances > 0, np.maximum(scores, least), scores)
+
+
+@record
 class FittedDetector:
     """From an encoder's matrix to scores."""
 
@@ -85,8 +101,13 @@ class FittedDetector:
     model: _core.Scorer
     usual_values: Floats  # three rows: each column's low, typical and high value
     own_threshold: float | None  # the method's own rule, which holds until a rate is given
+    floor: Floor | None = field(default=None, kw_only=True)  # if training rows were gross
 
     def score(self, rows: Floats, run: Run) -> Floats:
+        scores = self._own_scores(rows, run)
+        return scores if self.floor is None else self.floor.raised(rows, scores, run)
+
+    def _own_scores(self, rows: Floats, run: Run) -> Floats:
         return self.scaling.preparation.score(self.model, self.scaling.filled(rows), run)
 
     def effects(self, rows: Floats, top: int, run: Run) -> Floats:
@@ -115,14 +136,26 @@ class Pipeline:
     encoder: Encoder
     detector: FittedDetector
     calibrator: _core.validation.Calibrator
+    column_shares: _core.validation.ColumnShares
+    # Where the training rows will come again among others, as on a cluster.
+    seen_rows: _core.validation.SeenRows | None = None
+    gate: _core.validation.BurstGate | None = None  # once it has gone on learning
+
+    def score(self, rows: Floats, run: Run) -> Floats:
+        scores = self.detector.score(rows, run)
+        return scores if self.seen_rows is None else self.seen_rows.recalled(rows, scores, run)
 
     def threshold(self, rate: float | None) -> float:
         """Scores above this raise an alarm."""
         if rate is None and self.detector.own_threshold is not None:
             return self.detector.own_threshold
         rate = rate or DEFAULT_FALSE_ALARM_RATE
-        consequence = "Only rows that score above all of them raise an alarm."
-        self.warn_unless_reached("false_alarm_rate", rate, consequence)
+        if rate * (count := self.calibrator.rows) < _FEWEST_FALSE_ALARMS:
+            warnings.warn(
+                f"false_alarm_rate={rate:g} lies far beyond what {count:,.0f} normal training rows "
+                "can show, so the threshold is a rough one. Give more rows or a higher rate.",
+                stacklevel=4,
+            )
         return self.calibrator.threshold(rate)
 
     def answers(self, scores: Floats, rate: float | None, run: Run) -> Answers:
@@ -141,16 +174,6 @@ class Pipeline:
             ]
             for row, effect, columns in zip(rows, effects, strongest, strict=True)
         ]
-
-    def warn_unless_reached(self, name: str, rate: float, consequence: str) -> None:
-        if not self.calibrator.reaches(rate):
-            count = math.floor(min(1 / self.calibrator.least_p_value, 1e18) - 1 + 1e-9)
-            warnings.warn(
-                f"{name}={rate:g} takes at least {math.ceil(1 / rate - 1 - 1e-9):,} normal "
-                f"training rows, but there are {count:,}. {consequence} Give more rows or a higher "
-                "rate.",
-                stacklevel=5,
-            )
 
     def check(self) -> None:
         require_fit(self.encoder.count == self.detector.scaling.preparation.columns)

@@ -17,16 +17,18 @@ constexpr auto bits_of = [](double cell) {
 
 }  // namespace
 
+std::uint64_t hash_of(const double* row, std::size_t columns) {
+  std::uint64_t hash = 0;
+  for (std::size_t c = 0; c < columns; ++c) hash = std::rotl(hash, 23) + mix_bits(bits_of(row[c]) + c);
+  return mix_bits(hash);
+}
+
 DistinctRows distinct_rows(RowsView rows, Context& context) {
   Indices hashes(rows.rows);
   parallel_for(rows.rows, block_for(2.0 * rows.columns), context,
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t row = begin; row < end; ++row) {
-                   std::uint64_t hash = 0;
-                   for (std::size_t c = 0; c < rows.columns; ++c) {
-                     hash = std::rotl(hash, 23) + mix_bits(bits_of(rows[row][c]) + c);
-                   }
-                   hashes[row] = static_cast<Index>(mix_bits(hash));
+                   hashes[row] = static_cast<Index>(hash_of(rows[row], rows.columns));
                  }
                });
 

@@ -6,6 +6,9 @@
 
 namespace outskirts {
 
+// Saved models hold these hashes, so they must not change.
+std::uint64_t hash_of(const double* row, std::size_t columns);
+
 struct DistinctRows {
   Indices first_rows;   // of each distinct location, ascending
   Indices location_of;  // each row's position in first_rows

@@ -83,6 +83,11 @@ void require_finite(ValueSpan values, const char* name) {
   }
 }
 
+void require_weights(ValueSpan weights) {
+  require(std::ranges::all_of(weights, [](double w) { return w >= 0 && w <= kMaxMagnitude; }),
+          "Weights must be finite and not negative.");
+}
+
 void require_columns(RowsView rows, std::size_t expected) {
   if (rows.columns == expected) return;
   throw InvalidInput("X has " + std::to_string(rows.columns) + " columns, but the model takes " +

@@ -60,6 +60,7 @@ enum class Missing { kRefuse, kAllow };
 // Names the first cell that is NaN, infinite or beyond kMaxMagnitude.
 void require_finite(RowsView rows, Missing missing = Missing::kRefuse);
 void require_finite(ValueSpan values, const char* name);
+void require_weights(ValueSpan weights);
 void require_columns(RowsView rows, std::size_t expected);
 // At least `fewest` rows and one column.
 void require_rows(RowsView rows, std::size_t fewest);

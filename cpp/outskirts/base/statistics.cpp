@@ -94,6 +94,22 @@ Values rank_shares(ValueSpan values) {
   return shares;
 }
 
+Values rank_shares(ValueSpan values, ValueSpan weights) {
+  const Indices order = ascending_order(values);
+  const double total = sum(weights);
+  Values shares(values.size());
+  double below = 0;
+  for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end) {
+    double tied = weights[order[end++]];
+    while (end < order.size() && values[order[end]] == values[order[begin]]) {
+      tied += weights[order[end++]];
+    }
+    for (std::size_t i = begin; i < end; ++i) shares[order[i]] = (below + tied / 2) / total;
+    below += tied;
+  }
+  return shares;
+}
+
 Values column_values(RowsView rows, std::size_t column, IndexSpan picks) {
   Values values(picks.size());
   for (std::size_t i = 0; i < picks.size(); ++i) values[i] = rows[picks[i]][column];

@@ -19,6 +19,9 @@ Values gaps_from(double centre, Values values);
 
 // Of a normal distribution.
 inline constexpr double kDeviationsPerMedianGap = 1.4826;
+inline double normal_tail(double deviations) { return std::erfc(deviations / std::sqrt(2.0)) / 2; }
+inline double logit(double share) { return std::log(share / (1 - share)); }
+inline double logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 Values without_nan(Values values);
 // Moves evenly spaced shares towards 0 and 1, where outliers are, by the arcsine law.
 double towards_tails(double share);
@@ -29,6 +32,8 @@ inline double nan_last(double value) { return std::isnan(value) ? INFINITY : val
 Indices ascending_order(ValueSpan values);
 // Each value's mid-rank divided by the count: in (0, 1], and equal for equal values.
 Values rank_shares(ValueSpan values);
+// The share of the weight below each value, with half of that at it.
+Values rank_shares(ValueSpan values, ValueSpan weights);
 
 Values column_values(RowsView rows, std::size_t column, IndexSpan picks);
 // A centre that wild cells cannot move, from an evenly spread sample of the rows.

@@ -5,7 +5,6 @@
 
 #include "outskirts/cells/cursor.hpp"
 #include "outskirts/cells/numbers.hpp"
-#include "outskirts/cells/times.hpp"
 
 namespace outskirts::cells {
 namespace {
@@ -65,14 +64,14 @@ std::optional<double> moment_of(Part year, Part month, Part day, Seconds time) {
   return moment_of(day_of(century + year.value, month.value, day.value), time);
 }
 
-std::optional<Seconds> rest_as_time(Cursor cursor) {
+std::optional<Seconds> rest_as_time(Cursor cursor, Zone zone) {
   if (cursor.done()) return Seconds{};
-  if (cursor.take('t')) return parse_clock(cursor.rest, true);
-  return cursor.take_any({", ", " ", ":"}) ? parse_clock(cursor.rest) : std::nullopt;
+  if (cursor.take('t')) return parse_clock(cursor.rest, zone, true);
+  return cursor.take_any({", ", " ", ":"}) ? parse_clock(cursor.rest, zone) : std::nullopt;
 }
 
 // "2024-01", "2024-W05-3" and "20240131T1830".
-std::optional<double> parse_short_iso(Cursor cursor) {
+std::optional<double> parse_short_iso(Cursor cursor, Zone zone) {
   const int year = cursor.take_whole(4, 4);
   if (year < 1) return {};
   std::optional<chrono::sys_days> day;
@@ -90,16 +89,16 @@ std::optional<double> parse_short_iso(Cursor cursor) {
     const int month_and_day = cursor.take_whole(4, 4);
     if (!cursor.done()) day = day_of(year, month_and_day / 100, month_and_day % 100);
   }
-  const std::optional<Seconds> time = day ? rest_as_time(cursor) : std::nullopt;
+  const std::optional<Seconds> time = day ? rest_as_time(cursor, zone) : std::nullopt;
   return time ? moment_of(day, *time) : std::nullopt;
 }
 
 }  // namespace
 
-DateReadings parse_date(std::string_view text) {
+DateReadings parse_date(std::string_view text, Zone zone) {
   const auto certain = [](std::optional<double> moment) { return DateReadings{moment, moment}; };
   Cursor cursor{text};
-  if (const std::optional<double> moment = parse_short_iso(cursor)) return certain(moment);
+  if (const std::optional<double> moment = parse_short_iso(cursor, zone)) return certain(moment);
   skip_weekday(cursor);
   const Part first = take_part(cursor);
   const bool dotted = cursor.rest.starts_with('.');
@@ -108,7 +107,7 @@ DateReadings parse_date(std::string_view text) {
   if (second.value < 0 || second.digits == 4) return {};
   if (!cursor.take_any({"-", "/", ". ", ".", ", ", " "})) return {};
   const Part third = take_part(cursor);
-  const std::optional<Seconds> time = rest_as_time(cursor);
+  const std::optional<Seconds> time = rest_as_time(cursor, zone);
   if (third.value < 0 || !time) return {};
 
   if (first.is_name()) return certain(moment_of(third, first, second, *time));
@@ -135,7 +134,7 @@ std::optional<double> DateFormat::from_number(double number) const {
 }
 
 std::optional<double> DateFormat::parse(std::string_view text) const {
-  const auto [day_first, month_first] = parse_date(text);
+  const auto [day_first, month_first] = parse_date(text, zone_);
   if (day_first && (day_first_ || !month_first)) return day_first;
   if (month_first) return month_first;
   const std::optional<WrittenNumber> written = parse_number(text);

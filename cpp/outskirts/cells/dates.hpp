@@ -1,7 +1,7 @@
 // Dates as people write them, in seconds since 1970, to the microsecond.
 #pragma once
 
-#include "outskirts/cells/format.hpp"
+#include "outskirts/cells/times.hpp"
 
 namespace outskirts::cells {
 
@@ -11,14 +11,14 @@ struct DateReadings {
 };
 
 // ISO 8601, "31/01/2024", "1/31/24", "31 Jan 2024" or "Wed, January 31st, 2024", with or without a
-// time. A time with a zone counts in UTC.
-DateReadings parse_date(std::string_view text);
+// time.
+DateReadings parse_date(std::string_view text, Zone zone = Zone::kApplied);
 
 class DateFormat : public Format {
  public:
   // A bare number is a date only if it then falls from `earliest` to `latest`.
-  DateFormat(bool day_first, double earliest, double latest)
-      : day_first_(day_first), earliest_(earliest), latest_(latest) {}
+  DateFormat(bool day_first, double earliest, double latest, Zone zone)
+      : day_first_(day_first), earliest_(earliest), latest_(latest), zone_(zone) {}
 
   // A spreadsheet's day number, 20240131, or Unix time in seconds or milliseconds.
   std::optional<double> from_number(double number) const;
@@ -28,6 +28,7 @@ class DateFormat : public Format {
 
   bool day_first_;
   double earliest_, latest_;
+  Zone zone_;
 };
 
 }  // namespace outskirts::cells

@@ -66,7 +66,7 @@ std::optional<Seconds> take_iso_duration(Cursor& cursor) {
 
 }  // namespace
 
-std::optional<Seconds> parse_clock(std::string_view text, bool after_date) {
+std::optional<Seconds> parse_clock(std::string_view text, Zone zone, bool after_date) {
   Cursor cursor{text};
   int hour = cursor.take_whole(1, 2);
   if (hour < 0) return {};
@@ -80,9 +80,9 @@ std::optional<Seconds> parse_clock(std::string_view text, bool after_date) {
   const bool morning = cursor.take_any({"a.m.", "a.m", "am.", "am"});
   if (morning || cursor.take_any({"p.m.", "p.m", "pm.", "pm"})) hour = hour % 12 + 12 * !morning;
   cursor.take(' ');
-  const std::optional<double> zone = take_zone(cursor);
-  if (!time || !zone || !cursor.done() || hour > 24) return {};
-  time->whole += kHour * hour - *zone;
+  const std::optional<double> ahead = take_zone(cursor);
+  if (!time || !ahead || !cursor.done() || hour > 24) return {};
+  time->whole += kHour * hour - (zone == Zone::kApplied ? *ahead : 0);
   return time;
 }
 
@@ -122,7 +122,7 @@ double seconds_per(std::string_view unit) {
 }
 
 std::optional<double> TimeFormat::parse(std::string_view text) const {
-  const std::optional<Seconds> clock = parse_clock(text);
+  const std::optional<Seconds> clock = parse_clock(text, zone_);
   return clock ? clock->value() : parse_duration(text);
 }
 

@@ -27,8 +27,8 @@ std::optional<Fitted<ClearedAlarms>> ClearedAlarms::fit(const Views& views, cons
   std::vector<bool> is_taken(pool.size());
   Indices alarms;
   for (Index row : cleared) {
-    if (surprises[row] < options.least_surprise || is_taken[pool.groups[row]]) continue;
-    is_taken[pool.groups[row]] = true;
+    if (surprises[row] < options.least_surprise || is_taken[pool.copies[row]]) continue;
+    is_taken[pool.copies[row]] = true;
     alarms.push_back(row);
   }
   if (alarms.empty()) return std::nullopt;

@@ -7,6 +7,7 @@
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
 #include "outskirts/ensemble/weighing.hpp"
+#include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::ensemble {
 namespace {
@@ -34,27 +35,49 @@ class Describing {
   }
 
  private:
-  FittedMember member_of(const Design& design, Model model, Values scores) const {
-    return {{design, {{std::move(model)}}}, std::move(scores), pool_, options_};
+  // `fit` takes the rows to learn from and a seed, and leaves a row's copies out of its score. Wider
+  // groups take a model for each fold.
+  template <class Fit>
+  std::pair<Member, Values> held_out(const Design& design, IndexSpan usable, Fit fit) const {
+    Member member{design, {}};
+    if (!pool_.has_wide_groups()) {
+      auto [model, scores] = fit(usable, seed_for(design.kind, options_.seed));
+      member.parts.push_back({std::move(model)});
+      return {std::move(member), std::move(scores)};
+    }
+    const auto score_fold = [&](const validation::Split& split) {
+      Indices others;
+      std::ranges::set_intersection(usable, split.training, std::back_inserter(others));
+      auto [model, scores] =
+          fit(others.empty() ? usable : others, seed_for(design.kind, options_.seed, split.fold));
+      member.parts.push_back({std::move(model)});
+      return gather(scores, split.held_out);
+    };
+    Values scores = validation::cross_fit(pool_.folds, score_fold, context_);
+    return {std::move(member), std::move(scores)};
   }
 
   FittedMember isolation(const Design& design) const {
-    forest::IsolationOptions options = options_.isolation;
-    options.seed = seed_for(design.kind, options_.seed);
-    auto [model, scores] = forest::IsolationForest::fit(
-        views_.of(design.view), pool_.presumed_normal(), pool_.groups, options, context_);
-    return member_of(design, std::move(model), std::move(scores));
+    const Matrix rows = views_.of(design.view);
+    auto [member, scores] =
+        held_out(design, pool_.presumed_normal(), [&](IndexSpan usable, std::uint64_t seed) {
+          forest::IsolationOptions options = options_.isolation;
+          options.seed = seed;
+          return forest::IsolationForest::fit(rows, usable, pool_.copies, options, context_);
+        });
+    return {std::move(member), std::move(scores), pool_, options_};
   }
 
-  FittedMember distance(const Design& design, IndexSpan usable,
+  FittedMember distance(const Design& design, IndexSpan all_usable,
                         const neighbors::SampledDistanceOptions& options) const {
-    auto [model, scores] =
-        neighbors::SampledDistance::fit(views_.of(design.view), usable, pool_.groups, options,
-                                        seed_for(design.kind, options_.seed), context_);
+    const Matrix rows = views_.of(design.view);
+    auto [member, scores] = held_out(design, all_usable, [&](IndexSpan usable, std::uint64_t seed) {
+      return neighbors::SampledDistance::fit(rows, usable, pool_.copies, options, seed, context_);
+    });
     // A training row helped to set the columns' scales, so it lies nearer than a new row would, by
     // about one part in the number of rows. With many columns, that is enough to add false alarms.
     for (double& score : scores) score *= 1 + 1.0 / pool_.blind_size;
-    return member_of(design, std::move(model), std::move(scores));
+    return {std::move(member), std::move(scores), pool_, options_};
   }
 
   FittedMember neighbours(const Design& design) const {

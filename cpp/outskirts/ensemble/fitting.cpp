@@ -8,7 +8,7 @@
 #include "outskirts/ensemble/ensemble.hpp"
 #include "outskirts/ensemble/learners.hpp"
 #include "outskirts/ensemble/weighing.hpp"
-#include "outskirts/likelihood/label_noise.hpp"
+#include "outskirts/labels/audit.hpp"
 
 namespace outskirts::ensemble {
 
@@ -49,7 +49,7 @@ class Fitting {
     add_cleared(views);
     add_checks(std::move(checks));
     Values held_out = model_.combined(surprises_);
-    validation::level_equal_rows(rows, pool_.unflagged(), pool_.groups, model_, held_out, context_);
+    validation::level_equal_rows(rows, pool_.unflagged(), pool_.copies, model_, held_out, context_);
     return held_out;
   }
 
@@ -71,8 +71,7 @@ class Fitting {
     const Values believed =
         scores.empty() || flagged.empty()
             ? Values(pool_.size(), 1.0)
-            : likelihood::audit_labels(scores, flagged, pool_.labelled(Label::kCleared),
-                                       pool_.shares, context_)
+            : labels::audit(scores, {flagged, pool_.labelled(Label::kCleared), pool_.shares, pool_.groups}, context_)
                   .normal_weights;
     Values weights(pool_.size());
     for (Index row : pool_.presumed_normal()) weights[row] = believed[row];
@@ -127,11 +126,13 @@ class Fitting {
         std::move(checks.training_scores));
   }
 
-  // A row that the boosted trees have seen goes to its fold's models. The others are as new.
+  // A row goes to its fold's models if the boosted trees have seen it, or the pool holds its group.
+  // The others are as new.
   Values score_unpooled() const {
     constexpr std::size_t kBlockRows = 512;
     const Index unseen = pool_.fold_count, pooled = unseen + 1;
     validation::Folds folds(table_.rows.rows, unseen);
+    if (pool_.has_wide_groups()) folds = pool_.table_folds;
     for (std::size_t i = 0; i < pool_.more.size() && boosts_; ++i) {
       folds[pool_.more.rows[i]] = pool_.more.folds[i];
     }
@@ -175,8 +176,9 @@ void check(const Table& table) {
   }
   require(table.weights.empty() || table.weights.size() == table.rows.rows,
           "Give one weight per row.");
-  require(std::ranges::all_of(table.weights, [](double w) { return w >= 0 && w <= kMaxMagnitude; }),
-          "Weights must be finite and not negative.");
+  require_weights(table.weights);
+  require(table.groups.empty() || table.groups.size() == table.rows.rows, "Give one group per row.");
+  require_rows_exist(table.groups, table.rows.rows);
 }
 
 }  // namespace
@@ -195,9 +197,13 @@ EnsembleFit Ensemble::fit(const Table& table, const EnsembleOptions& options, Co
                          [&](Index i) { return std::ranges::binary_search(rows, kept[i]); });
   };
   Values weights;
-  for (Index row : kept) weights.push_back(table.weights[row]);
+  Indices groups;
+  for (Index row : kept) {
+    weights.push_back(table.weights[row]);
+    if (!table.groups.empty()) groups.push_back(table.groups[row]);
+  }
   EnsembleFit fit = Ensemble::fit(
-      {gather(table.rows, kept), among_kept(table.flagged), among_kept(table.cleared), weights},
+      {gather(table.rows, kept), among_kept(table.flagged), among_kept(table.cleared), weights, validation::numbered_groups(groups)},
       options, context);
   const Values later = fit.model.score(gather(table.rows, dropped), context);
   Values scores(table.rows.rows);

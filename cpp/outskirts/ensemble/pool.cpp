@@ -7,6 +7,7 @@
 #include "outskirts/base/random.hpp"
 #include "outskirts/base/statistics.hpp"
 #include "outskirts/features/column_encoder.hpp"
+#include "outskirts/validation/dependence.hpp"
 
 namespace outskirts::ensemble {
 namespace {
@@ -14,21 +15,21 @@ namespace {
 // Enough to tell how wide the table is once its categories are encoded.
 constexpr std::size_t kGlimpseRows = 512;
 
-// Draws per unit of weight, by the strongest label in a row's group.
+// Draws per unit of weight, by the strongest label among a row's copies.
 using Rates = std::array<double, 3>;
 
 class Sampler {
  public:
-  Sampler(const Table& table, const PoolOptions& options, std::uint64_t seed, Context& context)
-      : groups(validation::groups_of_copies(table.rows, context)),
-        labels(table.rows.rows, Label::kNone),
+  Sampler(const Table& table, const validation::Groups& copies, const PoolOptions& options, std::uint64_t seed)
+      : labels(table.rows.rows, Label::kNone),
+ copies_(copies),
         weights_(table.weights),
-        strata_(validation::group_count(groups), Label::kNone),
+        strata_(validation::group_count(copies), Label::kNone),
         seed_(seed) {
-    for (Index row : table.cleared) labels[row] = strata_[groups[row]] = Label::kCleared;
+    for (Index row : table.cleared) labels[row] = strata_[copies_[row]] = Label::kCleared;
     // Flags on nearly every row tell no row from another.
     if (table.flagged.size() + options.folds <= labels.size()) {
-      for (Index row : table.flagged) labels[row] = strata_[groups[row]] = Label::kFlagged;
+      for (Index row : table.flagged) labels[row] = strata_[copies_[row]] = Label::kFlagged;
     }
     if (!weights_.empty()) {
       unit_ = std::max(std::ranges::min(weights_), mean(weights_) / options.most_repeats);
@@ -53,7 +54,7 @@ class Sampler {
   void draw(const Rates& lower, const Rates& rates, Draw& drawn) const {
     Pacer pacer;
     for (Index row = 0; row < labels.size(); ++row, pacer.passed()) {
-      const double luck = Random(seed_, groups[row]).uniform();
+      const double luck = Random(seed_, copies_[row]).uniform();
       const auto repeats = [&](const Rates& at) {
         return static_cast<std::size_t>(weight(row) * at[stratum(row)] + luck);
       };
@@ -62,14 +63,14 @@ class Sampler {
     drawn.labels = gather(labels, drawn.rows);
   }
 
-  std::size_t stratum(Index row) const { return static_cast<std::size_t>(strata_[groups[row]]); }
+  std::size_t stratum(Index row) const { return static_cast<std::size_t>(strata_[copies_[row]]); }
 
-  const validation::Groups groups;
   std::vector<Label> labels;
 
  private:
   double weight(Index row) const { return weights_.empty() ? 1 : weights_[row] / unit_; }
 
+  const validation::Groups& copies_;
   ValueSpan weights_;
   double unit_ = 1;
   std::vector<Label> strata_;
@@ -90,7 +91,8 @@ Indices Draw::unflagged() const {
 Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& context) {
   const PoolOptions& options = all_options.pool;
   const std::uint64_t seed = all_options.seed;
-  const Sampler sampler(table, options, seed, context);
+  const validation::Dependence dependence = validation::dependence_of(table.rows, table.groups, {}, context);
+  const Sampler sampler(table, dependence.copies, options, seed);
   const Matrix glimpse = gather(table.rows, spread_indices(table.rows.rows, kGlimpseRows));
   const std::size_t width =
       features::ColumnEncoder(glimpse, all_options.categorical, context).sources().size();
@@ -102,8 +104,9 @@ Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& cont
   sampler.draw(blind_rates, rates, *this);
   for (Index row : rows) shares.push_back(rates[0] / rates[sampler.stratum(row)]);
 
-  const Indices names = gather(sampler.groups, rows);
+  const Indices names = gather(dependence.groups, rows);
   groups = validation::numbered_groups(names);
+  copies = validation::numbered_groups(gather(dependence.copies, rows));
   folds = validation::stratified_folds(groups, labelled(Label::kFlagged), options.folds, seed);
   fold_count = std::min(options.folds, validation::group_count(groups));
 
@@ -112,10 +115,11 @@ Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& cont
   Rates wider_rates = sampler.rates(wider, options.labelled_share * wider);
   wider_rates[1] = std::max(wider_rates[0], rates[1]);
   sampler.draw(rates, wider_rates, more);
-  validation::Folds of_groups = all_indices(validation::group_count(sampler.groups));
+  validation::Folds of_groups = all_indices(validation::group_count(dependence.groups));
   for (Index& fold : of_groups) fold = mix_bits(fold) % fold_count;
   for (std::size_t i = 0; i < size(); ++i) of_groups[names[i]] = folds[i];
-  more.folds = gather(of_groups, gather(sampler.groups, more.rows));
+  more.folds = gather(of_groups, gather(dependence.groups, more.rows));
+  if (dependence.is_wider_than_copies() && fold_count > 1) table_folds = gather(of_groups, dependence.groups);
 }
 
 Indices Pool::presumed_normal() const {
@@ -124,7 +128,7 @@ Indices Pool::presumed_normal() const {
 }
 
 double Pool::count_of(Label label) const {
-  return validation::group_count(validation::numbered_groups(gather(groups, labelled(label))));
+  return validation::group_count(validation::numbered_groups(gather(copies, labelled(label))));
 }
 
 }  // namespace outskirts::ensemble

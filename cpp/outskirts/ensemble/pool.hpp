@@ -1,7 +1,7 @@
 // The bounded sample of the table that the members learn from.
 //
-// Rows are drawn and put into folds a whole group at a time, and a weight repeats its row. So no
-// member needs to know of weights, and a row outside the pool has no copy inside it.
+// Copies are drawn together, and a weight repeats its row. So no member needs to know of weights,
+// and a row outside the pool has no copy inside it. A fold holds whole groups.
 #pragma once
 
 #include "outskirts/ensemble/options.hpp"
@@ -16,6 +16,7 @@ struct Table {
   RowsView rows;
   IndexSpan flagged = {}, cleared = {};
   ValueSpan weights = {};
+  IndexSpan groups = {};  // as `dependence_of` takes them
 };
 
 // Rows of the table, each with its label and fold.
@@ -38,11 +39,14 @@ struct Pool : Draw {
   Indices blind() const { return all_indices(blind_size); }
   // Those of them that are not flagged, or all if each is.
   Indices presumed_normal() const;
-  // How many groups hold the label. Copies add no evidence.
+  // How many rows hold the label. Copies add no evidence.
   double count_of(Label label) const;
+  // Whether groups hold more than copies. Few samples would then lack a row's group.
+  bool has_wide_groups() const { return !table_folds.empty(); }
 
   std::size_t blind_size = 0, fold_count = 0;
-  validation::Groups groups;
+  validation::Groups copies, groups;
+  validation::Folds table_folds;  // of all the table's rows, if the groups are wide
   Values shares;  // weights that undo the oversampling of labelled rows
   Draw more;      // further rows, for the boosted trees alone
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "outskirts/likelihood/label_noise.hpp"
+#include "outskirts/labels/audit.hpp"
 
 namespace outskirts::likelihood {
 
@@ -22,7 +22,7 @@ Values from_forest(RowsView rows, IndexSpan flagged, std::uint64_t seed, Context
       forest::ExtraTrees::fit(rows, flagged, noise_tolerant_trees(rows.rows, flagged.size(), seed),
                               context)
           .out_of_bag;
-  Values likelihoods = audit_labels(votes, flagged, {}, {}, context).prior;
+  Values likelihoods = labels::audit(votes, {flagged}, context).prior;
   for (double& likelihood : likelihoods) likelihood = 1 - likelihood;
   return likelihoods;
 }

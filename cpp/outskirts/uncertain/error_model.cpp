@@ -38,7 +38,7 @@ void UncertainRows::validate() const {
           "Errors must be numbers from 0 to 1e150.");
 }
 
-double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+double normal_cdf(double z) { return normal_tail(-z); }
 
 double unit_deviation(Shape shape) {
   return shape == Shape::kUniform ? std::numbers::inv_sqrt3 : 1;

@@ -22,6 +22,10 @@ constexpr double kStaleShare = 0.01;
 // Pooled scores are thinned, for a small model, so that no p-value grows by more than this factor.
 constexpr double kCoarseness = 1.001;
 
+// The tail speaks where the count, with the new row, is down to this. The highest training row
+// would otherwise always count against itself.
+constexpr double kTailRows = 2;
+
 double widened(double score) { return score + kRounding * std::abs(score); }
 
 Values sorted_and_widened(ValueSpan scores) {
@@ -42,31 +46,31 @@ void append_to_window(Values& window, ValueSpan latest) {
 Calibrator::Calibrator(ValueSpan scores, ValueSpan weights, bool follows) {
   require(!scores.empty() && scores.size() <= kMaxRows, "Calibration takes at least one score.");
   require(weights.empty() || weights.size() == scores.size(), "Give one weight per score.");
+  require_weights(weights);
   if (follows) append_to_window(recent_, scores);
-  if (scores.size() <= kMostRows) {
-    rank(scores, weights);
-    return;
-  }
   Values sampled_scores, sampled_weights;
+  Pacer pacer;
   for (Index row : Random(0).sample(scores.size(), kMostRows)) {
     sampled_scores.push_back(scores[row]);
-    if (!weights.empty()) sampled_weights.push_back(weights[row]);
+    sampled_weights.push_back(weights.empty() ? 1 : weights[row]);
+    pacer.passed();
   }
   rank(sampled_scores, sampled_weights);
 }
 
-void Calibrator::rank(ValueSpan scores, ValueSpan weights) {
+void Calibrator::rank(const Values& scores, const Values& weights) {
   const Indices order = ascending_order(scores);
-  scores_.resize(order.size());
-  p_values_.assign(order.size() + 1, 1.0);
+  scores_ = gather(scores, order);
+  std::ranges::transform(scores_, scores_.begin(), widened);
+  count(gather(weights, order));
+}
+
+void Calibrator::count(ValueSpan weights) {
+  p_values_.assign(scores_.size() + 1, 1.0);
   double at_least = 0;
-  Pacer pacer;
-  for (std::size_t i = order.size(); i-- > 0; pacer.passed()) {
-    scores_[i] = widened(scores[order[i]]);
-    at_least += weights.empty() ? 1 : weights[order[i]];
-    p_values_[i] += at_least;
-  }
+  for (std::size_t i = scores_.size(); i-- > 0;) p_values_[i] += at_least += weights[i];
   for (double& p_value : p_values_) p_value /= 1 + at_least;
+  tail_ = Tail(scores_, weights);
 }
 
 void Calibrator::restore() const {
@@ -78,7 +82,9 @@ void Calibrator::restore() const {
 
 double Calibrator::p_value(double score) const {
   const auto is_below = [score](double own) { return !(own >= score); };
-  return p_values_[std::ranges::partition_point(scores_, is_below) - scores_.begin()];
+  const double counted = p_values_[std::ranges::partition_point(scores_, is_below) - scores_.begin()];
+  const bool is_in_tail = counted <= kTailRows * p_values_.back() * (1 + kRounding);
+  return is_in_tail ? std::min(counted, tail_.chance(score)) : counted;
 }
 
 Values Calibrator::p_values(ValueSpan scores) const {
@@ -88,12 +94,29 @@ Values Calibrator::p_values(ValueSpan scores) const {
   return found;
 }
 
-bool Calibrator::reaches(double rate) const { return least_p_value() <= rate * (1 + kRounding); }
+// Counting the scores that a score passes, the fewest that give such a p-value without the tail.
+std::size_t Calibrator::first_at_most(double rate) const {
+  const auto is_normal = [rate](double p) { return p > rate * (1 + kRounding); };
+  return std::ranges::partition_point(p_values_, is_normal) - p_values_.begin();
+}
 
 double Calibrator::threshold(double rate) const {
-  const auto is_normal = [rate](double p) { return p > rate * (1 + kRounding); };
-  const std::size_t normal = std::ranges::partition_point(p_values_, is_normal) - p_values_.begin();
-  return scores_[std::clamp<std::size_t>(normal, 1, scores_.size()) - 1];
+  const auto passing = [&](std::size_t count) { return scores_[std::max<std::size_t>(count, 1) - 1]; };
+  const std::size_t counted = first_at_most(rate);
+  const std::size_t tail_start = first_at_most(kTailRows * p_values_.back());
+  if (counted <= tail_start) return passing(counted);
+  const double by_tail = std::max(tail_.score_at(rate), passing(tail_start));
+  if (counted <= scores_.size()) return std::min(by_tail, passing(counted));
+  return std::isfinite(by_tail) ? by_tail : scores_.back();
+}
+
+Calibrator Calibrator::bounded(ValueSpan gross) const {
+  require_finite(gross, "The scores");
+  Calibrator next = *this;
+  // A method may be blind to a few of them.
+  const double end = quantile({gross.begin(), gross.end()}, 0.25);
+  if (!gross.empty()) next.tail_.end_at(std::max(end, scores_.back()));
+  return next;
 }
 
 Indices Calibrator::discoveries(ValueSpan scores, double rate) const {
@@ -106,7 +129,7 @@ Indices Calibrator::discoveries(ValueSpan scores, double rate) const {
 }
 
 double Calibrator::weight(std::size_t rank) const {
-  return (p_values_[rank] - p_values_[rank + 1]) / least_p_value();
+  return (p_values_[rank] - p_values_[rank + 1]) / p_values_.back();
 }
 
 // Rows that are probably missed outliers weigh less. A new row weighs as its nearest peers do.
@@ -142,7 +165,7 @@ void Calibrator::thin() {
     }
     scores.back() = scores_[i];
   }
-  p_values.push_back(least_p_value());
+  p_values.push_back(p_values_.back());
   scores_ = std::move(scores);
   p_values_ = std::move(p_values);
 }
@@ -165,8 +188,7 @@ Calibrator Calibrator::following(ValueSpan latest) const {
   next.scores_.resize(count);
   std::ranges::merge(kept, sorted_and_widened(std::exchange(next.pending_, {})),
                      next.scores_.begin());
-  next.p_values_.resize(count + 1);
-  for (std::size_t i = 0; i <= count; ++i) next.p_values_[i] = (1.0 + count - i) / (1.0 + count);
+  next.count(Values(count, 1.0));
   return next;
 }
 

@@ -3,11 +3,13 @@
 //
 //   p(score) = (1 + the weight that scores at least as high) / (1 + all weight)
 //
+// Past the second highest score, a fitted tail may give less.
+//
 // Building one is O(rows), and a p-value is O(log rows). It is immutable: more scores make a new
 // one.
 #pragma once
 
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/validation/tail.hpp"
 
 namespace outskirts::validation {
 
@@ -22,15 +24,18 @@ class Calibrator {
 
   double p_value(double score) const;
   Values p_values(ValueSpan scores) const;
-  double least_p_value() const { return p_values_.back(); }
+  // The weight of the rows that it goes by.
+  double rows() const { return 1 / p_values_.back() - 1; }
   // Scores above this, and no others, have a p-value of at most `rate`.
   double threshold(double rate) const;
-  // Whether any score can have a p-value of at most `rate`.
-  bool reaches(double rate) const;
+  double highest() const { return scores_.back(); }
   // The rows to pick so that about `rate` of them at most are normal (Benjamini and Hochberg,
   // 1995).
   Indices discoveries(ValueSpan scores, double rate) const;
 
+  // With a tail that ends before the scores of some `gross` rows. A few rows cannot show that a
+  // method's scores level off.
+  Calibrator bounded(ValueSpan gross) const;
   // With the scores of more normal rows from the same source.
   Calibrator pooled(ValueSpan unseen) const;
   // For a source that may drift: with the `latest` scores in place of the oldest.
@@ -39,17 +44,22 @@ class Calibrator {
   template <class Archive>
   void fields(Archive& archive) {
     archive("scores", scores_)("p_values", p_values_)("recent", recent_)("pending", pending_);
+    archive("tail", tail_);
   }
   void restore() const;
 
  private:
-  void rank(ValueSpan scores, ValueSpan weights);
+  void rank(const Values& scores, const Values& weights);
+  // From `scores_`, each with its weight.
+  void count(ValueSpan weights);
+  std::size_t first_at_most(double rate) const;
   double weight(std::size_t rank) const;
   double weight_near(double score) const;
   void thin();
 
   Values scores_;    // ascending
   Values p_values_;  // of a score at or just below each, then of one above all
+  Tail tail_;
   Values recent_;    // oldest first
   Values pending_;   // newer than those, and not ranked yet
 };

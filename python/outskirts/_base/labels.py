@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from outskirts._base.arrays import as_vector, several
+from outskirts._base.native import NO_ROWS
 from outskirts._base.types import Floats, Integers
 
 
@@ -75,6 +76,22 @@ def class_numbers(y: Any, count: int) -> Integers:
     return np.array([numbers.get(cell, -1) for cell in cells], dtype=np.int64)
 
 
+def as_groups(groups: Any, count: int) -> Integers:
+    """Each row's group as a number below `count`, or nothing for None. A blank stands alone."""
+    if groups is None:
+        return NO_ROWS
+    cells = _cells(groups, "groups")
+    if len(cells) != count:
+        raise ValueError(f"groups has {len(cells):,} values for {count:,} rows. Give one per row.")
+    first: dict[Any, int] = {}
+    numbers = [row if _is_blank(c) else first.setdefault(c, row) for row, c in enumerate(cells)]
+    if not any(numbers):
+        raise ValueError(
+            "All rows are in one group, so none could be held out. Give at least two, or no groups."
+        )
+    return np.array(numbers, np.int64)
+
+
 def _wrong_coding(cells: list[Any]) -> ValueError:
     present = sorted({cell for cell in cells if not _is_blank(cell)}, key=repr)
     guess = present[-1]
@@ -85,11 +102,11 @@ def _wrong_coding(cells: list[Any]) -> ValueError:
     )
 
 
-def _cells(raw: Any) -> list[Any]:
+def _cells(raw: Any, name: str = "Labels") -> list[Any]:
     # As objects, since NumPy would turn NaN into the text "nan" in a list of strings.
     array = np.asarray(raw, dtype=object) if isinstance(raw, list | tuple) else np.asarray(raw)
     if array.ndim != 1 and array.shape[1:] != (1,):
-        raise ValueError(f"Labels must be one value per row, but have shape {array.shape}.")
+        raise ValueError(f"{name} must be one value per row, but have shape {array.shape}.")
     return list(array.ravel().tolist())
 
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.types import Floats, Progress, Run, Seed
+from outskirts._base.types import Floats, Integers, Progress, Run, Seed
 
 UNWEIGHTED: Floats = np.empty(0)
+NO_ROWS: Integers = np.empty(0, np.int64)
 MOST_THREADS = 1024
 
 

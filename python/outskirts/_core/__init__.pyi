@@ -8,6 +8,7 @@ from . import ensemble as ensemble
 from . import features as features
 from . import forest as forest
 from . import index as index
+from . import labels as labels
 from . import likelihood as likelihood
 from . import neighbors as neighbors
 from . import pairwise as pairwise

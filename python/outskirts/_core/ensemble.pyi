@@ -12,6 +12,7 @@ def fit(
     flagged: Integers,
     cleared: Integers,
     weights: Floats,
+    groups: Integers,
     categorical: list[int],
     scale: bool,
     seed: int,

@@ -1,6 +1,3 @@
 from outskirts._base.types import Floats, Integers, Run
 
-def audit_labels(
-    scores: Floats, flagged: Integers, called_normal: Integers, weights: Floats, run: Run, /
-) -> tuple[Floats, Floats]: ...
 def from_forest(rows: Floats, flagged: Integers, seed: int, run: Run, /) -> Floats: ...

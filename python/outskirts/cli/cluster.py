@@ -46,11 +46,6 @@ def scan(args: argparse.Namespace) -> None:
     columns = model.schema_.roles_in_use, model.schema_.identifier, fitted.labels
     top = scored.top[: args.top] if scored else []
     print(findings_text(Overview(args.table, fitted.n_rows, *columns, found, top)), flush=True)
-    if scored and fitted.sample_rows > fitted.n_rows / 10:
-        say(
-            "Note: The model has seen much of this table, so those rows' scores are not out of "
-            "sample. Without --scheduler, all are."
-        )
     say(f"Wrote {', '.join(filter(None, [args.output, args.save]))}.")
 
 

@@ -11,6 +11,7 @@ from outskirts._base.wording import counted
 from outskirts._storage.models import load
 from outskirts.cli import options
 from outskirts.cli.terminal import progress_bar, say
+from outskirts.findings.alarm_watch import AlarmWatch
 from outskirts.findings.preparation import file_options
 from outskirts.findings.scoring import Scorer, require_detector, schema_of
 from outskirts.io.reader import Reader
@@ -49,7 +50,8 @@ def run(args: argparse.Namespace) -> None:
     if args.table == "-" and sys.stdin.isatty():
         raise ValueError("Name the table to score, or pipe it in.")
     notes: list[str] = []
-    scorer = Scorer(schema_of(model), notes, vars(args), not args.no_reasons)
+    watch = AlarmWatch([], repeats=args.line_by_line)
+    scorer = Scorer(schema_of(model), notes, vars(args), not args.no_reasons, watch=watch)
     reading = Reading(file_options(vars(args)), notes, scorer.schema.expected, args.line_by_line)
     reader = Reader(args.table, reading)
     with progress_bar(args.output != "-" or not sys.stdout.isatty()) as progress:
@@ -58,11 +60,13 @@ def run(args: argparse.Namespace) -> None:
             for table in reader:
                 tell(progress, f"Scoring row {scorer.n_rows + 1:,}", reader.fraction_read())
                 yield table
+                while args.line_by_line and watch.notes:  # its end may never come
+                    say(f"Note: {watch.notes.pop()}")
 
         batches = scorer.batches(model, tables())
         first = next(batches)  # tells the input's format
         default = args.format or ("jsonl" if reading.format == "jsonl" else "csv")
         write_batches(args.output, chain([first], batches), default)
-    for note in notes:
+    for note in notes + watch.notes:
         say(f"Note: {note}")
     say(f"{counted(scorer.n_alarms, 'outlier')} in {counted(scorer.n_rows, 'row')}.")

@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
         batches = _answers(monitor, args)
         if (first := next(batches, None)) is not None:  # tells the input's format
             write_batches("-", chain([first], batches), args.format or reading.format)
-    monitor.tell_notes()
+    monitor.finish()
     n_rows, n_alarms = (getattr(monitor.scorer, count, 0) for count in ("n_rows", "n_alarms"))
     if monitor.n_skipped and not n_rows:
         raise ValueError("No line could be read.")

@@ -1,35 +1,25 @@
 """What every detector shares: it fits a pipeline, and hands each question on to it."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from outskirts import _core
+from outskirts._audit import Audited, audited
 from outskirts._base.arrays import as_floats
-from outskirts._base.native import UNWEIGHTED
 from outskirts._base.parameters import fitted, parameter, with_parameters
 from outskirts._base.rules import ANY, BOOLEAN, NONE, RATE, check, whole
 from outskirts._base.types import Floats, Integers, Mask, Seed
+from outskirts._drift import Drift, moved_columns
 from outskirts._storage.registry import require_fit
+from outskirts.detectors.calibration import calibrator_of, floor_of
+from outskirts.detectors.fit import Fit
+from outskirts.detectors.refitting import refitted
 from outskirts.pipeline import FittedDetector, Pipeline, Reason, Verdict
 from outskirts.tables.encoder import Encoder
 from outskirts.tables.estimator import TableEstimator
 from outskirts.tables.training import Training
-
-
-class Fit(NamedTuple):
-    """What a detector's `_fit` returns."""
-
-    model: _core.Scorer
-    scores: Floats
-    held_out: Floats | None = None  # where `scores` are not out of sample already
-    own_threshold: float | None = None  # holds until a false-alarm rate is given
-    normal_weights: Floats | None = None  # how far each row counts as normal in calibration
-    attributes: dict[str, Any] | None = None
-
-    @property
-    def out_of_sample(self) -> Floats:
-        return self.scores if self.held_out is None else self.held_out
 
 
 class Traits(NamedTuple):
@@ -58,7 +48,7 @@ class OutlierDetector(TableEstimator):
     _held_out: Floats | None = fitted()
     _pipeline: Pipeline = fitted()
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
         """Learn from the rows of X.
 
         Parameters
@@ -67,12 +57,15 @@ class OutlierDetector(TableEstimator):
             A frame, a dict of columns or a list of dicts has its columns' roles inferred.
         y : array, optional
             +1 normal, -1 outlier and NaN unlabelled. Methods that use no labels ignore it.
+        groups : array, optional
+            Equal for rows that belong together, such as one card's. The false-alarm rate then holds
+            for new groups. Copies and series are noticed without it.
 
         Returns
         -------
         self
         """
-        return self._fit_training(self._training(X, y if self.uses_labels else None))
+        return self._fit_training(self._training(X, y if self.uses_labels else None, None, groups))
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> Integers:
         """Fit, then judge the training rows by `outlier_scores_`.
@@ -144,7 +137,6 @@ class OutlierDetector(TableEstimator):
         rate = false_discovery_rate
         check({"false_discovery_rate": RATE}, false_discovery_rate=rate)
         pipeline, scores = self._scored(X)
-        pipeline.warn_unless_reached("false_discovery_rate", rate, "Nothing can be selected.")
         picked = np.zeros(len(scores), bool)
         picked[pipeline.calibrator.discoveries(scores, rate, self._run())] = True
         return picked
@@ -163,7 +155,7 @@ class OutlierDetector(TableEstimator):
             The score, its p-value, and whether it raises an alarm.
         """
         pipeline, rows = self._encoded(row, is_one=True)
-        score = float(pipeline.detector.score(rows, self._run())[0])
+        score = float(pipeline.score(rows, self._run())[0])
         is_alarm = score > pipeline.threshold(self._rate())
         return Verdict(score, pipeline.calibrator.p_value(score), is_alarm)
 
@@ -184,6 +176,27 @@ class OutlierDetector(TableEstimator):
         check({"top": whole(0)}, top=top)
         pipeline, rows = self._encoded(X)
         return pipeline.reasons(rows, top, self._run())
+
+    def drift(self, X: Any) -> Drift:
+        """Say how new rows differ from the training rows.
+
+        Parameters
+        ----------
+        X : array or table
+            A few hundred rows show a shift of half a deviation.
+
+        Returns
+        -------
+        Drift
+            The columns that have moved, and the share of alarms beside the rate asked.
+        """
+        snapshot, run = self._snapshot(), self._run()
+        pipeline, rows = snapshot._encoded(X)
+        alarms, moved = (
+            pipeline.score(rows, run) > snapshot.threshold_,
+            moved_columns(pipeline, rows, run),
+        )
+        return Drift(list(moved), moved, float(alarms.mean()), snapshot._asked_rate(), len(rows))
 
     @property
     def held_out_scores_(self) -> Floats:
@@ -221,15 +234,36 @@ class OutlierDetector(TableEstimator):
     def _fitted_detector(self, fit: Fit, training: Training) -> FittedDetector:
         return FittedDetector(training.scaling, fit.model, training.usual_values, fit.own_threshold)
 
+    def _needs_refits(self, training: Training) -> bool:
+        """Whether the out-of-sample scores of `_fit` are biased, so that folds must give them."""
+        # A row also has a part in the columns' spreads, which lowers its score by about
+        # √columns / count of the scores' deviation. Only refitting takes that out.
+        count, columns = training.rows.shape
+        return count < max(100, 20 * columns**0.5) or training.dependence.matters
+
+    def _audited(self, fit: Fit, training: Training) -> Audited:
+        labels = training.flagged, training.called_normal, training.weights
+        return audited(fit.out_of_sample, *labels, training.dependence.groups, training.run)
+
+    def _with_audit(self, fit: Fit, audit: Audited | None, training: Training) -> Fit:
+        """The final fit. `audit` is None if there was none of its scores."""
+        return fit
+
     def _fit_training(self, training: Training) -> Self:
-        fit = self._scored_fit(training)
-        normal, follows = training.presumed_normal, hasattr(self, "partial_fit")
-        calibrator = _core.validation.Calibrator(
-            fit.out_of_sample[normal], _normal_weights(fit, training), follows, training.run
+        fit, run = self._scored_fit(training), training.run
+        if self._needs_refits(training):
+            fit = refitted(fit, self._fit, training)
+        audit = self._audited(fit, training) if training.flagged.size else None
+        detector, encoder = self._fitted_detector(fit, training), training.encoder
+        calibrator = calibrator_of(fit, detector, training, audit, hasattr(self, "partial_fit"))
+        if (floor := floor_of(fit, training, calibrator)) is not None:
+            fit, audit = fit.changed(lambda own: floor.raised(training.encoded, own, run)), None
+        shares = _core.validation.ColumnShares(
+            training.encoded, encoder.categorical, encoder.advancing, run
         )
-        pipeline = Pipeline(training.encoder, self._fitted_detector(fit, training), calibrator)
+        pipeline = Pipeline(encoder, replace(detector, floor=floor), calibrator, shares)
         pipeline.threshold(self._rate())  # warns now if there are too few rows for it
-        self._adopt(pipeline, fit)
+        self._adopt(pipeline, self._with_audit(fit, audit, training))
         return self
 
     def _adopt(self, pipeline: Pipeline, fit: Fit) -> None:
@@ -249,6 +283,10 @@ class OutlierDetector(TableEstimator):
             check({"false_alarm_rate": RATE}, false_alarm_rate=rate)
         return rate
 
+    def _asked_rate(self) -> float:
+        """The false-alarm rate, also under a method's own rule."""
+        return self._rate() or self._pipeline.calibrator.p_value(self.threshold_)
+
     def _encoded(self, X: Any, is_one: bool = False) -> tuple[Pipeline, Floats]:
         pipeline = self._fitted()
         encode = pipeline.encoder.encode_one if is_one else pipeline.encoder.encode
@@ -256,17 +294,8 @@ class OutlierDetector(TableEstimator):
 
     def _scored(self, X: Any) -> tuple[Pipeline, Floats]:
         pipeline, rows = self._encoded(X)
-        return pipeline, pipeline.detector.score(rows, self._run())
+        return pipeline, pipeline.score(rows, self._run())
 
     def _check_loaded(self) -> None:
         has_scores = self.held_out_scores_.shape == (len(self.outlier_scores_),)
         require_fit(isinstance(self._pipeline, Pipeline), has_scores)
-
-
-def _normal_weights(fit: Fit, training: Training) -> Floats:
-    normal, weights = training.presumed_normal, UNWEIGHTED
-    if training.weights.size:
-        weights = training.weights[normal] / training.weights[normal].mean()
-    if fit.normal_weights is not None:
-        weights = fit.normal_weights[normal] * (weights if weights.size else 1)
-    return weights

@@ -11,7 +11,7 @@ from outskirts._base.rules import NONE, NOT_NEGATIVE, RATE, SEQUENCE
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator
 from outskirts.cluster import MAX_CLUSTERS, empty_one_pass
-from outskirts.detectors.base import Fit
+from outskirts.detectors.fit import Fit
 from outskirts.detectors.streaming import StreamingDetector
 from outskirts.pipeline import Pipeline
 from outskirts.tables.training import Training
@@ -81,10 +81,15 @@ class CBOD(StreamingDetector):
         unseen = _core.cluster.cross_fitted_cbod(empty, clipped, training.seed, training.run)
         return fit._replace(held_out=np.maximum(fit.scores, unseen))
 
-    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
+    def _update(self, earlier: Pipeline, rows: Floats, scores: Floats) -> Fit:
         model = cast("_core.cluster.Cbod", earlier.detector.model)
         clipped = earlier.detector.scaling.preparation.clip(rows, self._run())[0]
         return self._extend(model.clustering, model.sample, clipped, rows)
+
+    def _spread(self, fit: Fit, admitted: Integers) -> Fit:
+        attributes, labels = fit.attributes or {}, np.full(len(fit.scores), -1)
+        labels[admitted] = attributes.get("labels_", -1)
+        return fit._replace(attributes=attributes | {"labels_": labels})
 
     def _extend(
         self, earlier: "_core.cluster.OnePass", sample: Floats, clipped: Floats, rows: Floats

@@ -5,13 +5,13 @@ from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import whole
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit
-from outskirts.detectors.leave_out import LeaveOutDetector
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
 
 @estimator
-class ConvexPeeling(LeaveOutDetector):
+class ConvexPeeling(OutlierDetector):
     """Peels convex hulls off the training rows; the fewer enclose a row, the higher it scores.
 
     With one or two columns this is exact. With more, scores are averaged over random planes.
@@ -39,6 +39,8 @@ class ConvexPeeling(LeaveOutDetector):
     >>> outskirts.ConvexPeeling().fit(X).predict([[0, 0], [9, 9]]).tolist()
     [1, -1]
     """
+
+    _fits_on_clipped_rows = True
 
     n_projections: int = parameter(whole(1, 10_000), default=50, kw_only=False)
     max_samples: int = parameter(whole(2), default=1024)

@@ -1,45 +1,19 @@
 """The default detector."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
 from outskirts import _core
+from outskirts._audit import Audited, Certainty, SuspectLabels, suspects_of
 from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import NONE, SEQUENCE
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, require_fit
-from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
-
-
-class SuspectLabels(NamedTuple):
-    """Training rows whose labels are more likely wrong than right, the most doubtful first.
-
-    Attributes
-    ----------
-    wrong_flags, missed_outliers : ndarray of int
-        Positions of flagged rows that look normal, and of other rows that look like outliers.
-    wrong_flag_rate : float
-        The estimated share of flagged rows that are normal.
-    missed_rate : float
-        The estimated share of outliers that are not flagged.
-
-    Examples
-    --------
-    >>> import numpy as np, outskirts
-    >>> X = np.random.default_rng(0).normal(size=(500, 4))
-    >>> X[:20] += 5
-    >>> y = np.where(np.arange(500) < 18, -1, 1)
-    >>> sorted(outskirts.Detector().fit(X, y).suspect_labels().missed_outliers.tolist())
-    [18, 19]
-    """
-
-    wrong_flags: Integers
-    missed_outliers: Integers
-    wrong_flag_rate: float
-    missed_rate: float
 
 
 @estimator
@@ -104,8 +78,9 @@ class Detector(OutlierDetector):
     outlier_proba_: Floats = fitted()
     relevances_: Floats = fitted()
     _flagged: Integers = fitted()
+    _certainty: Certainty = fitted()
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from the rows of X.
 
         Parameters
@@ -116,59 +91,53 @@ class Detector(OutlierDetector):
             -1 for a flagged row, +1 for one that was cleared as normal, and NaN for the rest.
         sample_weight : array, optional
             A row counts as this many copies of itself, and with 0 as if it were absent.
+        groups : array, optional
+            Equal for rows that belong together, such as one card's. The false-alarm rate then holds
+            for new groups. Copies and series are noticed without it.
 
         Returns
         -------
         self
         """
-        return self._fit_training(self._training(X, y, sample_weight))
+        return self._fit_training(self._training(X, y, sample_weight, groups))
 
     def suspect_labels(self) -> SuspectLabels:
         """Flags that are probably wrong, probable outliers that were missed, and both rates."""
-        snapshot = self._snapshot()
-        proba = snapshot.outlier_proba_
-        flagged = np.zeros(len(proba), bool)
-        flagged[snapshot._flagged] = True
-        doubt = np.where(flagged, 1 - proba, proba)
-
-        def ranked(among: Any, tie_breaks: Floats) -> Integers:
-            rows = np.flatnonzero(among & (doubt > 0.5))
-            return rows[np.lexsort((tie_breaks[rows], -doubt[rows]))]
-
-        return SuspectLabels(
-            ranked(flagged, snapshot.outlier_scores_),
-            ranked(~flagged, -snapshot.outlier_scores_),
-            float(doubt[flagged].sum() / max(flagged.sum(), 1)),
-            float(doubt[~flagged].sum() / (proba.sum() or 1)),
-        )
+        fit = self._snapshot()
+        return suspects_of(fit.outlier_proba_, fit.outlier_scores_, fit._flagged, fit._certainty)
 
     def member_scores(self, X: Any) -> dict[str, Floats]:
         """The part of `outlier_score(X)` from each member in use; the parts add up to it."""
-        pipeline, rows = self._encoded(X)
-        scaled = pipeline.detector.scaling.transform(rows, self._run())
-        return cast(_core.ensemble.Ensemble, pipeline.detector.model).contributions(
-            scaled, self._run()
-        )
+        (pipeline, rows), run = self._encoded(X), self._run()
+        model = cast(_core.ensemble.Ensemble, pipeline.detector.model)
+        parts = model.contributions(pipeline.detector.scaling.transform(rows, run), run)
+        if pipeline.detector.floor or pipeline.seen_rows:
+            parts["checks"] += pipeline.score(rows, run) - sum(parts.values())
+        return parts
 
     def _fit(self, training: Training) -> Fit:
-        labels = training.flagged, training.called_normal, training.weights
         model, scores, relevances = _core.ensemble.fit(
             training.given,
-            *labels,
+            training.flagged,
+            training.called_normal,
+            training.weights,
+            training.dependence.groups,
             training.encoder.categorical,
             training.scale,
             training.seed,
             list(self._without),
             training.run,
         )
-        proba, normal_weights = _core.likelihood.audit_labels(scores, *labels, training.run)
-        attributes = {
-            "outlier_proba_": proba,
-            "relevances_": relevances,
-            "_flagged": training.flagged,
-        }
-        # Missed outliers among the calibration rows would raise the threshold, at a cost in recall.
-        return Fit(model, scores, normal_weights=normal_weights, attributes=attributes)
+        return Fit(model, scores, attributes={"relevances_": relevances})
+
+    def _needs_refits(self, training: Training) -> bool:
+        return False  # its own folds hold whole groups
+
+    def _with_audit(self, fit: Fit, audit: Audited | None, training: Training) -> Fit:
+        probabilities, _, certainty = audit or self._audited(fit, training)
+        found = {"outlier_proba_": probabilities, "_certainty": certainty}
+        own = fit.attributes or {}
+        return fit._replace(attributes=own | found | {"_flagged": training.flagged})
 
     def _check_loaded(self) -> None:
         super()._check_loaded()
@@ -176,4 +145,5 @@ class Detector(OutlierDetector):
         are_rows = (
             self._flagged.dtype.kind == "i" and np.isin(self._flagged, np.arange(count)).all()
         )
-        require_fit(self.outlier_proba_.shape == (count,), are_rows)
+        is_audited = isinstance(self._certainty, Certainty)
+        require_fit(self.outlier_proba_.shape == (count,), are_rows, is_audited)

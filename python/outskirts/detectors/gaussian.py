@@ -5,14 +5,17 @@ from outskirts._base.parameters import fitted, parameter, with_parameters
 from outskirts._base.rules import BOOLEAN, NONE, NOT_NEGATIVE, between
 from outskirts._base.types import Floats, Mask
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit
-from outskirts.detectors.leave_out import LeaveOutDetector, Units
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
+from outskirts.detectors.units import Units
 from outskirts.tables.training import Training
 
 
 @with_parameters
-class CovarianceDetector(LeaveOutDetector):
+class CovarianceDetector(OutlierDetector):
     """A detector that rests on one mean and covariance."""
+
+    _fits_on_clipped_rows = True
 
     robust: bool = parameter(BOOLEAN, default=False, kw_only=False)
     support_fraction: float | None = parameter(between(0.5, 1) | NONE, default=None)

@@ -9,15 +9,15 @@ from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import NONE, NOT_NEGATIVE, PART, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit
-from outskirts.detectors.leave_out import LeaveOutDetector, Units
+from outskirts.detectors.fit import Fit
 from outskirts.detectors.streaming import StreamingDetector
+from outskirts.detectors.units import Units
 from outskirts.pipeline import Pipeline
 from outskirts.tables.training import Training
 
 
 @estimator
-class GaussianMixture(StreamingDetector, LeaveOutDetector):
+class GaussianMixture(StreamingDetector):
     """Minus the log density of a mixture of full-covariance Gaussians, fitted by EM.
 
     `partial_fit` moves the components and keeps their number.
@@ -66,6 +66,8 @@ class GaussianMixture(StreamingDetector, LeaveOutDetector):
     [1, -1, 1]
     """
 
+    _fits_on_clipped_rows = True
+
     n_components: int | None = parameter(whole(1, 1000) | NONE, default=None, kw_only=False)
     max_components: int = parameter(whole(1, 1000), default=10)
     min_share: float = parameter(PART, default=0.05)
@@ -94,12 +96,12 @@ class GaussianMixture(StreamingDetector, LeaveOutDetector):
         search = {"bic_": criteria, "n_iter_": steps, "converged_": converged}
         return Fit(model, scores, attributes=search | _described(model, training.preparation))
 
-    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
+    def _update(self, earlier: Pipeline, rows: Floats, scores: Floats) -> Fit:
         run, preparation = self._run(), earlier.detector.scaling.preparation
         before = cast("_core.statistical.GaussianMixture", earlier.detector.model)
         model = before.extended(preparation.clip(rows, run)[0], run)
         # Scores from before the update are out of sample.
-        return Fit(model, before.score(rows, run), attributes=_described(model, preparation))
+        return Fit(model, scores, attributes=_described(model, preparation))
 
 
 def _described(

@@ -4,7 +4,8 @@ from outskirts import _core
 from outskirts._base.parameters import parameter
 from outskirts._base.rules import whole
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
 

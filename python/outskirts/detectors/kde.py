@@ -4,13 +4,13 @@ from outskirts import _core
 from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import POSITIVE, one_of
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit
-from outskirts.detectors.leave_out import LeaveOutDetector
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
 
 @estimator
-class KDE(LeaveOutDetector):
+class KDE(OutlierDetector):
     """Minus the log of a Gaussian kernel density, summed exactly over the training rows.
 
     A training row scored as a new one counts its own kernel: judge those by `outlier_scores_` or
@@ -37,8 +37,6 @@ class KDE(LeaveOutDetector):
     >>> outskirts.KDE().fit(X).predict([[0, 0], [9, 9]]).tolist()
     [1, -1]
     """
-
-    _fits_on_clipped_rows = False
 
     bandwidth: float | str = parameter(
         one_of("auto", "scott", "silverman") | POSITIVE, default="auto", kw_only=False

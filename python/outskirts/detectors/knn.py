@@ -4,13 +4,13 @@ from outskirts import _core
 from outskirts._base.parameters import parameter
 from outskirts._base.rules import one_of, whole
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit
-from outskirts.detectors.leave_out import LeaveOutDetector
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
 
 @estimator
-class KNN(LeaveOutDetector):
+class KNN(OutlierDetector):
     """The distance to the nearest rows. The search is exact, and copies count as neighbours.
 
     Parameters

@@ -5,7 +5,8 @@ from outskirts._base.kernels import KERNEL_RULES, LOF_GAMMA_FACTOR, LOF_RULES, G
 from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import whole
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
 

@@ -12,7 +12,8 @@ from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import NONE, PART, RATE, between, one_of
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator, require_fit
-from outskirts.detectors.base import Fit, Traits
+from outskirts.detectors.base import Traits
+from outskirts.detectors.fit import Fit
 from outskirts.detectors.streaming import StreamingDetector
 from outskirts.pipeline import Pipeline
 from outskirts.tables.training import Training
@@ -85,36 +86,36 @@ class OversamplingPCA(StreamingDetector):
             self.clean,
             training.run,
         )
-        size = 0 if online else min(len(scores), _MOST_REFERENCE_ROWS)
-        picks = np.random.default_rng(training.seed).choice(len(scores), size, replace=False)
+        usable = training.bulk
+        size = 0 if online else min(len(usable), _MOST_REFERENCE_ROWS)
+        picks = np.random.default_rng(training.seed).choice(usable, size, replace=False)
         attributes = _described(model) | {
             "_reference": training.rows[picks],
             "_reference_rank": max(int(np.sum(scores[picks] <= threshold)) - 1, 0),
         }
         return Fit(model, scores, own_threshold=threshold, attributes=attributes)
 
-    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
-        run, detector = self._run(), earlier.detector
-        clipped = detector.scaling.preparation.clip(rows, run)[0]
-        before = cast("_core.pca.OversamplingPca", detector.model)
-        model, scores = before.extended(rows, clipped, earlier.threshold(self._rate()), run)
-        return Fit(model, scores, None, detector.own_threshold, attributes=_described(model))
+    def _step(self, earlier: Pipeline, rows: Floats) -> tuple[Pipeline, Fit]:
+        """It learns no row that raises an alarm, and so needs no gate.
 
-    def _updated(self, earlier: Pipeline, fit: Fit) -> Pipeline:
-        """By training rows: a run of outliers would raise recent scores until they were learnt.
-
-        Exact scores swell as the leading variances close in on each other, so those rows are
-        scored again whenever the model has grown by 1%.
+        Its threshold goes by training rows. Exact scores swell as the leading variances close in on
+        each other, so those rows are scored again whenever the model has grown by 1%.
         """
-        models = cast("list[_core.pca.OversamplingPca]", [earlier.detector.model, fit.model])
-        before, after = (int(100 * math.log(model.count)) for model in models)
-        calibrator, threshold = earlier.calibrator, fit.own_threshold
-        if before != after and len(self._reference):
-            scores = np.sort(fit.model.score(self._reference, self._run()))
-            calibrator = _core.validation.Calibrator(scores, UNWEIGHTED, False, self._run())
-            threshold = float(scores[self._reference_rank])
-        detector = replace(earlier.detector, model=fit.model, own_threshold=threshold)
-        return Pipeline(earlier.encoder, detector, calibrator)
+        run, detector, calibrator = self._run(), earlier.detector, earlier.calibrator
+        scaled, threshold = detector.scaling.transform(rows, run), detector.own_threshold
+        clipped = detector.scaling.preparation.clip(scaled, run)[0]
+        before = cast("_core.pca.OversamplingPca", detector.model)
+        model, scores = before.extended(scaled, clipped, earlier.threshold(self._rate()), run)
+        steps = {int(100 * math.log(each.count)) for each in (before, model)}
+        if len(steps) > 1 and len(self._reference):
+            again = np.sort(model.score(self._reference, run))
+            calibrator = _core.validation.Calibrator(again, UNWEIGHTED, False, run)
+            threshold = float(again[self._reference_rank])
+        if detector.floor is not None:
+            scores = detector.floor.raised(rows, scores, run)
+        detector = replace(detector, model=model, own_threshold=threshold)
+        later = replace(earlier, detector=detector, calibrator=calibrator, seen_rows=None)
+        return later, Fit(model, scores, attributes=_described(model))
 
     def _check_loaded(self) -> None:
         super()._check_loaded()

@@ -5,7 +5,8 @@ from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import RATE, whole
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit, OutlierDetector, Traits
+from outskirts.detectors.base import OutlierDetector, Traits
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
 

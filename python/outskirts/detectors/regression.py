@@ -7,9 +7,10 @@ from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import BOOLEAN
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit, Traits
+from outskirts.detectors.base import Traits
+from outskirts.detectors.fit import Fit
 from outskirts.detectors.gaussian import CovarianceDetector
-from outskirts.detectors.leave_out import Units
+from outskirts.detectors.units import Units
 from outskirts.tables.training import Training
 
 

@@ -4,8 +4,10 @@ import threading
 from dataclasses import replace
 from typing import Any, Self
 
-from outskirts._base.types import Floats
-from outskirts.detectors.base import Fit, OutlierDetector
+from outskirts import _core
+from outskirts._base.types import Floats, Integers
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
 from outskirts.pipeline import Pipeline
 
 
@@ -14,6 +16,8 @@ class StreamingDetector(OutlierDetector):
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from more rows. The first call is `fit`, and fixes the columns' scaling.
+
+        Spikes and bursts are scored, but not learnt.
 
         Parameters
         ----------
@@ -28,16 +32,33 @@ class StreamingDetector(OutlierDetector):
         with vars(self).setdefault("_lock", threading.Lock()):
             if not self.__sklearn_is_fitted__():
                 return self.fit(X, y)
-            earlier, rows = self._encoded(X)
-            fit = self._update(earlier, earlier.detector.scaling.transform(rows, self._run()))
-            self._adopt(self._updated(earlier, fit), fit)
+            self._adopt(*self._step(*self._encoded(X)))
         return self
 
-    def _update(self, earlier: Pipeline, rows: Floats) -> Fit:
-        """A new model that has also seen the scaled `rows`; the earlier one stays as it is."""
+    def _step(self, earlier: Pipeline, rows: Floats) -> tuple[Pipeline, Fit]:
+        """The next pipeline, and the scores of all the `rows`."""
+        run, detector = self._run(), earlier.detector
+        scores = detector.score(rows, run)
+        gate = earlier.gate or _core.validation.BurstGate()
+        gate, admitted = gate.after(scores, earlier.calibrator, run)
+        fit, calibrator = (
+            Fit(detector.model, scores, None, detector.own_threshold),
+            earlier.calibrator,
+        )
+        if len(admitted):
+            scaled = detector.scaling.transform(rows[admitted], run)
+            fit = self._update(earlier, scaled, scores[admitted])
+            calibrator, scores[admitted] = calibrator.following(fit.scores, run), fit.scores
+        detector = replace(detector, model=fit.model, own_threshold=fit.own_threshold)
+        later = replace(
+            earlier, detector=detector, calibrator=calibrator, seen_rows=None, gate=gate
+        )
+        return later, self._spread(fit._replace(scores=scores), admitted)
+
+    def _update(self, earlier: Pipeline, rows: Floats, scores: Floats) -> Fit:
+        """A new model that has also seen the scaled `rows`, which the earlier one gave `scores`."""
         raise NotImplementedError
 
-    def _updated(self, earlier: Pipeline, fit: Fit) -> Pipeline:
-        detector = replace(earlier.detector, model=fit.model, own_threshold=fit.own_threshold)
-        calibrator = earlier.calibrator.following(fit.out_of_sample, self._run())
-        return Pipeline(earlier.encoder, detector, calibrator)
+    def _spread(self, fit: Fit, admitted: Integers) -> Fit:
+        """With any attribute of the `admitted` rows spread over all that were scored."""
+        return fit

@@ -22,7 +22,8 @@ from outskirts._base.rules import (
 from outskirts._base.solver import warn_unless_converged
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit, OutlierDetector, Traits
+from outskirts.detectors.base import OutlierDetector, Traits
+from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
 _WIDEST_DEFAULT_MARGIN = 10.0
@@ -52,7 +53,7 @@ class _Sphere(OutlierDetector):
     gamma_: float = fitted()
     n_iter_: int = fitted()
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from the rows of X.
 
         Parameters
@@ -62,12 +63,15 @@ class _Sphere(OutlierDetector):
             +1 normal, -1 outlier and NaN unlabelled.
         sample_weight : array, optional
             How much each row counts. Their scale has no effect unless `C` is given.
+        groups : array, optional
+            Equal for rows that belong together, such as one card's. The false-alarm rate then holds
+            for new groups. Copies and series are noticed without it.
 
         Returns
         -------
         self
         """
-        return self._fit_training(self._training(X, y, sample_weight))
+        return self._fit_training(self._training(X, y, sample_weight, groups))
 
     @property
     def _fits_on_clipped_rows(self) -> bool:  # type: ignore[override]
@@ -109,9 +113,7 @@ class _Sphere(OutlierDetector):
             "gamma_": gamma,
             "n_iter_": max(fit.summary.steps, 1),
         }
-        return Fit(
-            fit.model, fit.training_scores, fit.held_out_scores, fit.threshold, None, attributes
-        )
+        return Fit(fit.model, fit.training_scores, fit.held_out_scores, fit.threshold, attributes)
 
 
 @estimator
@@ -241,6 +243,6 @@ class SoftSVDD(_Sphere):
                 n_neighbors=self.n_neighbors,
                 n_clusters=self.n_clusters,
             )
-        given = as_vector(self.likelihood, len(training.rows), "likelihood")
+        given = as_vector(self.likelihood, training.count, "likelihood")
         require_each((given >= 0) & (given <= 1), given, "likelihood", "a probability, from 0 to 1")
-        return given.copy()
+        return given[training.positions].copy()

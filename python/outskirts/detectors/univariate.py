@@ -5,13 +5,14 @@ from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import one_of
 from outskirts._base.types import Floats
 from outskirts._storage.registry import estimator
-from outskirts.detectors.base import Fit
-from outskirts.detectors.leave_out import LeaveOutDetector, Units
+from outskirts.detectors.base import OutlierDetector
+from outskirts.detectors.fit import Fit
+from outskirts.detectors.units import Units
 from outskirts.tables.training import Training
 
 
 @estimator
-class Univariate(LeaveOutDetector):
+class Univariate(OutlierDetector):
     """A row scores its most extreme cell, by a classical statistic.
 
     Parameters
@@ -36,6 +37,8 @@ class Univariate(LeaveOutDetector):
     >>> outskirts.Univariate("boxplot").fit(X).predict([[0, 0], [9, 9]]).tolist()
     [1, -1]
     """
+
+    _fits_on_clipped_rows = True
 
     method: str = parameter(one_of("mad", "grubbs", "boxplot"), default="mad", kw_only=False)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from outskirts import _core
 from outskirts._base.arrays import several
 from outskirts._base.rules import check, whole
 from outskirts._base.types import Progress
@@ -127,14 +128,17 @@ def fit(
     warn_of(notes)
     prepared.fit(model)
 
+    pipeline, run = model._pipeline, model._run()
+    # Scored as new ones, the sample's rows would vouch for themselves.
+    seen = _core.validation.SeenRows(prepared.rows, model.held_out_scores_, run)
     unseen = sum(len(picks.others) for picks in calibrating)
     if unseen:
         task = shared(model)
         pairs = zip(table.parts, calibrating, strict=True)
         jobs = [(part, task, label, flags, picks) for part, picks in pairs if len(picks.others)]
-        scores = run_each(scores_of, jobs, "Calibrating the threshold", progress)
-        calibrator = model._pipeline.calibrator.pooled(np.concatenate(scores), model._run())
-        model._set_fitted(_pipeline=replace(model._pipeline, calibrator=calibrator))
+        scores = np.concatenate(run_each(scores_of, jobs, "Calibrating the threshold", progress))
+        pipeline = replace(pipeline, calibrator=pipeline.calibrator.pooled(scores, run))
+    model._set_fitted(_pipeline=replace(pipeline, seen_rows=seen))
     labels = None if label is None else describe_labels(sample.name_of(label), counts, signs)
     return Fitted(model, counts.total(), sample.n_rows, unseen, labels, notes)
 

@@ -58,7 +58,12 @@ def sample_of(part: Any, label: str | None, flags: Collection[str], picks: Picks
 def scores_of(
     part: Any, model: Any, label: str | None, flags: Collection[str], picks: Picks
 ) -> Floats:
+    """The picked rows' scores, less those of gross rows."""
     scorer = Scorer(schema_of(model), [], {}, with_reasons=False)
+    detector, run, found = model._pipeline.detector, model._run(), [np.empty(0)]
     with reading(part) as tables:
-        batches = scorer.batches(model, picked(tables, label, flags, picks))
-        return np.concatenate([np.empty(0), *(batch["score"] for batch in batches)])
+        for _, rows in scorer.encoded(picked(tables, label, flags, picks)):
+            if detector.floor is not None:
+                rows = rows[detector.floor.gross_rows.distances(rows, run) == 0]
+            found += [detector.score(rows, run)] if len(rows) else []
+    return np.concatenate(found)

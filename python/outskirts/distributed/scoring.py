@@ -17,6 +17,7 @@ from outskirts._base.wording import warn_of
 from outskirts._results import Row
 from outskirts.distributed.cluster import run_each, shared
 from outskirts.distributed.partitions import PartitionedTable, reading
+from outskirts.findings.alarm_watch import AlarmWatch
 from outskirts.findings.scoring import Scorer, require_detector, schema_of
 from outskirts.io.reading import FileOptions
 from outskirts.io.writers import Batch, write_batches
@@ -116,10 +117,12 @@ def score(
             (part, task, settings, start, draft / name)
             for part, start, name in zip(table.parts, starts, names, strict=False)
         ]
-        parts = run_each(_score, calls, "Scoring", progress)
+        results = run_each(_score, calls, "Scoring", progress)
+        parts = [part for part, _ in results]
         if [part.n_rows for part in parts] != [part.n_rows for part in census]:
             raise ValueError("The table changed while it was scored. Save it to files first.")
     notes = list(dict.fromkeys(note for part in parts for note in part.notes))
+    notes += [note for _, drift in results for note in drift][:1]
     warn_of(notes)
     top = _highest(chain.from_iterable(part.top for part in parts))
     return Scored(sum(p.n_rows for p in parts), sum(p.n_outliers for p in parts), top, notes)
@@ -160,9 +163,12 @@ def _filling(folder: Path, names: list[str]) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def _score(part: Any, model: Any, settings: tuple[Any, ...], first_row: int, path: Path) -> Scored:
-    notes: list[str] = []
-    scorer = Scorer(schema_of(model), notes, *settings)
+def _score(
+    part: Any, model: Any, settings: tuple[Any, ...], first_row: int, path: Path
+) -> tuple[Scored, list[str]]:
+    """The partition's result and, apart from it, any note that its alarms run high."""
+    notes, watch = list[str](), AlarmWatch([])
+    scorer = Scorer(schema_of(model), notes, *settings, watch=watch)
     top: list[Row] = []
 
     def watched(batch: Batch) -> Batch:
@@ -171,7 +177,7 @@ def _score(part: Any, model: Any, settings: tuple[Any, ...], first_row: int, pat
 
     with reading(part, notes) as tables:
         write_batches(path, map(watched, scorer.batches(model, tables, first_row)))
-    return Scored(scorer.n_rows, scorer.n_alarms, top, notes)
+    return Scored(scorer.n_rows, scorer.n_alarms, top, notes), watch.notes
 
 
 def _top_rows(batch: Any) -> Iterator[Row]:

@@ -17,7 +17,7 @@ from outskirts._base.wording import counted, quoted, warn_of
 from outskirts._results import Compared, MethodResult
 from outskirts.findings.methods import METHODS, make_detector, method_name
 from outskirts.findings.preparation import TableOptions, prepare
-from outskirts.model_selection import Curves, LabelStratifiedKFold
+from outskirts.model_selection import Curves, LabelStratifiedKFold, sample_with_flags
 from outskirts.report.text import comparison_text
 from outskirts.tables.encoder import Encoded
 
@@ -116,7 +116,7 @@ def compare(
     warn_of(prepared.notes)
     if prepared.labels is None:
         raise ValueError("Comparing methods needs labels. Pass `label=`.")
-    kept = _sample(prepared.labels.y, max_rows, random_state)
+    kept = sample_with_flags(prepared.labels.y, max_rows, min(200, max_rows // 2), random_state)
     table = Encoded(prepared.rows[kept], prepared.schema)
     y = prepared.labels.y[kept]
     # Where only outliers are marked, the unlabelled rows stand in for the normal ones.
@@ -157,14 +157,6 @@ def compare(
     )
     results.sort(key=lambda result: -result.average_precision)
     return Comparison(prepared.title, design, results, notes, prepared.path)
-
-
-def _sample(y: Floats, size: int, seed: int | None) -> Integers:
-    """Row positions at random, but with enough of the flagged rows however rare they are."""
-    order = np.random.default_rng(seed).permutation(len(y))
-    flagged, others = order[y[order] == -1], order[y[order] != -1]
-    flagged = flagged[: max(len(flagged) * size // len(y), min(200, size // 2))]
-    return np.sort(np.concatenate([flagged, others[: size - len(flagged)]]))
 
 
 def _fold_ranks(

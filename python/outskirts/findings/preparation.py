@@ -50,6 +50,7 @@ class Prepared(NamedTuple):
     table: Table  # the columns that results may quote
     schema: Schema
     rows: Floats
+    times: Floats | None
     labels: Labels | None
     notes: list[str]
 
@@ -57,8 +58,12 @@ class Prepared(NamedTuple):
     def title(self) -> str:
         return "Table" if self.path in (None, "-") else os.path.basename(str(self.path))
 
+    @property
+    def encoded(self) -> Encoded:
+        return Encoded(self.rows, self.schema, self.times)
+
     def fit(self, model: Any) -> None:
-        model.fit(Encoded(self.rows, self.schema), self.labels and self.labels.y)
+        model.fit(self.encoded, self.labels and self.labels.y)
         model.progress = None  # the model outlives this call's progress bar
 
 
@@ -102,7 +107,7 @@ def prepare(
         labels = read_labels(column, table.column(column), outlier, normal, overrides.missing)
 
     tell(progress, "Reading the columns", 0.0)
-    schema = infer_schema(table, overrides, notes)
+    schema, times = infer_schema(table, overrides, notes)
     if all(schema.roles[name] == "constant" for name in schema.by_name):
         raise nothing_varies(schema.roles)
     tell(progress, "Reading the columns", 0.5)
@@ -115,14 +120,15 @@ def prepare(
     table = _to_quote(table, schema, rows)
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()  # for the detector to use
-    return Prepared(path, table, schema, rows, labels, notes)
+    return Prepared(path, table, schema, rows, times, labels, notes)
 
 
 def _to_quote(table: Table, schema: Schema, rows: Floats) -> Table:
     """Without the columns whose values say all that their cells do, since text takes memory."""
     is_whole = np.maximum(rows.max(axis=0), -rows.min(axis=0)) < LARGEST
     kept = {f.source for f, whole in zip(schema.features, is_whole, strict=True) if not whole}
-    kept |= {c.name for c in schema.columns if c.role == "date" or getattr(c, "pooled", False)}
+    kept |= {feature.source for feature in schema.features if feature.advances}
+    kept |= {column.name for column in schema.columns if getattr(column, "pooled", False)}
     columns = {n: c for n, c in table.columns.items() if n in kept or n == schema.identifier}
     columns |= {n: in_one_piece(c) for n, c in columns.items() if not isinstance(c, np.ndarray)}
     return Table(columns, table.n_rows)

@@ -46,6 +46,8 @@ def _phrase(reason: Reason, typical: float, schema: Schema, row: dict[str, Any])
     low, high = schema.display(column, reason.low), schema.display(column, reason.high)
     if feature.is_categorical:
         usual = f"most often {low}"
+    elif feature.usual:
+        usual = feature.usual
     elif reason.low < reason.high and reason.low <= value <= reason.high:
         # Ordinary by itself, so the range would not show why it counts beside the other cells.
         usual = f"median {schema.display(column, typical)}"

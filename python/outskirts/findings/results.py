@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from outskirts._audit import Certainty, SuspectLabels, audited, suspects_of
 from outskirts._base.files import check_outputs
+from outskirts._base.native import NO_ROWS, UNWEIGHTED
 from outskirts._base.rules import NONE, check, whole
 from outskirts._base.types import Floats, Integers, Mask, PathLike, Progress
-from outskirts._results import Cloud, Overview, Row, Suspects
+from outskirts._results import Cloud, Overview, Quality, Row, Suspects
 from outskirts.findings.preparation import Prepared
+from outskirts.findings.quality import quality_of
 from outskirts.findings.reasons import Explanation, explain_rows
 from outskirts.io.cells import texts_of
 from outskirts.pipeline import Answers
 from outskirts.report.text import findings_text, headline
+from outskirts.tables.training import dependence_of
 
 # Reasons are costly, so ordinary rows get none, apart from the top of the ranking.
 _ALWAYS_EXPLAINED = 100
@@ -42,7 +46,8 @@ class Findings:
     is_outlier : ndarray of bool
         The rows that do.
     probabilities : ndarray or None
-        Of being an outlier, given the label too; None if the method has none.
+        Of being an outlier, given the label too; None if the table has no labels, unless the
+        method is `Detector`.
     ranking : ndarray of int
         Row positions from 0, the highest score first.
     roles : dict
@@ -69,11 +74,11 @@ class Findings:
         self.scores: Floats = answers.scores
         self.p_values: Floats = answers.p_values
         self.is_outlier: Mask = answers.alarms
-        self.probabilities: Floats | None = getattr(model, "outlier_proba_", None)
+        self.probabilities, self._certainty = _audit(model, prepared)
         self.ranking = np.argsort(-self.scores, kind="stable")
         flagged = np.zeros(len(self.scores), bool) if self.labels is None else self.labels.y == -1
         self._cloud = Cloud(prepared.rows, self._schema.names, self._schema.categorical, flagged)
-        self._path = prepared.path
+        self._path, self._prepared = prepared.path, prepared
         self._explanations: dict[int, Explanation] = {}
 
     def outliers(self, top: int | None = None) -> list[Row]:
@@ -84,21 +89,24 @@ class Findings:
     def suspect_labels(self, top: int | None = None) -> Suspects:
         """Flagged rows that look normal, and other rows that look like outliers."""
         check({"top": whole(0) | NONE}, top=top)
-        wrong, missed, wrong_rate, missed_rate = self._suspect_positions
-        return Suspects(self._rows(wrong[:top]), self._rows(missed[:top]), wrong_rate, missed_rate)
+        wrong, missed, *rates = found = self._suspect_positions
+        rows = self._rows(wrong[:top]), self._rows(missed[:top])
+        return Suspects(*rows, *rates)._qualified_like(found)
 
     @cached_property
-    def _suspect_positions(self) -> tuple[Any, Any, float | None, float | None]:
+    def quality(self) -> Quality | None:
+        """How well the flags are found, out of sample and forward in time; None without flags."""
+        if self._certainty is None:
+            return None
+        return quality_of(self._fitted, self._prepared, self._certainty.evidence_per_flag)
+
+    @cached_property
+    def _suspect_positions(self) -> SuspectLabels:
         """`suspect_labels` with row positions from 0, and without the cost of reasons."""
-        if self.labels is None:
+        if self.labels is None or self.probabilities is None or self._certainty is None:
             raise ValueError("There are no labels to suspect. Pass `label=` to scan.")
-        flagged = self._cloud.flagged
-        if hasattr(self._fitted, "suspect_labels") and flagged.any():
-            return tuple(self._fitted.suspect_labels())
-        # With no model of the label noise, suspects are where labels and scores plainly disagree.
-        ordinary = (flagged & (self.p_values > 0.5))[self.ranking]
-        unflagged = (~flagged & self.is_outlier)[self.ranking]
-        return self.ranking[ordinary][::-1], self.ranking[unflagged], None, None
+        flagged = np.flatnonzero(self._cloud.flagged)
+        return suspects_of(self.probabilities, self.scores, flagged, self._certainty)
 
     def relevances(self) -> dict[str, float]:
         """Each column's share in telling outliers from the rest, the largest first."""
@@ -150,7 +158,8 @@ class Findings:
             return overview
         wrong, missed, *_ = self._suspect_positions
         suspects = self.suspect_labels(top_suspects)
-        return overview._replace(suspects=suspects, suspect_counts=(len(wrong), len(missed)))
+        counts = len(wrong), len(missed)
+        return overview._replace(suspects=suspects, suspect_counts=counts, quality=self.quality)
 
     def _ids(self, positions: Integers) -> Any:
         name = self._schema.identifier
@@ -196,3 +205,15 @@ class Findings:
                 batch["probability"] = self.probabilities[rows]
             reasons = [why.text for why in self._explain(rows[: max(explained - start, 0)])]
             yield batch | {"reasons": text_array(reasons + [""] * (len(rows) - len(reasons)))}
+
+
+def _audit(model: Any, prepared: Prepared) -> tuple[Floats | None, Certainty | None]:
+    if hasattr(model, "outlier_proba_"):
+        return model.outlier_proba_, model._certainty
+    if prepared.labels is None:
+        return None, None
+    y, run = prepared.labels.y, model._run()
+    flagged, cleared = np.flatnonzero(y == -1), np.flatnonzero(y == 1)
+    groups = dependence_of(prepared.encoded, NO_ROWS, flagged, run).groups
+    found = audited(model.held_out_scores_, flagged, cleared, UNWEIGHTED, groups, run)
+    return found.probabilities, found.certainty

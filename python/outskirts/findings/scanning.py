@@ -76,7 +76,7 @@ def scan(
         found = Findings(prepared, model, progress)
     notes = [str(warning.message) for warning in caught]
     if prepared.labels is not None and not model.uses_labels:
-        notes.append(f"{type(model).__name__} does not learn from labels; they are only shown.")
+        notes.append(f"{type(model).__name__} does not learn from labels; it only audits them.")
     found.notes += dict.fromkeys(notes)
     warn_of(dict.fromkeys(notes))
     return found

@@ -9,6 +9,7 @@ import numpy as np
 from outskirts._base.types import Floats, Integers
 from outskirts._base.wording import Tally
 from outskirts.detectors.base import OutlierDetector
+from outskirts.findings.alarm_watch import AlarmWatch
 from outskirts.findings.reasons import explain_rows
 from outskirts.io.arrow import as_text, text_array
 from outskirts.io.cells import Cells
@@ -52,20 +53,27 @@ class Scorer:
     stated: Mapping[str, Any]
     with_reasons: bool
     label: str | None = None
+    watch: AlarmWatch | None = None
     id: str | None = None
     n_rows: int = 0
     n_alarms: int = 0
     _is_adapted: bool = False
 
     def batches(self, model: Any, tables: Iterable[Table], first_row: int = 1) -> Iterator[Batch]:
-        model, unreadable = model._snapshot(), Tally("cell")
+        model = model._snapshot()
+        for table, rows in self.encoded(tables):
+            yield self.output(model, table, rows, first_row + self.n_rows + np.arange(len(rows)))
+        if self.watch:
+            self.watch.judge(model)
+
+    def encoded(self, tables: Iterable[Table]) -> Iterator[tuple[Table, Floats]]:
+        unreadable = Tally("cell")
         for table in tables:
             # A frame made from an array has its columns numbered from 0, and a file from 1.
             if table.is_nameless and "0" in self.schema.roles:
                 table = self.schema.by_position(table)
             self.adapt_to(table)
-            rows = self.schema.encode_table(table, unreadable)
-            yield self.output(model, table, rows, first_row + self.n_rows + np.arange(len(rows)))
+            yield table, self.schema.encode_table(table, unreadable)
         self.notes += unreadable.notes()
 
     def adapt_to(self, table: Table) -> None:
@@ -84,8 +92,10 @@ class Scorer:
         """`scores` are given for rows that the model was fitted on."""
         pipeline, run = model._pipeline, model._run()
         if scores is None:
-            scores = pipeline.detector.score(rows, run) if len(rows) else np.empty(0)
+            scores = pipeline.score(rows, run) if len(rows) else np.empty(0)
         answers = pipeline.answers(scores, model._rate(), run)
+        if self.watch:
+            self.watch.add(model, rows, numbers, answers.alarms)
         ids = table.columns.get(self.id or "", np.full(len(rows), np.nan))
         batch = dict(first_columns(numbers, self.id, ids, answers))
         if self.label is not None:

@@ -76,7 +76,8 @@ def _cells(array: Any) -> Cells:
     if types.is_decimal(kind):
         array = array.cast(TEXT)  # from its digits, a float is rounded correctly
         return array.fill_null("") if kind.scale == 0 else _cells(array.cast(pa.float64()))
-    if types.is_timestamp(kind):
+    # Any other zone is kept by writing the times out, so that the local clock can be read.
+    if types.is_timestamp(kind) and kind.tz in (None, "UTC"):
         return array.cast(pa.timestamp(kind.unit)).to_numpy(zero_copy_only=False)
     if types.is_date(kind):
         return array.to_numpy(zero_copy_only=False).astype("M8[D]")

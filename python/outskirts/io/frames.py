@@ -1,6 +1,6 @@
 """Tables in memory: pandas, Polars and Arrow frames, dicts, lists of records and arrays.
 
-Arrow is loaded only for data that is in Arrow already.
+Arrow is loaded only for data that is in Arrow already, and for times with a zone.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -110,8 +110,6 @@ def _columns_of(name: Any, column: Any) -> Iterator[_Column]:
 
         yield from arrow.columns_of(name, arrow.as_array(column))
         return
-    if getattr(dtype, "tz", None) is not None:
-        column = getattr(column, "dt", column).tz_convert(None)
     cells = _numpy_cells(column)
     if cells.dtype == object and dict in set(map(type, cells)):
         nested = from_records([flattened({name: c}) if type(c) is dict else {} for c in cells])
@@ -125,12 +123,18 @@ def _is_in_arrow(column: Any) -> bool:
     dtype = getattr(column, "dtype", None)
     if hasattr(dtype, "is_numeric"):  # Polars, whose numbers NumPy takes as they are
         return not column.dtype.is_numeric() and find_spec("pyarrow") is not None
+    if _has_zone(dtype):  # pandas, which is slow to give such times one by one
+        return find_spec("pyarrow") is not None
     return hasattr(column, "to_pylist") or getattr(dtype, "storage", None) == "pyarrow"
+
+
+def _has_zone(dtype: Any) -> bool:
+    return any(getattr(dtype, name, None) is not None for name in ("tz", "time_zone"))
 
 
 def _numpy_cells(column: Any) -> Cells:
     dtype = getattr(column, "dtype", None)
-    if dtype is None or str(dtype).endswith("Int128"):
+    if dtype is None or str(dtype).endswith("Int128") or _has_zone(dtype):
         return from_objects(list(column))
     if isinstance(column, np.ma.MaskedArray):
         return from_objects(column.tolist())

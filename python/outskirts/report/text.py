@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from outskirts._base.wording import counted, printable
-from outskirts._results import Compared, Overview, Row
+from outskirts._base.wording import counted, printable, quoted
+from outskirts._results import Compared, Overview, Quality, Row
 
 CAVEAT = (
     "These figures are measured against the table's own labels. Where those are imperfect, the "
@@ -42,6 +42,24 @@ def headline(model: Any, count: int, n_rows: int) -> str:
     )
 
 
+def quality_text(quality: Quality) -> str:
+    def within(figure: str, form: str) -> str:
+        low, high = getattr(quality, f"{figure}_interval")
+        return f"{getattr(quality, figure):{form}} ({low:{form}} to {high:{form}})"
+
+    rows = "Out of sample,"
+    if quality.time is not None:
+        latest = f"the latest {counted(quality.n_rows, 'row')} by {quoted(quality.time)}"
+        rows = f"In {latest}, with a model of the earlier ones,"
+    return (
+        f"{rows} it catches {within('recall', '.0%')} of the {counted(quality.n_flags, 'flag')}. "
+        f"Against them, its AUC is {within('auc', '.2f')} and its average precision "
+        f"{within('average_precision', '.2f')}, where chance gives 0.50 and "
+        f"{quality.n_flags / quality.n_rows:.2g}. The top 1% of the rows have a lift of "
+        f"{quality.lift:.1f}."
+    )
+
+
 def findings_text(found: Overview) -> str:
     size = f"{counted(found.n_rows, 'row')}, {counted(len(found.roles), 'column')}"
     lines = [f"{printable(found.title)}: {size}"]
@@ -49,9 +67,13 @@ def findings_text(found: Overview) -> str:
         more = f" and {len(names) - 60:,} more" if len(names) > 60 else ""
         lines += _wrap(f"{title}: {', '.join(map(printable, names[:60]))}{more}", "  ", "    ")
     lines += [*_wrap(found.labels or "", "  ", "    "), "", *_wrap(found.headline)]
+    if found.quality is not None:
+        lines += _wrap(quality_text(found.quality))
     if found.top:
         lines += ["", "Highest scores", *_row_lines(found.top, found.id_name)]
     if found.suspects is not None:
+        lines += ["", *_wrap(found.suspects.summary)]
+    if found.suspects is not None and found.suspects.has_signal:
         lines += ["", f"Probably wrong flags: {found.suspect_counts[0]:,}"]
         lines += _row_lines(found.suspects.wrong_flags, found.id_name, with_reasons=False)
         lines += ["", f"Probably missed outliers: {found.suspect_counts[1]:,}"]

@@ -12,6 +12,7 @@ import numpy as np
 
 from outskirts._base.types import Floats
 from outskirts._base.wording import Tally, quoted
+from outskirts.findings.alarm_watch import AlarmWatch
 from outskirts.findings.preparation import TableOptions
 from outskirts.findings.scoring import Scorer, schema_of
 from outskirts.io.arrow import concatenate
@@ -57,7 +58,7 @@ class Monitor:
                 scorer = self._scorer_for(schema)
                 scorer.adapt_to(first)
                 model.fit(Encoded(rows, schema))
-                yield scorer.output(model, first, rows, first.numbers, model.outlier_scores_)
+                yield scorer.output(model, first, rows, first.numbers, model.held_out_scores_)
                 self._advance(model, rows[:0], first)
                 yield from self._answers(chain([rest], arriving), scorer)
                 return
@@ -74,8 +75,15 @@ class Monitor:
             self.report(f"Note: {note}")
         self.reading.notes.clear()
 
+    def finish(self) -> None:
+        if self.scorer and self.scorer.watch and self.scorer.n_rows:
+            self.scorer.watch.judge(self.keeper.latest.model)
+        self.tell_notes()
+
     def _scorer_for(self, schema: Schema) -> Scorer:
-        self.scorer = Scorer(schema, self.reading.notes, self.options, self.with_reasons)
+        notes = self.reading.notes
+        watch = AlarmWatch(notes, repeats=True)
+        self.scorer = Scorer(schema, notes, self.options, self.with_reasons, watch=watch)
         return self.scorer
 
     def _arriving(self, last_number: int) -> Iterator[Table]:
@@ -124,6 +132,7 @@ class Monitor:
                     model = model._snapshot().partial_fit(Encoded(waiting, scorer.schema))
                     waiting = waiting[:0]
                 self._advance(model, waiting, part)
+                self.tell_notes()
 
     def _with_columns_of(self, schema: Schema, table: Table) -> Table:
         """A line without a header has the first run's columns, and a key that it lacks is blank."""

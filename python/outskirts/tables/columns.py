@@ -4,10 +4,11 @@
 """
 
 import math
+from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -160,17 +161,27 @@ class NumberColumn(_Parsed):
 
 @record
 class DateColumn(_Parsed):
-    """Seconds since 1970. A bare number is a date only if it falls from `earliest` to `latest`."""
+    """Seconds since 1970. A bare number is a date only if it falls from `earliest` to `latest`.
+
+    A time with a zone counts in UTC or, if the column `is_local`, as its clock showed it.
+    """
 
     role = "date"
 
     order: str = "dmy"
     earliest: float = -LARGEST
     latest: float = LARGEST
+    is_local: bool = False
+
+    @cached_property
+    def local(self) -> Self:
+        return replace(self, is_local=True)
 
     @cached_property
     def format(self) -> _core.cells.DateFormat:
-        return _core.cells.DateFormat(self.order == "dmy", self.earliest, self.latest)
+        return _core.cells.DateFormat(
+            self.order == "dmy", self.earliest, self.latest, self.is_local
+        )
 
     def _typed(self, cells: Cells) -> Floats | None:
         if cells.dtype.kind == "M":
@@ -188,13 +199,15 @@ class DateColumn(_Parsed):
 
 @record
 class TimeColumn(_Parsed):
-    """Seconds since midnight."""
+    """Seconds since midnight: by the local clock, or in UTC."""
 
     role = "time"
 
+    is_local: bool = True
+
     @cached_property
     def format(self) -> _core.cells.Format:
-        return _core.cells.TimeFormat()
+        return _core.cells.TimeFormat(self.is_local)
 
     def display(self, value: float) -> str:
         return format_time(value)

@@ -17,6 +17,19 @@ class Encoder:
     def names(self) -> list[str] | None:
         return None
 
+    @property
+    def advancing(self) -> list[int]:
+        """The columns in which new rows are bound to differ."""
+        return []
+
+    def source_of(self, column: int) -> str:
+        """The caller's column that it comes from."""
+        return self.name_of(column)
+
+    def display(self, column: int, value: float) -> str:
+        """An encoded value in the caller's own words and units."""
+        return f"{value:.5g}"
+
     def name_of(self, column: int) -> str:
         return f"x{column}" if self.names is None else self.names[column]
 
@@ -41,6 +54,7 @@ class Encoded(NamedTuple):
 
     rows: Floats
     encoder: Encoder
+    times: Floats | None = None  # when each row came
 
 
 @record

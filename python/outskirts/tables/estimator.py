@@ -48,12 +48,15 @@ class TableEstimator(Storable):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_encoder")
 
-    def _training(self, X: Any, y: Any = None, sample_weight: Any = None) -> Training:
+    def _training(
+        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> Training:
         self._check_parameters()
         return Training(
             X,
             y,
             sample_weight,
+            groups,
             scale=getattr(self, "scale", True),
             run=self._run(),
             random_state=getattr(self, "random_state", 0),

@@ -9,13 +9,15 @@ from outskirts._base.types import Floats
 from outskirts._base.wording import listed, quoted
 from outskirts.io.cells import Cells, distinct, texts_of
 from outskirts.io.table import Table
-from outskirts.tables.columns import UNREADABLE, Column, TimeColumn
+from outskirts.tables.choosing import fit_transforms
+from outskirts.tables.columns import UNREADABLE, Column, DateColumn, TimeColumn
 from outskirts.tables.naming import hint_of
 from outskirts.tables.notation import date_column, number_column, with_notations
+from outskirts.tables.passing_time import clock_of
 from outskirts.tables.roles import categories, guess_role
 from outskirts.tables.sample import Census, census_of
 from outskirts.tables.schema import Schema
-from outskirts.tables.transforms import fit_transforms
+from outskirts.tables.transforms.advancing import Advancing
 
 # For a role that is in doubt: what was done with the column, and the options that change it.
 _DOUBTS = {
@@ -55,12 +57,18 @@ class Overrides(NamedTuple):
         return given
 
 
-def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema:
+class Inferred(NamedTuple):
+    schema: Schema
+    times: Floats | None  # the rows' values in the schema's `time` column
+
+
+def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferred:
     """Give every column a role. Guesses that the user should check are added to `notes`."""
     if not table.n_rows:
         raise ValueError("The table has no data rows.")
     given, missing = overrides.roles(), list(overrides.missing)
     roles, columns, censuses = dict[str, str](), dict[str, Column](), dict[str, Census]()
+    doubts = dict[str, str]()
     for name, cells in table.columns.items():
         census = censuses[name] = census_of(cells, missing)
         mark = "stated" if name in given else table.marks.get(name, "")
@@ -71,7 +79,7 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema
         columns |= {name: column} if column else {}
         if doubt and mark != "index":
             taken, cure = _DOUBTS.get(roles[name], _DOUBTS["identifier"])
-            notes.append(f"Column {quoted(name)} was {taken}. If it is {doubt}, use {cure}.")
+            doubts[name] = f"Column {quoted(name)} was {taken}. If it is {doubt}, use {cure}."
     if not columns:
         raise nothing_varies(roles)
 
@@ -82,9 +90,21 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Schema
     used = list(with_notations(columns, censuses, overrides._asdict(), notes, False).values())
     index = [name for name, mark in table.marks.items() if mark == "index"]
     identifiers = [name for name, role in roles.items() if role == "identifier"]
-    times = [name for name in index if roles[name] == "date"]
-    identifier = overrides.id or next(iter(identifiers + times), None)
-    return Schema(roles, used, fit_transforms(used, roles, read), identifier, index)
+    dated = [name for name in index if roles[name] == "date"]
+    identifier = overrides.id or next(iter(identifiers + dated), None)
+    readers = [*used, *(DateColumn(name, missing) for name in dated)]
+    dates = {column.name: read(column) for column in readers if column.role == "date"}
+    time = clock_of(dates)
+    times = None if time is None else dates[time]
+    transforms = fit_transforms(used, roles, read, times, overrides.numeric)
+    for each in transforms:
+        if type(each) is Advancing and each.is_flat and roles[name := each.sources[0]] == "number":
+            doubts[name] = (
+                f"Column {quoted(name)} moves on with time, so only an absurd value in it counts. "
+                "To score it as a quantity, use `numeric=`."
+            )
+    notes += doubts.values()
+    return Inferred(Schema(roles, used, transforms, identifier, index, time), times)
 
 
 def nothing_varies(roles: dict[str, str]) -> ValueError:

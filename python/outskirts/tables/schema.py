@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -16,11 +16,12 @@ from outskirts.io.frames import as_table, has_names
 from outskirts.io.reading import Expected
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table, check_width, flattened, match_names
-from outskirts.tables.columns import UNREADABLE, Column, NumberColumn
+from outskirts.tables.columns import UNREADABLE, Column, DateColumn, NumberColumn
 from outskirts.tables.encoder import Encoded, Encoder
 from outskirts.tables.notation import with_notations, with_percent_scale
 from outskirts.tables.sample import census_of, has_text
 from outskirts.tables.transforms.base import Feature, Transform
+from outskirts.tables.transforms.dates import Calendar
 from outskirts.tables.transforms.values import Value
 
 
@@ -38,6 +39,8 @@ class Schema(Encoder):
         The column that names the rows.
     index : list of str
         The columns that were a frame's index.
+    time : str or None
+        The date column that says when each row came.
     """
 
     roles: dict[str, str]
@@ -45,6 +48,7 @@ class Schema(Encoder):
     transforms: list[Transform]
     identifier: str | None
     index: list[str]
+    time: str | None = None
 
     @classmethod
     def of_numbers(cls, names: Collection[str]) -> Self:
@@ -70,6 +74,10 @@ class Schema(Encoder):
     @cached_property
     def categorical(self) -> list[int]:  # type: ignore[override]
         return [at for at, feature in enumerate(self.features) if feature.is_categorical]
+
+    @cached_property
+    def advancing(self) -> list[int]:
+        return [at for at, feature in enumerate(self.features) if feature.advances]
 
     @cached_property
     def needed(self) -> list[str]:
@@ -113,7 +121,11 @@ class Schema(Encoder):
         # The latest columns are kept, as the next transform may read them too.
         read = lru_cache(2)(lambda name: self._read(name, table.columns[spelled[name]], unreadable))
         for transform in self.transforms:
-            for values in transform.apply({n: read(n) for n in transform.sources if n in spelled}):
+            given = {name: read(name) for name in transform.sources if name in spelled}
+            if local := self._local.get(transform):
+                shown = local.many(table.columns[spelled[local.name]])
+                given[local.name] = np.where(shown == UNREADABLE, np.nan, shown)
+            for values in transform.apply(given):
                 rows[:, position] = values
                 position += 1
         return rows
@@ -136,7 +148,13 @@ class Schema(Encoder):
             warn_of(unreadable.notes())
         if self._keeps_cells and len(read) == self.count:
             return np.array([[read[name] for name in self.by_name]])
-        return np.array([[value for each in self.transforms for value in each.apply(read)]])
+        values = []
+        for each in self.transforms:
+            if (local := self._local.get(each)) and not math.isnan(read[local.name]):
+                values += each.apply({local.name: local.one(row[local.name])})
+            else:
+                values += each.apply(read)
+        return np.array([values])
 
     def spellings(self, present: Iterable[Any]) -> dict[str, Any]:
         """Each column that the model reads, by its name among those `present`."""
@@ -163,18 +181,20 @@ class Schema(Encoder):
         return self if columns == self.columns else replace(self, columns=columns)
 
     def without(self, names: Collection[str]) -> Self:
-        roles = self.roles | {name: "ignored" for name in names if self.roles[name] != "constant"}
+        roles = self.roles | dict.fromkeys(names, "ignored")
         columns = [column for column in self.columns if column.name not in names]
         kept = [each for each in self.transforms if set(each.sources).isdisjoint(names)]
         return replace(self, roles=roles, columns=columns, transforms=kept)
 
+    def source_of(self, column: int) -> str:
+        return self.features[column].source
+
     def display(self, column: int, value: float) -> str:
-        """An encoded value in the table's own words and units."""
         return self.features[column].display(value) if math.isfinite(value) else "blank"
 
     def check(self) -> None:
         check_width(len(self.roles))
-        named = {*self.by_name, *self.index, self.identifier} - {None}
+        named = {*self.by_name, *self.index, self.identifier, self.time} - {None}
         require_fit(named <= self.roles.keys(), self.transforms)
         for each in self.transforms:
             require_fit(*map(isinstance, (self.by_name[name] for name in each.sources), each.reads))
@@ -216,6 +236,14 @@ class Schema(Encoder):
         return dict(zip(self._names_for(len(row), owner), row, strict=True))
 
     @cached_property
+    def _local(self) -> dict[Transform, DateColumn]:
+        """The transforms that read a date by its local clock, each with that reading."""
+        calendars = [
+            each for each in self.transforms if isinstance(each, Calendar) and each.is_local
+        ]
+        return {each: cast(DateColumn, self.by_name[each.sources[0]]).local for each in calendars}
+
+    @cached_property
     def _keeps_cells(self) -> bool:
         """Whether the features are the columns' values, in their order."""
         sources = [each.sources[0] for each in self.transforms if isinstance(each, Value)]
@@ -225,4 +253,4 @@ class Schema(Encoder):
     def _is_plain(self) -> bool:
         """Whether each feature is a column of numbers as it stands."""
         numbers = [c for c in self.columns if isinstance(c, NumberColumn) and not c.missing]
-        return len(numbers) == len(self.columns) == self.count and all(c.bare == 1 for c in numbers)
+        return self._keeps_cells and sum(column.bare == 1 for column in numbers) == self.count

@@ -2,14 +2,14 @@
 
 import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from outskirts import _core
 from outskirts._base.arrays import as_rows, as_weights
 from outskirts._base.kernels import Gamma, choose_gamma
-from outskirts._base.labels import as_labels
+from outskirts._base.labels import as_groups, as_labels
 from outskirts._base.native import UNWEIGHTED, seed_from
 from outskirts._base.types import Floats, Integers, Run, Seed
 from outskirts._base.wording import Tally, warn_of
@@ -45,8 +45,18 @@ class Scaling:
         require_fit(self.fill is None or self.fill.shape == (self.preparation.columns,))
 
 
+class Dependence(NamedTuple):
+    groups: Integers  # of rows that must not vouch for one another
+    matters: bool  # whether scores are biased if rows are left out one at a time
+
+
+def dependence_of(table: Encoded, named: Integers, flagged: Integers, run: Run) -> Dependence:
+    times = np.empty(0) if table.times is None else table.times
+    return Dependence(*_core.validation.dependence(table.rows, named, times, flagged, run))
+
+
 class Training:
-    """`given` is the input as numbers, and `rows` is what the model sees.
+    """`encoded` is the input as numbers, `given` has its blanks filled, and the model sees `rows`.
 
     A model that `takes_categories` gets their codes. For the others, a table's categories are
     expanded. Only a table may have missing cells, unless the model `takes_given` rows as they are
@@ -58,6 +68,7 @@ class Training:
         X: Any,
         y: Any = None,
         sample_weight: Any = None,
+        groups: Any = None,
         *,
         scale: bool,
         run: Run,
@@ -68,8 +79,11 @@ class Training:
         clips_later: bool = False,
     ) -> None:
         self.run, self.seed, self.scale = run, seed_from(random_state), bool(scale)
-        self.given, self.encoder = encoded_for_fit(X, categorical)
-        count = len(self.given)
+        self.encoded, self.encoder, self._times = encoded_for_fit(X, categorical)
+        self.given = self.encoded
+        self.positions: slice | Integers = slice(None)  # among the `count` rows of the input
+        self.count = count = len(self.given)
+        self._named_groups = as_groups(groups, count)
         labels = as_labels(y, count)
         self.flagged, self.called_normal = map(np.flatnonzero, (labels == -1, labels == 1))
         self.weights = UNWEIGHTED if sample_weight is None else as_weights(sample_weight, count)
@@ -103,6 +117,29 @@ class Training:
         return np.flatnonzero(unflagged if unflagged.any() else counts)
 
     @cached_property
+    def gross_rows(self) -> _core.validation.GrossRows | None:
+        """None where the method is to take the rows as they are."""
+        if not (self.scale or self._takes_given):
+            return None
+        normal, categorical = self.presumed_normal, self.encoder.categorical
+        return _core.validation.GrossRows(
+            self.encoded, normal, categorical, self.called_normal, self.run
+        )
+
+    @cached_property
+    def bulk(self) -> Integers:
+        """The rows that are presumed normal, less the gross ones."""
+        normal = self.presumed_normal
+        if self.gross_rows is None:
+            return normal
+        return normal[self.gross_rows.distances(self.encoded, self.run)[normal] == 0]
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        encoded = Encoded(self.encoded, self.encoder, self._times)
+        return dependence_of(encoded, self._named_groups, self.flagged, self.run)
+
+    @cached_property
     def usual_values(self) -> Floats:
         return _core.features.usual_values(
             self.given, self.presumed_normal, self.encoder.categorical, self.run
@@ -117,15 +154,19 @@ class Training:
     def subset(self, kept: Integers) -> "Training":
         """The rows at the positions `kept`, prepared afresh, as if they were the whole input."""
         part = copy.copy(self)
-        for cached in ("presumed_normal", "usual_values", "clipped"):
+        for cached in ("presumed_normal", "bulk", "usual_values", "clipped"):
             vars(part).pop(cached, None)
-        part.given = self.given[kept]
+        part.encoded, part.given, part.positions = self.encoded[kept], self.given[kept], kept
         part.flagged = np.flatnonzero(np.isin(kept, self.flagged))
         part.called_normal = np.flatnonzero(np.isin(kept, self.called_normal))
         part.weights = self.weights[kept] if self.weights.size else self.weights
         part.preparation = part._prepare(clips=self._has_fences)
         part.rows = part.preparation.transform(part.given, self.run)
         return part
+
+    def score_by(self, model: Any, part: "Training", positions: Integers) -> Floats:
+        """Some of these rows, scored by a `model` that was fitted on a `part` of them."""
+        return part.preparation.score(model, self.given[positions], self.run)
 
     def gamma(self, gamma: Gamma, factor: float = 1.0) -> float:
         rows = self.clipped[0] if gamma in (None, "scale") else self.rows
@@ -151,14 +192,14 @@ def encoded_for_fit(X: Any, categorical: Any = None) -> Encoded:
     table, notes, unreadable = as_table(X), list[str](), Tally("cell")
     data = [name for name in table.columns if table.marks.get(name) != "index"]
     stated = [data[position] for position in _positions(categorical, data)]
-    schema = infer_schema(table, Overrides(categorical=stated), notes)
+    schema, times = infer_schema(table, Overrides(categorical=stated), notes)
     rows = schema.encode_table(table, unreadable)
     if notes := notes + unreadable.notes():
         warn_of(
             f"{note} (The options are those of outskirts.scan.)" if "`" in note else note
             for note in notes
         )
-    return Encoded(rows, schema)
+    return Encoded(rows, schema, times)
 
 
 def _cells_with_text(X: Any) -> Any:

@@ -11,7 +11,8 @@ from outskirts._base.parameters import fitted, parameter
 from outskirts._base.rules import NONE, RATE, whole
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, fields_of, require_fit
-from outskirts.detectors.base import Fit, OutlierDetector, Traits
+from outskirts.detectors.base import OutlierDetector, Traits
+from outskirts.detectors.fit import Fit
 from outskirts.pipeline import FittedDetector, Pipeline
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.training import Training
@@ -36,6 +37,21 @@ class _MeasuredTraining(Training):
             typical = self.usual_values[1]
             errors = _core.uncertain.paired_errors(self.given, self.pairing, typical, self.run)
             self.measured = self.given, errors, False
+        if self.measured[1].any():  # an error bar may explain a wild value
+            self.gross_rows = None
+
+    def subset(self, kept: Integers) -> Training:
+        part = cast(_MeasuredTraining, super().subset(kept))
+        part.measured = self._measured_at(kept)
+        return part
+
+    def score_by(self, model: Any, part: Training, positions: Integers) -> Floats:
+        measured = prepared(self._measured_at(positions), part.preparation, self.run)
+        return cast(Floats, model.assess(measured, self.run)[0])
+
+    def _measured_at(self, positions: Integers) -> Measured:
+        values, errors, is_uniform = self.measured
+        return values[positions], errors[positions], is_uniform
 
 
 @estimator
@@ -130,10 +146,17 @@ class DensityOutliers(OutlierDetector):
         scaled = detector.scaling.transform(detector.measured(rows, run)[0], run)
         return detector.density.relative_density(searched.index(set(subspace)), scaled, run)
 
-    def _training(self, X: Any, y: Any = None, sample_weight: Any = None) -> Training:
+    def _training(
+        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> Training:
         self._check_parameters()
         return _MeasuredTraining(
-            X, self.errors, scale=self.scale, run=self._run(), random_state=self.random_state
+            X,
+            self.errors,
+            groups=groups,
+            scale=self.scale,
+            run=self._run(),
+            random_state=self.random_state,
         )
 
     def _fit(self, training: Training) -> Fit:

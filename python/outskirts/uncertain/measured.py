@@ -34,7 +34,7 @@ class MeasuredDetector(FittedDetector):
         measured = prepared(self.measured(rows, run), self.scaling.preparation, run)
         return self.density.assess(measured, run)
 
-    def score(self, rows: Floats, run: Run) -> Floats:
+    def _own_scores(self, rows: Floats, run: Run) -> Floats:
         return self.assess(rows, run)[0]
 
     def _baseline(self) -> tuple[Floats, list[int]]:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 _WINDOW = 10_000
-# What each role's column lacked. Percentages were whole points, any number could be a date, and a
-# number that was infinite or in another unit was blank.
+# What each role's column lacked. Percentages were whole points, any number could be a date, a
+# number that was infinite or in another unit was blank, and times of day were in UTC.
 _ADDED = {
     "number": {
         "bare": 1.0,
@@ -20,7 +20,7 @@ _ADDED = {
         "reads_infinite": False,
     },
     "date": {"earliest": -1e18, "latest": 1e18},
-    "time": {},
+    "time": {"is_local": False},
     "category": {},
 }
 
@@ -29,9 +29,14 @@ def to_version_2(content: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
     fitted = dict(content["fitted"])
     if "_columns" not in fitted:
         return content
-    encoder = _encoder(**fitted.pop("_columns")["record"][1])
+    columns = fitted.pop("_columns")["record"][1]
+    unordered, encoder = _unordered(columns), _encoder(**columns)
+    if "_flagged" in fitted:  # its audit gave no ranges
+        ranges = {"wrong_flag_range": [0.0, 1.0], "missed_range": [0.0, 1.0]}
+        known = {"has_signal": True, "is_picked": False, "evidence_per_flag": 1.0}
+        fitted["_certainty"] = _record("Certainty", **known, **ranges)
     if "_state" in fitted:
-        fitted["_pipeline"] = _pipeline(encoder, fitted, arrays)
+        fitted["_pipeline"] = _pipeline(encoder, fitted, unordered, arrays)
     else:
         fitted["_encoder"] = encoder
     if "_preparation" in fitted:
@@ -53,14 +58,22 @@ def _scaling(preparation: Any, fill: Any, arrays: list[Any]) -> dict[str, Any]:
     return _record("Scaling", preparation=preparation, fill=fill)
 
 
-def _pipeline(encoder: Any, fitted: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
+def _pipeline(
+    encoder: Any, fitted: dict[str, Any], unordered: set[int], arrays: list[Any]
+) -> dict[str, Any]:
     state = dict(fitted.pop("_state")["record"][1])
     calibration = state.pop("calibration")["record"][1] | {"recent": _added(np.empty(0), arrays)}
     calibration["pending"] = fitted.pop("_unsorted", calibration["recent"])
     if "_recent" in fitted:  # a streaming model, which had none before its first update
         recent = fitted.pop("_recent") or fitted["_held_out"] or fitted["outlier_scores_"]
         calibration["recent"] = _added(arrays[recent["array"]][-_WINDOW:], arrays)
-    stored = {f"model.{name}": array for name, array in calibration.items()}
+    # It had no tail.
+    tail = {"start": [0], "end": [np.inf], "share": [1], "count": [1]}
+    tail |= {"bends": [], "sums": [], "weights": []}
+    calibration |= {
+        f"tail.{name}": _added(np.array(own, float), arrays) for name, own in tail.items()
+    }
+    shares = _column_shares(arrays[state["usual_values"]["array"]], unordered, fitted, arrays)
 
     state["scaling"] = _scaling(state.pop("preparation"), state.pop("fill"), arrays)
     if (native := state["model"]["native"])[:2] == ["hybrid", "Hybrid"]:
@@ -69,8 +82,41 @@ def _pipeline(encoder: Any, fitted: dict[str, Any], arrays: list[Any]) -> dict[s
         detector = _record("MeasuredDetector", **state, pairing=fitted.pop("_pairing"))
     else:
         detector = _record("FittedDetector", **state)
-    calibrator = {"native": ["validation", "Calibrator", stored]}
-    return _record("Pipeline", encoder=encoder, detector=detector, calibrator=calibrator)
+    calibrator = _validation("Calibrator", calibration)
+    return _record(
+        "Pipeline", encoder=encoder, detector=detector, calibrator=calibrator, column_shares=shares
+    )
+
+
+def _validation(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
+    return {"native": ["validation", kind, {f"model.{name}": own for name, own in fields.items()}]}
+
+
+def _unordered(columns: dict[str, Any]) -> set[int]:
+    """The features whose usual values say nothing of later rows: categories and dates."""
+    features = columns["schema"]["schema"]["features"] if columns["schema"] else []
+    dates = {at for at, feature in enumerate(features) if feature["kind"] == "date"}
+    return dates | set(columns["categorical"])
+
+
+def _column_shares(usual: Any, skipped: set[int], fitted: Any, arrays: list[Any]) -> dict[str, Any]:
+    """All that was kept of a column is its 5th, 50th and 95th percentiles."""
+    ranges = [
+        (column, *span)
+        for column, (low, median, high) in enumerate(usual.T)
+        if column not in skipped
+        for span in [
+            (-np.inf, low, 0.05),
+            (-np.inf, median, 0.5),
+            (median, np.inf, 0.5),
+            (high, np.inf, 0.05),
+        ]
+    ]
+    columns, lows, highs, shares = np.array(ranges, float).reshape(-1, 4).T.copy()
+    count = min(len(arrays[fitted["outlier_scores_"]["array"]]), 1000)
+    fields = {"rows": np.array([count], float), "columns": columns.astype(np.uint32)}
+    fields |= {"lows": lows, "highs": highs, "shares": shares}
+    return _validation("ColumnShares", {name: _added(own, arrays) for name, own in fields.items()})
 
 
 def _encoder(count: int, names: Any, categorical: Any, schema: Any) -> dict[str, Any]:
@@ -95,7 +141,9 @@ def _schema(columns: Any, features: Any, identifier: Any) -> dict[str, Any]:
         kind, sources = feature["kind"], feature["sources"]
         if kind == "date":
             span = dict(zip(("last", "horizon", "typical"), feature["parameters"], strict=True))
-            transforms.append(_record("Calendar", sources=sources, **span, parts=[]))
+            transforms.append(
+                _record("Calendar", sources=sources, **span, parts=[], is_local=False)
+            )
         elif kind in ("weekend", "time"):
             transforms[-1]["record"][1]["parts"].append(kind)
         else:

@@ -15,6 +15,8 @@ class Feature(NamedTuple):
     display: Callable[[float], str]  # a value, in the table's own words and units
     quote: Callable[[float, Any], str] | None = None  # the same, given the source's cell too
     is_categorical: bool = False
+    advances: bool = False  # whether new rows are bound to differ in it
+    usual: str | None = None  # for reasons, where the training rows' values would not say
 
 
 @record

@@ -1,6 +1,5 @@
 """What dates yield."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -10,61 +9,55 @@ import numpy as np
 from outskirts._base.types import Floats
 from outskirts._storage.registry import record, require_fit
 from outskirts.tables.columns import DAY, Column, DateColumn, format_number, format_time
+from outskirts.tables.transforms.advancing import Advancing
 from outskirts.tables.transforms.base import Feature, Transform
 
 TEN_YEARS = 3653 * DAY
-_PARTS = ("weekend", "time")
+# Each part of a date, and the span that it takes to have seen all its values.
+_PARTS = {"weekend": 6 * DAY, "time": DAY}
 
 
 @record
-class Calendar(Transform):
-    """The date, and those of its `parts` that vary: weekday or weekend, and the time of day.
-
-    New rows are newer than the training rows, and that alone must raise no alarm. So a date after
-    the `last` ordinary one counts as the `typical` one, up to the `horizon` where it is absurd.
-    """
+class Calendar(Advancing):
+    """The date, and those of its `parts` that tell: weekday or weekend, and the time of day."""
 
     reads = (DateColumn,)
 
-    last: float
-    horizon: float
-    typical: float
     parts: list[str]
+    is_local: bool
 
     @classmethod
-    def fit(cls, name: str, seconds: Floats) -> Self:
+    def fit(cls, name: str, seconds: Floats, is_flat: bool) -> Self:
         seconds = seconds[~np.isnan(seconds)]
         low, typical, high = np.quantile(seconds, [0.02, 0.5, 0.98], method="lower")
-        far = seconds > high + max(high - low, DAY)
+        reach = max(high - low, DAY)
+        far = seconds > high + reach
         last = float(seconds[~far].max())
         horizon = float(seconds[far].min(initial=last + TEN_YEARS))
-        whole = cls([name], last, horizon, float(typical), list(_PARTS))
-        parts = zip(_PARTS, whole.apply({name: seconds})[1:], strict=True)
-        return replace(whole, parts=[part for part, values in parts if varies(values)])
+        span = last - seconds[seconds >= low - reach].min()
+        start = float(low - max(reach, 366 * DAY)) if is_flat else last
+        whole = cls([name], start, horizon, float(typical), list(_PARTS), True)
+        parts = zip(_PARTS.items(), whole.apply({name: seconds})[1:], strict=True)
+        told = [part for (part, cycle), values in parts if span >= cycle and varies(values)]
+        return replace(whole, parts=told)
 
     def features(self, columns: Mapping[str, Column]) -> list[Feature]:
-        name, column = self.sources[0], columns[self.sources[0]]
-
-        def quote(value: float, cell: Any) -> str:
-            return column.quote(column.one(cell) if value == self.typical else value, cell)
-
+        name = self.sources[0]
         parts = {
             "weekend": Feature(f"{name} (day)", name, _day_kind, is_categorical=True),
             "time": Feature(f"{name} (time)", name, format_time),
         }
-        return [Feature(name, name, column.display, quote), *(parts[part] for part in self.parts)]
+        return [*super().features(columns), *(parts[part] for part in self.parts)]
 
     def apply(self, read: Mapping[str, Any]) -> list[Any]:
         seconds = read[self.sources[0]]
-        is_recent = (self.last < seconds) & (seconds < self.horizon)
         # 1970 began on a Thursday.
         parts = {"weekend": (seconds // DAY + 3) % 7 // 5, "time": seconds % DAY}
-        return [seconds + is_recent * (self.typical - seconds), *map(parts.get, self.parts)]
+        return [*super().apply(read), *map(parts.get, self.parts)]
 
     def check(self) -> None:
         super().check()
-        is_finite = math.isfinite(self.last + self.horizon + self.typical)
-        require_fit(is_finite, set(self.parts) <= set(_PARTS))
+        require_fit(set(self.parts) <= set(_PARTS))
 
 
 @record

@@ -1,0 +1,118 @@
+#include "outskirts/validation/column_shares.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
+#include "outskirts/base/random.hpp"
+#include "outskirts/base/statistics.hpp"
+
+namespace outskirts::validation {
+namespace {
+
+constexpr std::size_t kTrainingRows = 1024, kNewRows = 8192;
+constexpr double kQuantiles[] = {0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 1};
+constexpr double kCommonShare = 0.01;  // of a category that has a range of its own
+// A smaller shift is a trifle: a normal column moves this much at a quarter of a deviation.
+constexpr double kLeastSize = 0.2;
+// That any column of a table which has not moved is named.
+constexpr double kChanceOfError = 0.01;
+constexpr double kInfinity = INFINITY;
+
+using Range = std::pair<double, double>;
+
+bool holds(const Range& range, double cell) {
+  return std::isnan(range.first) ? std::isnan(cell) : range.first < cell && cell < range.second;
+}
+
+double share_in(const Range& range, const Values& cells) {
+  const double count = std::ranges::count_if(cells, [&](double cell) { return holds(range, cell); });
+  return count / cells.size();
+}
+
+std::vector<Range> ranges_of(const Values& cells, bool is_category) {
+  std::vector<Range> ranges{{NAN, NAN}, {-kInfinity, kInfinity}};
+  Values sorted = without_nan(cells);
+  if (sorted.empty()) return ranges;
+  std::ranges::sort(sorted);
+  // Categories have no order, but new ones lie beyond either end.
+  for (const double share : kQuantiles) {
+    const double cut = sorted[std::lround(share * (sorted.size() - 1))];
+    if ((is_category && share > 0 && share < 1) || cut == ranges.back().first) continue;
+    ranges.insert(ranges.end(), {{-kInfinity, cut}, {cut, kInfinity}});
+  }
+  for (auto first = sorted.begin(); is_category && first != sorted.end();) {
+    const auto end = std::upper_bound(first, sorted.end(), *first);
+    if (end - first >= kCommonShare * cells.size() || sorted.back() - sorted[0] < 1 / kCommonShare) {
+      ranges.emplace_back(std::nextafter(*first, -kInfinity), std::nextafter(*first, kInfinity));
+    }
+    first = end;
+  }
+  return ranges;
+}
+
+// With Anscombe's correction for small counts.
+double angle_of(double share, double rows) {
+  return 2 * std::asin(std::sqrt((share * rows + 0.375) / (rows + 0.75)));
+}
+
+}  // namespace
+
+ColumnShares::ColumnShares(RowsView rows, IndexSpan categorical, IndexSpan skipped,
+                           Context& context) {
+  require_rows(rows, 1);
+  const std::vector<bool> is_category = column_mask(categorical, rows.columns);
+  const std::vector<bool> is_skipped = column_mask(skipped, rows.columns);
+  const Indices sample = Random(0).sample(rows.rows, kTrainingRows);
+  rows_ = sample.size();
+  std::vector<std::vector<Range>> ranges(rows.columns);
+  std::vector<Values> shares(rows.columns);
+  parallel_for(rows.columns, block_for(50 * rows_), context, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t c = begin; c < end; ++c) {
+      if (is_skipped[c]) continue;
+      const Values cells = column_values(rows, c, sample);
+      ranges[c] = ranges_of(cells, is_category[c]);
+      for (const Range& range : ranges[c]) shares[c].push_back(share_in(range, cells));
+    }
+  });
+  for (Index c = 0; c < rows.columns; ++c) {
+    for (std::size_t i = 0; i < ranges[c].size(); ++i) {
+      columns_.push_back(c);
+      lows_.push_back(ranges[c][i].first);
+      highs_.push_back(ranges[c][i].second);
+      shares_.push_back(shares[c][i]);
+    }
+  }
+}
+
+void ColumnShares::restore() const {
+  require(lows_.size() == columns_.size() && highs_.size() == columns_.size() &&
+              shares_.size() == columns_.size(),
+          "The columns' shares disagree in size.");
+}
+
+std::vector<Shift> ColumnShares::shifts(RowsView rows, Context& context) const {
+  require_rows(rows, 1);
+  require_rows_exist(columns_, rows.columns);
+  const Indices sample = Random(0).sample(rows.rows, kNewRows);
+  const double error = std::sqrt(1 / rows_ + 1.0 / sample.size());
+  const double least =
+      std::max(kLeastSize, error * std::sqrt(2 * std::log(1 + columns_.size() / kChanceOfError)));
+  std::vector<Shift> found;
+  Values cells;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (i == 0 || columns_[i] != columns_[i - 1]) cells = column_values(rows, columns_[i], sample);
+    const double now = share_in({lows_[i], highs_[i]}, cells);
+    const double size = angle_of(now, sample.size()) - angle_of(shares_[i], rows_);
+    context.poll();
+    if (!(size > least)) continue;
+    const Shift shift{columns_[i], lows_[i], highs_[i], shares_[i], now, size};
+    if (found.empty() || found.back().column != shift.column) found.push_back(shift);
+    if (size > found.back().size) found.back() = shift;
+  }
+  std::ranges::stable_sort(found, {}, [](const Shift& shift) { return -shift.size; });
+  return found;
+}
+
+}  // namespace outskirts::validation

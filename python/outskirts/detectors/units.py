@@ -1,0 +1,26 @@
+"""Fitted values in the caller's own units."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._base.types import Floats
+
+
+class Units(NamedTuple):
+    """Converts fitted values from the columns that a model sees back to the given units."""
+
+    centres: Any
+    scales: Any
+
+    @classmethod
+    def of(cls, preparation: "_core.features.Preparation") -> "Units":
+        scales = preparation.scales
+        return cls(preparation.centres, scales) if scales.size else cls(0.0, 1.0)
+
+    def location(self, values: Floats) -> Any:
+        return self.centres + self.scales * values
+
+    def covariance(self, matrices: Floats) -> Any:
+        return matrices * np.multiply.outer(self.scales, self.scales)
