@@ -6,16 +6,20 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/statistics.hpp"
 #include "outskirts/ensemble/weighing.hpp"
 #include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::ensemble {
 namespace {
 
+constexpr std::size_t kStretchRows = 2048;
+constexpr double kMostStretch = 2;
+
 class Describing {
  public:
   Describing(const Views& views, const Pool& pool, const EnsembleOptions& options, Context& context)
-      : views_(views), pool_(pool), options_(options), context_(context) {}
+      : views_(views), pool_(pool), options_(options), context_(context), stretches_(stretches()) {}
 
   // Nothing, if the member does not suit the table.
   std::optional<FittedMember> fit(const Design& design) const {
@@ -35,6 +39,33 @@ class Describing {
   }
 
  private:
+  // A training row helped to set the columns' scales, so it lies nearer than a new row would. Alone,
+  // that is by about one part in the number of rows. A group has more say, which is measured.
+  Values stretches() const {
+    Values factors(pool_.size(), 1 + 1.0 / pool_.blind_size);
+    if (!pool_.has_wide_groups()) return factors;
+    const Matrix rows = views_.of(View::kWhitened);
+    const Indices sample = spread_indices(pool_.blind_size, kStretchRows);
+    const auto whitening_of = [&](IndexSpan picks) {
+      return features::Whitening(gather(rows, picks), Values(rows.columns),
+                                 options_.views.whitening, context_);
+    };
+    const auto length_of = [&](IndexSpan picks, const features::Whitening& whitening) {
+      return quantile(features::lengths_of(whitening.apply(gather(rows, picks), context_)), 0.5);
+    };
+    const features::Whitening whole = whitening_of(sample);
+    Values by_fold(pool_.fold_count, 1.0);
+    for (std::size_t fold = 0; fold < by_fold.size(); ++fold) {
+      Indices own, others;
+      for (Index row : sample) (pool_.folds[row] == fold ? own : others).push_back(row);
+      if (own.empty() || others.size() < own.size()) continue;
+      const double seen = length_of(own, whole), unseen = length_of(own, whitening_of(others));
+      if (seen > 0) by_fold[fold] = std::clamp(unseen / seen, 1.0, kMostStretch);
+    }
+    factors = gather(by_fold, pool_.folds);
+    return factors;
+  }
+
   // `fit` takes the rows to learn from and a seed, and leaves a row's copies out of its score. Wider
   // groups take a model for each fold.
   template <class Fit>
@@ -74,9 +105,7 @@ class Describing {
     auto [member, scores] = held_out(design, all_usable, [&](IndexSpan usable, std::uint64_t seed) {
       return neighbors::SampledDistance::fit(rows, usable, pool_.copies, options, seed, context_);
     });
-    // A training row helped to set the columns' scales, so it lies nearer than a new row would, by
-    // about one part in the number of rows. With many columns, that is enough to add false alarms.
-    for (double& score : scores) score *= 1 + 1.0 / pool_.blind_size;
+    for (std::size_t row = 0; row < scores.size(); ++row) scores[row] *= stretches_[row];
     return {std::move(member), std::move(scores), pool_, options_};
   }
 
@@ -123,6 +152,7 @@ class Describing {
   const Pool& pool_;
   const EnsembleOptions& options_;
   Context& context_;
+  const Values stretches_;
 };
 
 }  // namespace

@@ -24,7 +24,10 @@ constexpr double kBulkShare = 0.75;
 // A gross cell lies at least this many of the bulk's deviations out, and this many times as far as
 // the table's long tails reach in any column.
 constexpr double kLeastDeviations = 7, kLongTails = 2;
-constexpr double kLongestTail = 6;
+// What is added to a gap's factor before a lone row: after a short tail, and at most.
+constexpr double kLoneRow = 0.5, kLongestTail = 6;
+// The log odds of a lognormal bulk, which has lost its tail to the gap, and the most chance left.
+constexpr double kLognormalOdds = 1, kMostChance = 0.005;
 // One or two wild cells make no long tail.
 constexpr std::size_t kTailCells = 3;
 // A column of fewer distinct values holds states, and not quantities.
@@ -56,15 +59,16 @@ Spread spread_of(Values distances, double jump) {
   std::erase(distances, 0.0);
   const std::size_t count = distances.size();
   if (count < kFewestInBulk) return {};
-  const double median = quantile(distances, 0.5);
+  // About how far the farthest of so many would lie, if they were normal.
+  const double normal_reach = 1.85 * std::sqrt(std::log(count)) * quantile(distances, 0.5);
   const std::size_t most = std::min<std::size_t>((1 - kBulkShare) * all, count / 3);
   const std::size_t least = count - std::min(most, count - kFewestInBulk);
   std::ranges::nth_element(distances, distances.begin() + least - kTailCells);
   std::sort(distances.begin() + least - kTailCells, distances.end());
   const auto is_gap = [&](std::size_t bulk) {
-    // A normal column of twenty rows reaches about three times its median distance.
-    const double length = distances[bulk - 1] / (3 * median);
-    return distances[bulk] >= (jump + std::min(square(length), kLongestTail) / (count - bulk)) * distances[bulk - 1];
+    const double length = std::max(distances[bulk - 1] / normal_reach - 1, 0.0);
+    const double more = std::min(kLoneRow + 3 * square(length), kLongestTail) / (count - bulk);
+    return distances[bulk] >= (jump + more) * distances[bulk - 1];
   };
   std::size_t bulk = least;
   while (bulk < count && !is_gap(bulk)) ++bulk;
@@ -79,6 +83,30 @@ struct Column {
   bool is_continuous = false;
 };
 
+// Amounts and durations are often lognormal, and a few of them then leave wide gaps by chance. This
+// is about the chance that the bulk is of that kind, and that as many cells lie past its gap.
+double chance_if_lognormal(const Values& cells, double median, const Spread& spread) {
+  if (!(median > 0) || std::ranges::min(cells) < 0) return 0;
+  Values bulk, logs, log_gaps;
+  double gross = 0;
+  for (double cell : cells) {
+    if (cell == 0) continue;
+    const double log = std::log(cell) - std::log(median);
+    if (log != 0) log_gaps.push_back(std::abs(log));
+    if (std::abs(cell - median) > spread.reach) {
+      ++gross;
+    } else {
+      bulk.push_back(cell / median);
+      logs.push_back(log);
+    }
+  }
+  if (gross == 0 || !(deviation(logs) > 0)) return 0;
+  const double log_odds = bulk.size() * std::log(deviation(bulk) / deviation(logs)) - sum(logs);
+  const double log_spread = std::max(kDeviationsPerMedianGap * quantile(log_gaps, 0.5), deviation(logs));
+  const double expected = cells.size() * normal_tail(std::log1p(spread.gross / median) / log_spread);
+  return logistic(log_odds + kLognormalOdds) * std::pow(std::min(expected / std::sqrt(gross), 1.0), gross);
+}
+
 Column column_of(Values cells) {
   if ((cells = without_nan(std::move(cells))).empty()) return {};
   Column column{quantile(cells, 0.5)};
@@ -92,6 +120,7 @@ Column column_of(Values cells) {
   }
   if (seen.size() < kFewestValues || !(spread.deviation > 1e-140)) return column;
   column.spread = spread;
+  if (chance_if_lognormal(cells, column.median, spread) > kMostChance) column.spread.gross = 0;
   column.is_continuous = seen.size() == kFewestInBulk && 4 * at_median < cells.size();
   return column;
 }
