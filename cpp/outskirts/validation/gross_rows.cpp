@@ -24,10 +24,14 @@ constexpr double kBulkShare = 0.75;
 // A gross cell lies at least this many of the bulk's deviations out, and this many times as far as
 // the table's long tails reach in any column.
 constexpr double kLeastDeviations = 7, kLongTails = 2;
+constexpr double kNormalTail = 3.5, kGroupFactor = 200, kSureDeviations = 20;
 // What is added to a gap's factor before a lone row: after a short tail, and at most.
 constexpr double kLoneRow = 0.5, kLongestTail = 6;
 // The log odds of a lognormal bulk, which has lost its tail to the gap, and the most chance left.
 constexpr double kLognormalOdds = 1, kMostChance = 0.005;
+// Such columns often have a second mode. A group counts as nearer by its share of this many
+// deviations of the logarithms.
+constexpr double kModeDeviations = 15;
 // One or two wild cells make no long tail.
 constexpr std::size_t kTailCells = 3;
 // A column of fewer distinct values holds states, and not quantities.
@@ -44,6 +48,7 @@ struct Spread {
   double reach = 0;      // the largest of them
   double tail = 0;       // a few below that, in deviations
   double gross = 0;      // the least distance past the gap, or 0 if there is no gap
+  double share = 0;      // of the distances that lie past it
 
   double fence() const {
     return std::min(std::max(kFenceReaches * reach, kFenceDeviations * deviation),
@@ -74,13 +79,13 @@ Spread spread_of(Values distances, double jump) {
   while (bulk < count && !is_gap(bulk)) ++bulk;
   const double deviation = std::sqrt(dot(distances.data(), distances.data(), bulk) / bulk);
   return {deviation, distances[bulk - 1], distances[bulk - kTailCells] / deviation,
-          bulk < count ? distances[bulk] : 0};
+          bulk < count ? distances[bulk] : 0, 1.0 * (count - bulk) / all};
 }
 
 struct Column {
   double median = 0;
   Spread spread = {};  // all 0 for a column of states
-  bool is_continuous = false;
+  bool is_continuous = false;  // and fit for an ellipsoid
 };
 
 // Amounts and durations are often lognormal, and a few of them then leave wide gaps by chance. This
@@ -103,7 +108,8 @@ double chance_if_lognormal(const Values& cells, double median, const Spread& spr
   if (gross == 0 || !(deviation(logs) > 0)) return 0;
   const double log_odds = bulk.size() * std::log(deviation(bulk) / deviation(logs)) - sum(logs);
   const double log_spread = std::max(kDeviationsPerMedianGap * quantile(log_gaps, 0.5), deviation(logs));
-  const double expected = cells.size() * normal_tail(std::log1p(spread.gross / median) / log_spread);
+  const double deviations = std::log1p(spread.gross / median) / log_spread;
+  const double expected = cells.size() * normal_tail(deviations - kModeDeviations * spread.share);
   return logistic(log_odds + kLognormalOdds) * std::pow(std::min(expected / std::sqrt(gross), 1.0), gross);
 }
 
@@ -120,9 +126,19 @@ Column column_of(Values cells) {
   }
   if (seen.size() < kFewestValues || !(spread.deviation > 1e-140)) return column;
   column.spread = spread;
-  if (chance_if_lognormal(cells, column.median, spread) > kMostChance) column.spread.gross = 0;
   column.is_continuous = seen.size() == kFewestInBulk && 4 * at_median < cells.size();
+  if (chance_if_lognormal(cells, column.median, spread) > kMostChance) {
+    column.spread.gross = 0;
+    column.is_continuous = false;
+  }
   return column;
+}
+
+// Where a table's columns have a longer `tail` than normal ones, a large group may be one more of
+// its ways, and must lie farther out.
+double least_deviations(double tail, double share) {
+  const double for_group = kLeastDeviations + kGroupFactor * share * std::max(tail - kNormalTail, 0.0);
+  return std::max(std::min(for_group, kSureDeviations), kLongTails * tail);
 }
 
 Values distances_by(const Fence& fence, RowsView rows) {
@@ -159,14 +175,16 @@ Values outlyingness(const Fence& fence, RowsView rows) {
 
 // Fits an ellipsoid to the nearest rows, again and again. `rows` have no blanks.
 std::optional<Fence> fence_of_rows(RowsView rows, const std::vector<Column>& columns,
-                                   Context& context) {
+                                   double tail, Context& context) {
   Fence fence = fence_around(rows, columns, context);
   for (std::size_t step = 0; step < kConcentrations; ++step) {
     const Indices order = ascending_order(step == 0 ? outlyingness(fence, rows) : distances_by(fence, rows));
     fence = fence_around(gather(rows, IndexSpan(order).first(kBulkShare * rows.rows)), columns, context);
   }
   const Spread spread = spread_of(distances_by(fence, rows), 3);
-  if (!(spread.gross > 0)) return std::nullopt;
+  // The distances' own deviation is that of a whole row, and a relation breaks along one axis.
+  const double least = least_deviations(std::max(tail, spread.tail), spread.share) / std::sqrt(rows.columns);
+  if (!(spread.gross > least * spread.deviation)) return std::nullopt;
   for (double& cell : fence.whitener.cells) cell /= kFenceReaches * spread.reach;
   return fence;
 }
@@ -216,11 +234,11 @@ GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan categorical, In
     if (count_past({&fence, 1}, cleared) < kVouchers) fences_.push_back(std::move(fence));
   };
 
-  double least = kLeastDeviations;
-  for (const Column& column : columns) least = std::max(least, kLongTails * column.spread.tail);
+  double tail = 0;
+  for (const Column& column : columns) tail = std::max(tail, column.spread.tail);
   for (Index c = 0; c < rows.columns; ++c) {
     const Spread& spread = columns[c].spread;
-    if (spread.gross > least * spread.deviation) {
+    if (spread.gross > least_deviations(tail, spread.share) * spread.deviation) {
       add({{c}, {columns[c].median}, Matrix(1, 1, 1 / spread.fence())});
     }
   }
@@ -234,7 +252,7 @@ GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan categorical, In
       if (!std::isnan(sum(cells)) && !count_past(fences_, {&row, 1})) plain.append(cells.data());
     }
     if (plain.rows >= kRowsPerColumn * used.size()) {
-      if (std::optional<Fence> fence = fence_of_rows(plain, gather(columns, used), context)) {
+      if (std::optional<Fence> fence = fence_of_rows(plain, gather(columns, used), tail, context)) {
         fence->columns = used;
         add(std::move(*fence));
       }
