@@ -36,6 +36,9 @@ void bind_calibrator(py::module_& module) {
       .def("threshold", [](const Calibrator& self, double rate) { return self.threshold(rate); })
       .def("p_values", on_scores(&Calibrator::p_values))
       .def("discoveries", on_scores(&Calibrator::discoveries))
+      .def("beside_gross", [](const Calibrator& self, double weight, const Run& run) {
+        return released(run, [&](Context&) { return self.beside_gross(weight); });
+      })
       .def("bounded", on_scores(&Calibrator::bounded))
       .def("pooled", on_scores(&Calibrator::pooled))
       .def("following", on_scores(&Calibrator::following));

@@ -25,6 +25,7 @@ constexpr double kCoarseness = 1.001;
 // The tail speaks where the count, with the new row, is down to this. The highest training row
 // would otherwise always count against itself.
 constexpr double kTailRows = 2;
+constexpr double kGrossPart = 0.4;
 
 double widened(double score) { return score + kRounding * std::abs(score); }
 
@@ -108,6 +109,19 @@ double Calibrator::threshold(double rate) const {
   const double by_tail = std::max(tail_.score_at(rate), passing(tail_start));
   if (counted <= scores_.size()) return std::min(by_tail, passing(counted));
   return std::isfinite(by_tail) ? by_tail : scores_.back();
+}
+
+Calibrator Calibrator::beside_gross(double left) const {
+  require_weights({&left, 1});
+  Values weights(scores_.size());
+  for (std::size_t i = weights.size(); i-- > 0;) {
+    const double more = std::min(weight(i) * kGrossPart / (1 - kGrossPart), left);
+    weights[i] = weight(i) + more;
+    left -= more;
+  }
+  Calibrator next = *this;
+  next.count(weights);
+  return next;
 }
 
 Calibrator Calibrator::bounded(ValueSpan gross) const {

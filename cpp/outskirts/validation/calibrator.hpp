@@ -33,6 +33,9 @@ class Calibrator {
   // 1995).
   Indices discoveries(ValueSpan scores, double rate) const;
 
+  // Where rows of this `weight` were left out as gross. They may be normal after all, and so take
+  // up to two fifths of any false-alarm rate.
+  Calibrator beside_gross(double weight) const;
   // With a tail that ends before the scores of some `gross` rows. A few rows cannot show that a
   // method's scores level off.
   Calibrator bounded(ValueSpan gross) const;

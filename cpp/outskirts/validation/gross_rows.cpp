@@ -182,8 +182,9 @@ std::optional<Fence> fence_of_rows(RowsView rows, const std::vector<Column>& col
     fence = fence_around(gather(rows, IndexSpan(order).first(kBulkShare * rows.rows)), columns, context);
   }
   const Spread spread = spread_of(distances_by(fence, rows), 3);
-  // The distances' own deviation is that of a whole row, and a relation breaks along one axis.
-  const double least = least_deviations(std::max(tail, spread.tail), spread.share) / std::sqrt(rows.columns);
+  // The distances' own deviation is that of all the axes, and a relation breaks along one.
+  const double least = least_deviations(std::max(tail, spread.tail), spread.share) -
+                       kLeastDeviations * (1 - 1 / std::sqrt(rows.columns));
   if (!(spread.gross > least * spread.deviation)) return std::nullopt;
   for (double& cell : fence.whitener.cells) cell /= kFenceReaches * spread.reach;
   return fence;

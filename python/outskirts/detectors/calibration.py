@@ -32,6 +32,8 @@ def calibrator_of(
         groups = np.unique(training.dependence.groups[normal], return_inverse=True)[1]
         weights = weights * _core.validation.worth_of_rows(scores, groups, run)
     calibrator = _core.validation.Calibrator(scores, weights, follows, run)
+    if n_gross := len(training.presumed_normal) - len(normal):
+        calibrator = calibrator.beside_gross(n_gross * calibrator.rows / len(normal), run)
     if calibrator.rows >= _ROWS_THAT_SHOW_A_TAIL:
         return calibrator
     return calibrator.bounded(detector.score(_gross_probes(training), run), run)
