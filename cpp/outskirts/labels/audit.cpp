@@ -82,23 +82,28 @@ class Auditing {
   }
 
   Audit run(const validation::Groups& groups, Context& context) {
-    const double evidence = audit_.evidence_per_flag = evidence_per_flag(rows_, groups);
-    const Indices compared = indices_where(rows_.labels.size(), [&](Index row) {
-      return !is_reviewed() || rows_.labels[row] != Label::kNone;
-    });
+    const Values evidence = evidence_of_rows(rows_, groups);
+    const Indices flagged = indices_where(
+        rows_.labels.size(), [&](Index row) { return rows_.labels[row] == Label::kFlagged; });
+    if (!flagged.empty()) audit_.evidence_per_flag = mean(gather(evidence, flagged));
+    const Indices compared =
+        indices_where(rows_.labels.size(), [&](Index row) { return is_compared(row); });
     audit_.is_picked = labelling_ == Labelling::kPickReviewed;
-    audit_.has_signal = chance_of_ranks(rows_, compared, evidence) < options_.chance_of_signal;
-    if (audit_.has_signal) {
-      weigh(accounts(evidence, context));
-    } else {
-      guess();
-    }
+    const double signal = signal_of(rows_, compared, evidence, options_);
+    audit_.has_signal = signal > 0;
+    // A signal that only just shows may yet be chance.
+    const double belief =
+        audit_.has_signal ? logistic(options_.belief_at_bar + options_.belief_slope * signal) : 0;
+    guess(1 - belief);
+    if (audit_.has_signal) weigh(accounts(evidence, context), belief);
+    std::tie(audit_.wrong_flags.value, audit_.missed.value) = rates_by(chances_);
     Pacer pacer;
     for (std::size_t row = 0; row < rows_.labels.size(); ++row, pacer.passed(16)) {
       const double place = rows_.positions.places[row];
       audit_.prior.push_back(knots_.interpolate(place, prior_));
       audit_.posterior.push_back(knots_.interpolate(place, chances_[rows_.labels[row]]));
-      audit_.normal_weights.push_back(audit_.has_signal ? 1 - audit_.posterior.back() : 1);
+      const double doubt = updated(audit_.posterior.back(), options_.threshold_odds, 1);
+      audit_.normal_weights.push_back(audit_.has_signal ? 1 - doubt : 1);
     }
     return std::move(audit_);
   }
@@ -108,15 +113,21 @@ class Auditing {
     return labelling_ == Labelling::kSampleReviewed || labelling_ == Labelling::kPickReviewed;
   }
 
-  std::vector<Account> accounts(double evidence, Context& context) const {
-    Counts counts{counts_[Label::kFlagged], counts_[Label::kCleared], Values(knots_.size()), 0};
+  // Whether the row could have been flagged.
+  bool is_compared(Index row) const { return !is_reviewed() || rows_.labels[row] != Label::kNone; }
+
+  std::vector<Account> accounts(const Values& evidence, Context& context) const {
+    const Values zeros(knots_.size());
     const double total = sum(rows_.weights);
-    counts.all_flagged = sum(counts.flagged) / total;
+    Counts counts{zeros, zeros, zeros, sum(counts_[Label::kFlagged]) / total};
     for (std::size_t k = 0; k < knots_.size(); ++k) {
       for (Label label : kLabels) counts.shares[k] += counts_[label][k] / total;
-      if (!is_reviewed()) counts.others[k] += counts_[Label::kNone][k];
-      counts.flagged[k] *= evidence;
-      counts.others[k] *= evidence;
+    }
+    Pacer pacer;
+    for (std::size_t row = 0; row < rows_.labels.size(); ++row, pacer.passed(8)) {
+      if (!is_compared(row)) continue;
+      knots_.add(rows_.positions.places[row], rows_.weights[row] * evidence[row],
+                 rows_.labels[row] == Label::kFlagged ? counts.flagged : counts.others);
     }
     const bool are_verdicts =
         is_reviewed() || sum(counts_[Label::kCleared]) > sum(counts_[Label::kNone]);
@@ -150,7 +161,7 @@ class Auditing {
     return {flags > 0 ? 1 - found / flags : 0, missed > 0 ? missed / (missed + found) : 0};
   }
 
-  void weigh(const std::vector<Account>& accounts) {
+  void weigh(const std::vector<Account>& accounts, double belief) {
     double right = 0, faulty = 0;
     for (const Account& account : accounts) {
       (account.finds_no_fault ? right : faulty) += account.weight;
@@ -161,7 +172,7 @@ class Auditing {
     for (std::size_t i = 0; i < accounts.size(); ++i) {
       const Account& account = accounts[i];
       const double weight =
-          account.weight * (account.finds_no_fault ? trust / right : (1 - trust) / faulty);
+          belief * account.weight * (account.finds_no_fault ? trust / right : (1 - trust) / faulty);
       const ByLabel chances = chances_by(account, 0);
       for (std::size_t k = 0; k < knots_.size(); ++k) {
         prior_[k] += weight * account.outlier_share[k];
@@ -178,14 +189,14 @@ class Auditing {
     audit_.missed = rate_among(rates.second, missed, weights);
   }
 
-  void guess() {
+  void guess(double weight) {
     for (std::size_t k = 0; k < knots_.size(); ++k) {
-      const double odds = options_.guess_level + options_.guess_slope * knots_[k];
-      chances_[Label::kNone][k] = prior_[k] = logistic(odds);
-      chances_[Label::kCleared][k] = updated(prior_[k], options_.cleared_odds, 1);
-      chances_[Label::kFlagged][k] = logistic(odds - options_.guess_level + options_.guess_if_flagged);
+      const double rise = options_.guess_slope * knots_[k];
+      const double share = logistic(options_.guess_level + rise);
+      chances_[Label::kNone][k] = prior_[k] = weight * share;
+      chances_[Label::kCleared][k] = weight * updated(share, options_.cleared_odds, 1);
+      chances_[Label::kFlagged][k] = weight * logistic(options_.guess_if_flagged + rise);
     }
-    std::tie(audit_.wrong_flags.value, audit_.missed.value) = rates_by(chances_);
   }
 
   const LabelledRows rows_;

@@ -77,49 +77,80 @@ Labelling labelling_of(const LabelledRows& rows, const AuditOptions& options) {
   const Indices labelled =
       indices_where(rows.labels.size(), [&](Index row) { return rows.labels[row] != Label::kNone; });
   const bool is_review = sum(cleared) > sum(flagged) ||
-                         chance_of_ranks(rows, labelled, 1) < options.chance_of_signal;
+                         signal_of(rows, labelled, {}, options) > 0;
   return is_review ? Labelling::kPickReviewed : Labelling::kFlagsAndChecks;
 }
 
-double chance_of_ranks(const LabelledRows& rows, IndexSpan compared, double evidence) {
-  const Values weights = gather(rows.weights, compared);
-  const Values ranks = rank_shares(gather(rows.positions.ranks, compared), weights);
-  double flags = 0, wilcoxon = 0, savage = 0;
-  for (std::size_t i = 0; i < compared.size(); ++i) {
-    if (rows.labels[compared[i]] != Label::kFlagged) continue;
-    flags += weights[i];
-    wilcoxon += weights[i] * (ranks[i] - 0.5);
-    savage -= weights[i] * std::log1p(-std::min(ranks[i], 1 - 1e-12));
+double signal_of(const LabelledRows& rows, IndexSpan compared, ValueSpan evidence,
+                 const AuditOptions& options) {
+  Values weights = gather(rows.weights, compared);
+  const Values ranks = gather(rows.positions.ranks, compared);
+  const auto is_flagged = [&](Index i) { return rows.labels[compared[i]] == Label::kFlagged; };
+  double count = 0;
+  for (Index i = 0; i < compared.size(); ++i) {
+    if (!evidence.empty()) weights[i] *= evidence[compared[i]];
+    if (is_flagged(i)) count += weights[i];
   }
-  const double unflagged = 1 - flags / sum(weights);
-  if (!(flags > 0 && unflagged > 1e-9)) return 1;
-  const double count = flags * evidence;
-  const double by_ranks = wilcoxon / flags * std::sqrt(12 * count / unflagged);
-  // A mean of exponential scores, made normal as by Wilson and Hilferty (1931).
-  const double by_top =
-      (std::cbrt(savage / flags) - 1 + 1 / (9 * count)) * std::sqrt(9 * count / unflagged);
-  return normal_tail(std::max(by_ranks, by_top));
+  const double total = sum(weights), unflagged = 1 - count / total;
+  if (!(count > 0 && unflagged > 1e-9)) return -INFINITY;
+
+  // From the top down, with equal ranks together.
+  const Indices order = ascending_order(ranks);
+  double wilcoxon = 0, savage = 0, berk_jones = 0, depth = 0, found = 0;
+  Pacer pacer;
+  for (std::size_t i = order.size(); i > 0;) {
+    double tied = 0, flags = 0;
+    for (const double rank = ranks[order[i - 1]]; i > 0 && ranks[order[i - 1]] == rank; --i) {
+      tied += weights[order[i - 1]] / total;
+      flags += is_flagged(order[i - 1]) * weights[order[i - 1]] / count;
+      pacer.passed(4);
+    }
+    const double middle = depth + tied / 2;
+    depth += tied;
+    if (flags == 0) continue;
+    wilcoxon += flags * (0.5 - middle);
+    savage -= flags * std::log(middle);
+    if (const double share = (found += flags) - 0.5 / count; share > depth && share < 1) {
+      berk_jones = std::max(berk_jones, share * std::log(share / depth) +
+                                            (1 - share) * std::log((1 - share) / (1 - depth)));
+    }
+  }
+  // A mean of exponential scores is made normal as by Wilson and Hilferty (1931).
+  const double root = std::sqrt(count / unflagged);
+  return std::max({wilcoxon * std::sqrt(12) * root - options.wilcoxon_bar,
+                   (std::cbrt(savage) - 1 + 1 / (9 * count)) * 3 * root - options.savage_bar,
+                   std::sqrt(2 * berk_jones) * root - options.berk_jones_bar});
 }
 
-double evidence_per_flag(const LabelledRows& rows, const validation::Groups& groups) {
-  if (groups.empty()) return 1;
+Values evidence_of_rows(const LabelledRows& rows, const validation::Groups& groups) {
+  Values evidence(rows.labels.size(), 1.0);
   const Indices flagged =
       indices_where(groups.size(), [&](Index row) { return rows.labels[row] == Label::kFlagged; });
-  const validation::Groups own = validation::numbered_groups(gather(groups, flagged));
-  const Values ranks = gather(rows.positions.ranks, flagged);
-  Values sizes(validation::group_count(own)), sums = sizes;
-  if (sizes.size() == flagged.size()) return 1;
-  for (std::size_t i = 0; i < own.size(); ++i) {
-    ++sizes[own[i]];
-    sums[own[i]] += ranks[i];
+  Values sizes(validation::group_count(groups)), flags = sizes, sums = sizes;
+  for (Index group : groups) ++sizes[group];
+  for (Index row : flagged) {
+    ++flags[groups[row]];
+    sums[groups[row]] += rows.positions.ranks[row];
   }
-  double within = 0, company = 0;
-  for (std::size_t i = 0; i < own.size(); ++i) {
-    within += square(ranks[i] - sums[own[i]] / sizes[own[i]]) / (own.size() - sizes.size());
-    company += (sizes[own[i]] - 1) / own.size();
+  const double spare = flagged.size() - (flags.size() - std::ranges::count(flags, 0));
+  if (spare == 0) return evidence;
+  double within = 0, agreement = 0, accompanied = 0;
+  for (Index row : flagged) {
+    const Index group = groups[row];
+    if (sizes[group] == 1) continue;
+    within += square(rows.positions.ranks[row] - sums[group] / flags[group]) / spare;
+    agreement += (flags[group] - 1) / (sizes[group] - 1);
+    ++accompanied;
   }
-  const double likeness = 1 - std::min(within / (square(deviation(ranks)) + 1e-12), 1.0);
-  return 1 / (1 + company * likeness);
+  // Both are shared by all the groups. A weight that went by a group's own flags would be biased.
+  const double variance = square(deviation(gather(rows.positions.ranks, flagged)));
+  const double likeness = 1 - std::min(within / (variance + 1e-12), 1.0);
+  const double rate = std::min(1.0 * flagged.size() / groups.size(), 0.5);
+  const double contagion = std::max(agreement / accompanied - rate, 0.0) / (1 - rate);
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    evidence[row] /= 1 + (sizes[groups[row]] - 1) * contagion * likeness;
+  }
+  return evidence;
 }
 
 }  // namespace outskirts::labels

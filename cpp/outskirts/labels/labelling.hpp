@@ -26,12 +26,14 @@ enum class Labelling {
 // Whichever explains the labels best, from their counts in a few bands of the ranking.
 Labelling labelling_of(const LabelledRows& rows, const AuditOptions& options);
 
-// About the chance that flags which fell at random among the `compared` rows rank as high, by
-// the better of Wilcoxon's and Savage's scores. Each flag counts as `evidence` flags.
-double chance_of_ranks(const LabelledRows& rows, IndexSpan compared, double evidence);
+// Above 0 if the flags among the `compared` rows rank higher than random ones would: overall,
+// towards the top, or above any one rank. It is in standard errors past the bar of the best of
+// those tests. Each row counts by its `evidence`, which may be empty.
+double signal_of(const LabelledRows& rows, IndexSpan compared, ValueSpan evidence,
+                 const AuditOptions& options);
 
-// What a flag is worth, where those of a group tend to rank alike: the inverse of Kish's design
-// effect. Empty groups mean 1.
-double evidence_per_flag(const LabelledRows& rows, const validation::Groups& groups);
+// What each row's label is worth, where a group's rows are flagged together and rank alike: the
+// inverse of Kish's design effect. Empty groups mean 1.
+Values evidence_of_rows(const LabelledRows& rows, const validation::Groups& groups);
 
 }  // namespace outskirts::labels

@@ -34,14 +34,17 @@ struct AuditOptions {
   double odds_to_doubt = 1, doubt_steepness = 2;
   // No curve fits exactly. Its log odds at a knot are off by about this much, however many rows.
   double misfit = 0.15;
-  double spread = 1.1;
+  double spread = 1.1;  // widens Laplace's approximation, which is too sure of itself
 
   // A gap between scores counts once it is this many times what the rows below it lead one to
   // expect, and then by this factor.
   double gap_steps = 4, gap_factor = 0.6;
 
-  // Flags carry a signal if random ones would rank as high with at most this chance.
-  double chance_of_signal = 0.002;
+  // Flags carry a signal if a test of their ranks passes its bar, in standard errors. Random flags
+  // do so about twice in a hundred, since a model's folds lend them some likeness.
+  double wilcoxon_bar = 3.3, savage_bar = 2.55, berk_jones_bar = 3.7;
+  // The log odds that a signal is real: at the bar, and for each standard error past it.
+  double belief_at_bar = 0, belief_slope = 1.5;
   // If they carry none, the log odds of being an outlier are a guess from the position alone, and a
   // flag adds this much.
   double guess_level = -3.5, guess_slope = 0.1, guess_if_flagged = -0.3;
@@ -49,7 +52,11 @@ struct AuditOptions {
   // A review that picked its rows says less about the others. Their log odds are this level, plus
   // this share of those of a reviewed row that scores alike, give or take the doubt.
   double unreviewed_level = 0.2, unreviewed_share = 0.75, unreviewed_doubt = 2;
+  // Multiplies the odds of a row that was looked at and cleared, where the labels cannot tell.
   double cleared_odds = 0.1;
+  // Multiplies a row's odds of being an outlier when a threshold is set. Too few false alarms cost
+  // as much as too many, and an outlier that counts as normal moves the threshold farther.
+  double threshold_odds = 1.3;
 };
 
 }  // namespace outskirts::labels
