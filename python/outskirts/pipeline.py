@@ -112,14 +112,14 @@ class FittedDetector:
 
     def effects(self, rows: Floats, top: int, run: Run) -> Floats:
         """How much each cell raises its row's score. Past the `top` strongest, some are left 0."""
-        usual, carried = self._baseline()
+        usual, carried = self.baseline()
 
         def score(variants: Floats) -> Floats:
             return self.score(variants, (run[0], None))
 
         return _core.features.column_effects(score, rows, usual, carried, top, run)
 
-    def _baseline(self) -> tuple[Floats, list[int]]:
+    def baseline(self) -> tuple[Floats, list[int]]:
         """The usual values, and for each column any other that moves with it."""
         return self.usual_values, []
 

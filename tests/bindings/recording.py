@@ -62,11 +62,11 @@ def _use_tables():
         )
         found = outskirts.scan(path, "y")
         plot.row_map(found, Figure().add_subplot())
-    _core.validation.cross_fit(np.arange(80) % 3, lambda kept, held: held / 2, (1, None))
     _core.cells.is_word("a"), _core.tables.are_stray(1, 9)
 
 
 def _use_everything():
+    _core.validation.cross_fit(np.arange(80) % 3, lambda kept, held: held / 2, (1, None))
     _use_tables()
     X, y = labelled_rows(80, 3)
     measured = uncertain.UncertainArray(X, 0.2)
@@ -76,7 +76,9 @@ def _use_everything():
         output_of(model, X)
         if hasattr(model, "partial_fit"):
             model.partial_fit(X)
-    _core.validation.random_folds(X, 0)
+    gross = outskirts.KNN().fit(np.r_[X, X[:5] + 99], groups=np.arange(85) // 2)
+    gross.drift(X + 9)
+    _core.validation.SeenRows(X, y, (1, None)).recalled(X, y, (1, None))
     small = outskirts.Gaussian().fit(X)
     small.select(X), small.p_value(X), small.score_one(X[0])
     small._pipeline.calibrator.pooled(X[:, 0].copy(), (1, None))
@@ -134,6 +136,8 @@ def recorded():
                 patch.setattr(owner, name, recording(binding, getattr(owner, name)))
         _use_everything()
 
+    # A detector's own callback would only fail on spoiled folds, which tests nothing here.
+    del calls["validation.cross_fit"][1:]
     for binding, (owner, name) in BINDINGS.items():
         if isinstance(vars(owner)[name], property) or name in ("state", "__reduce__"):
             calls[binding] = [(each,) for each in objects if isinstance(each, owner)]

@@ -48,15 +48,21 @@ def test_factors_and_scores_match_the_definition(count, numbers, categories, rad
     np.testing.assert_allclose(model.outlier_score(rows), scores, atol=1e-9)
 
 
-@pytest.mark.parametrize("kind", [OnePass, CBOD])
-def test_a_stream_in_any_batches_equals_one_fit(kind):
+def test_a_stream_in_any_batches_equals_one_fit():
     X, categorical = mixed(400, 3, 2)
-    whole, parts = (kind(0.7, categorical=categorical, scale=False) for _ in range(2))
+    whole, parts = (OnePass(0.7, categorical=categorical, scale=False) for _ in range(2))
     labels = [parts.partial_fit(part).labels_ for part in np.split(X, [30, 31, 32, 250])]
     np.testing.assert_array_equal(np.concatenate(labels), whole.fit(X).labels_)
     np.testing.assert_array_equal(parts.predict(X), whole.predict(X))
-    if kind is CBOD:
-        np.testing.assert_array_equal(parts.outlier_score(X), whole.outlier_score(X))
+
+
+def test_cbod_in_batches_equals_one_fit_on_the_rows_that_it_admitted():
+    X, categorical = mixed(400, 3, 2)
+    whole, parts = (CBOD(0.7, categorical=categorical, scale=False) for _ in range(2))
+    labels = np.concatenate([parts.partial_fit(part).labels_ for part in np.split(X, [30, 31, 250])])
+    assert (labels < 0).mean() < 0.05
+    np.testing.assert_array_equal(labels[labels >= 0], whole.fit(X[labels >= 0]).labels_)
+    np.testing.assert_array_equal(parts.outlier_score(X), whole.outlier_score(X))
 
 
 def test_a_row_at_exactly_the_radius_joins():
@@ -107,7 +113,7 @@ def test_row_by_row_updates_keep_p_values_on_the_latest_scores(rng):
     X = rng.normal(size=(900, 3))
     model = CBOD().fit(X[:300])
     seen = [model.outlier_scores_]
-    seen += [model.partial_fit(3 * row[None]).outlier_scores_ for row in X[300:]]
+    seen += [model.partial_fit(1.1 * row[None]).outlier_scores_ for row in X[300:]]
     deciles = np.quantile(np.concatenate(seen), [0.5, 0.9])
     np.testing.assert_allclose(model.p_value_of(deciles), [0.5, 0.1], atol=0.012)
 

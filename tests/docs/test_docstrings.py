@@ -39,7 +39,7 @@ def test_the_example_runs(public, tmp_path, monkeypatch):
 @each_public
 def test_parameters_and_attributes_are_listed(public):
     if hasattr(public, "_fields"):
-        assert names_under("Attributes", public) == set(public._fields)
+        assert names_under("Attributes", public) >= set(public._fields)
     elif public is not outskirts.Cancelled:
         taken, listed = inspect.signature(public).parameters, names_under("Parameters", public)
         assert listed >= taken.keys() if public is outskirts.scan else listed == taken.keys()

@@ -176,9 +176,9 @@ def test_selection_holds_the_false_discovery_rate(rng):
     assert 0.03 < (~truth[selected]).mean() < 0.17
 
 
-def test_the_warning_says_how_many_rows_a_rate_takes(rng):
-    with pytest.warns(UserWarning, match="at least 999 normal"):
-        Detector(false_alarm_rate=0.001).fit(rng.normal(size=(200, 2)))
+def test_a_rate_far_beyond_the_rows_gets_a_warning(rng):
+    with pytest.warns(UserWarning, match="beyond what 200 normal"):
+        Detector(false_alarm_rate=0.0001).fit(rng.normal(size=(200, 2)))
 
 
 def test_a_planted_deviation_is_named_first_with_its_usual_range(rng):

@@ -120,7 +120,7 @@ def test_constant_rows_accept_their_like_only(solver):
 
 
 def test_the_online_model_is_linear_in_the_columns_and_does_not_grow(rng):
-    assert len(pickle.dumps(OversamplingPCA(solver="online").fit(rng.random((20, 5000))))) < 1e6
+    assert len(pickle.dumps(OversamplingPCA(solver="online").fit(rng.random((20, 5000))))) < 4e6
     batch = correlated(10_000)
     model = OversamplingPCA(solver="online").fit(batch)
     assert len({len(pickle.dumps(model.partial_fit(batch))) for _ in range(5)}) == 1

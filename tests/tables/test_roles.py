@@ -67,7 +67,7 @@ def test_a_role_depends_on_its_column_alone(name, cells, role):
 @pytest.mark.parametrize(
     ("name", "cells", "words"),
     [
-        ("x", np.sort(WHOLE), "taken as a quantity. If it is an identifier"),
+        ("x", np.sort(WHOLE), "moves on with time"),
         ("x", WHOLE + 100_000_000, "taken as a quantity. If it is an identifier"),
         ("x", np.arange(N), "left out as an identifier. If it is a quantity"),
         ("door_number", WHOLE % 5, "taken as a code. If it is a count"),
@@ -82,7 +82,7 @@ def test_a_role_that_the_cells_cannot_settle_gets_a_note(name, cells, words):
 def test_overrides_beat_inference():
     table = as_table({"a": np.arange(N), "b": WHOLE % 5, "c": AMOUNT, "d": WHOLE})
     overrides = Overrides(numeric=["a"], categorical=["b"], ignore=["c"], id="d", missing=["0"])
-    schema = infer_schema(table, overrides, [])
+    schema = infer_schema(table, overrides, []).schema
     assert list(schema.roles.values()) == ["number", "category", "ignored", "identifier"]
     np.testing.assert_equal(schema.encode([{"a": "0.0", "b": 0}]), [[np.nan, np.nan]])
 
@@ -99,7 +99,7 @@ def test_a_table_with_nothing_to_learn_from_lists_its_roles():
 
 def test_rare_categories_are_pooled():
     common = [f"m{n}" for n in range(MAX_CATEGORIES)]
-    rows, schema = encode({"shop": common * 3 + ["rare", "rarer"]})
+    rows, schema, _ = encode({"shop": common * 3 + ["rare", "rarer"]})
     assert rows[-2:, 0].tolist() == [MAX_CATEGORIES] * 2
     assert schema.display(0, MAX_CATEGORIES) == "a rare value"
 

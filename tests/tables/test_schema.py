@@ -15,11 +15,11 @@ COLUMNS = {
     "age": [30, 41, None, 52],
     "make": ["Saab", "Audi", "saab ", "None"],
     "paid": [True, False, True, True],
-    "opened": [datetime(2024, 1, day, hour) for day, hour in [(5, 9), (6, 18), (8, 9), (9, 6)]],
-    "closed": [date(2024, 1, 7), None, date(2024, 1, 20), date(2024, 1, 10)],
+    "opened": [datetime(2024, 1, day, hour) for day, hour in [(5, 9), (6, 18), (8, 9), (16, 6)]],
+    "closed": [date(2024, 1, 7), None, date(2024, 1, 20), date(2024, 1, 17)],
 }
 RECORDS = [dict(zip(COLUMNS, row, strict=True)) for row in zip(*COLUMNS.values(), strict=True)]
-ROWS, SCHEMA = encode(COLUMNS)
+ROWS, SCHEMA, _ = encode(COLUMNS)
 
 
 def shown(schema, row):
@@ -64,8 +64,8 @@ def test_a_pandas_frame_with_number_names_zones_and_its_own_blanks():
             2: pd.to_datetime(["1970-01-01 02:00+02:00", None, "1970-01-02 02:00+02:00"]),
         }
     )
-    rows, schema = encode(frame)
-    np.testing.assert_equal(rows, [[1, 0, 0], [np.nan, 1, np.nan], [3, np.nan, 86400]])
+    rows, schema, _ = encode(frame)
+    np.testing.assert_equal(rows, [[1, 0, 7200], [np.nan, 1, np.nan], [3, np.nan, 93600]])
     np.testing.assert_equal([schema.encode_one(r)[0] for r in frame.to_dict("records")], rows)
 
 

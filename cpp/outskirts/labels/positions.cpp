@@ -27,7 +27,7 @@ Positions positions_of(ValueSpan scores, ValueSpan weights, const AuditOptions& 
     for (; end < order.size() && scores[order[end]] == level; ++end) tied += weights[order[end]];
     const double rank = std::clamp(below + tied / 2, 0.25, total - 0.25) / total;
     const double place = logit(rank);
-    if (!levels.empty() && place > 0) {
+    if (!levels.empty() && place > 0 && tied > 0) {
       while (far + 1 < places.size() && places[far + 1] < places.back() - kStretch) ++far;
       if (const double rise = levels.back() - levels[far]; rise > 0) {
         const double gap = (level - levels.back()) / rise * (places.back() - places[far]);
@@ -35,8 +35,10 @@ Positions positions_of(ValueSpan scores, ValueSpan weights, const AuditOptions& 
         if (excess > 0) gaps += std::min(options.gap_factor * std::asinh(excess), kWidestGap);
       }
     }
-    levels.push_back(level);
-    places.push_back(place);
+    if (tied > 0) {
+      levels.push_back(level);
+      places.push_back(place);
+    }
     below += tied;
     for (std::size_t i = begin; i < end; ++i, pacer.passed(8)) {
       found.ranks[order[i]] = rank;

@@ -19,6 +19,10 @@ constexpr double kRounding = 1e-12;
 constexpr std::size_t kMostRows = 2'000'000;
 // Ranking the window costs more than learning one row, so it waits until this share of it is new.
 constexpr double kStaleShare = 0.01;
+// So many rows with no alarm at this rate show that the window's high scores are of the past. Chance
+// does that once in several hundred thousand rows.
+constexpr std::size_t kCalmRows = 800;
+constexpr double kCalmRate = 0.01;
 // Pooled scores are thinned, for a small model, so that no p-value grows by more than this factor.
 constexpr double kCoarseness = 1.001;
 
@@ -189,6 +193,12 @@ Calibrator Calibrator::following(ValueSpan latest) const {
   append_to_window(next.pending_, latest);
   if (next.pending_.empty() || next.pending_.size() < kStaleShare * recent_.size()) return next;
   append_to_window(next.recent_, next.pending_);
+  if (next.recent_.size() > kCalmRows && next.pending_.size() <= kCalmRows) {
+    const auto calm = next.recent_.end() - kCalmRows;
+    if (widened(*std::max_element(calm, next.recent_.end())) < threshold(kCalmRate)) {
+      next.recent_.erase(next.recent_.begin(), calm);
+    }
+  }
   // The scores that stay in the window are in order already, so the new ones are merged in.
   const std::size_t staying = next.recent_.size() - next.pending_.size();
   const Values leaving = sorted_and_widened(ValueSpan(recent_).first(recent_.size() - staying));

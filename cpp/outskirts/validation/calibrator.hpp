@@ -41,7 +41,8 @@ class Calibrator {
   Calibrator bounded(ValueSpan gross) const;
   // With the scores of more normal rows from the same source.
   Calibrator pooled(ValueSpan unseen) const;
-  // For a source that may drift: with the `latest` scores in place of the oldest.
+  // For a source that may drift: with the `latest` scores in place of the oldest, or of all the
+  // others once those have been too high for a while.
   Calibrator following(ValueSpan latest) const;
 
   template <class Archive>

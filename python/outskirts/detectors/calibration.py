@@ -36,7 +36,7 @@ def calibrator_of(
         calibrator = calibrator.beside_gross(n_gross * calibrator.rows / len(normal), run)
     if calibrator.rows >= _ROWS_THAT_SHOW_A_TAIL:
         return calibrator
-    return calibrator.bounded(detector.score(_gross_probes(training), run), run)
+    return calibrator.bounded(detector.score(_gross_probes(detector.baseline()[0]), run), run)
 
 
 def floor_of(fit: Fit, training: Training, calibrator: _core.validation.Calibrator) -> Floor | None:
@@ -49,9 +49,9 @@ def floor_of(fit: Fit, training: Training, calibrator: _core.validation.Calibrat
     return Floor(training.gross_rows, level, step)
 
 
-def _gross_probes(training: Training) -> Floats:
+def _gross_probes(usual_values: Floats) -> Floats:
     """Usual rows, each with one number far above or below its range."""
-    low, typical, high = training.usual_values
+    low, typical, high = usual_values
     columns = np.repeat(np.flatnonzero(high > low)[:_PROBED_COLUMNS], 2)
     rows = np.tile(typical, (len(columns), 1))
     reaches = np.resize([_PROBE_RANGES, -_PROBE_RANGES], len(columns)) * (high - low)[columns]

@@ -1,6 +1,6 @@
 """A Gaussian mixture that can keep learning."""
 
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from outskirts.detectors.streaming import StreamingDetector
 from outskirts.detectors.units import Units
 from outskirts.pipeline import Pipeline
 from outskirts.tables.training import Training
+
+_MIN_SHARE = 0.05
 
 
 @estimator
@@ -70,7 +72,7 @@ class GaussianMixture(StreamingDetector):
 
     n_components: int | None = parameter(whole(1, 1000) | NONE, default=None, kw_only=False)
     max_components: int = parameter(whole(1, 1000), default=10)
-    min_share: float = parameter(PART, default=0.05)
+    min_share: float = parameter(PART, default=_MIN_SHARE)
     reg_covar: float | None = parameter(NOT_NEGATIVE | NONE, default=None)
     n_init: int = parameter(whole(1), default=3)
     max_iter: int = parameter(whole(1), default=100)
@@ -84,6 +86,11 @@ class GaussianMixture(StreamingDetector):
     bic_: Floats = fitted()
     n_iter_: int = fitted()
     converged_: bool = fitted()
+
+    def _fit_training(self, training: Training) -> Self:
+        if self.min_share < _MIN_SHARE:  # the caller says that small far groups are normal
+            training.gross_rows = None
+        return super()._fit_training(training)
 
     def _fit(self, training: Training) -> Fit:
         options = _core.statistical.MixtureOptions(

@@ -37,7 +37,7 @@ class MeasuredDetector(FittedDetector):
     def _own_scores(self, rows: Floats, run: Run) -> Floats:
         return self.assess(rows, run)[0]
 
-    def _baseline(self) -> tuple[Floats, list[int]]:
+    def baseline(self) -> tuple[Floats, list[int]]:
         """A value never moves without its error, and the typical row is exact."""
         usual = np.zeros((3, max(len(self.pairing), self.pairing.max() + 1)))
         carried, paired = np.arange(usual.shape[1]), np.flatnonzero(self.pairing >= 0)
