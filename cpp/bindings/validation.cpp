@@ -133,11 +133,11 @@ const Area area("validation", [](py::module_& module) {
     require_rows_exist(names, names.size());
     return released(run, [&](Context&) { return worth_of_rows(values, names); });
   });
-  module.def("folds_of", [](const IndexArray& groups, const IndexArray& marked, std::uint64_t seed) {
+  module.def("folds_of", [](const IndexArray& groups, const IndexArray& marked, std::size_t count, std::uint64_t seed) {
     const Indices names = indices_of(groups), rows = indices_of(marked);
     require_rows_exist(names, names.size());
     require_rows_exist(rows, names.size());
-    return to_array(stratified_folds(numbered_groups(names), rows, kUsualFolds, seed));
+    return to_array(stratified_folds(numbered_groups(names), rows, count, seed));
   });
   module.def("cross_fit", [](const IndexArray& folds, const py::function& score, const Run& run) {
     const Folds fold_of = indices_of(folds);

@@ -103,7 +103,7 @@ def audit(y: Any, scores: Any, *, groups: Any = None) -> SuspectLabels:
         -1 for a flagged row, +1 for one that was cleared as normal, and NaN for the rest.
     scores : array
         Higher is more outlying, on any scale. No row's own label may have had a part in its score:
-        use out-of-fold predictions, or a detector's `held_out_scores_`.
+        use out-of-fold predictions, or the `outlier_scores_` of a detector that saw no labels.
     groups : array, optional
         Equal for rows that belong together. Their flags are then less evidence.
 

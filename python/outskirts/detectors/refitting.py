@@ -9,12 +9,14 @@ from outskirts._base.types import Floats, Integers
 from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
+_FOLDS = 5
 _FEWEST_ROWS = 8  # to fit on
 
 
 def refitted(whole: Fit, fit: Callable[[Training], Fit], training: Training) -> Fit:
     """A fold holds whole groups."""
-    folds = _core.validation.folds_of(training.dependence.groups, training.flagged, training.seed)
+    groups = training.dependence.groups
+    folds = _core.validation.folds_of(groups, training.flagged, _FOLDS, training.seed)
     counted = folds[training.presumed_normal]
     if len(counted) - np.bincount(counted).max() < _FEWEST_ROWS:
         return whole

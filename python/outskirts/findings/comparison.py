@@ -11,15 +11,17 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._base.files import check_outputs
-from outskirts._base.native import run_with, tell
+from outskirts._base.native import NO_ROWS, run_with, seed_from, tell
 from outskirts._base.types import Floats, Integers, PathLike, Progress
 from outskirts._base.wording import counted, quoted, warn_of
 from outskirts._results import Compared, MethodResult
 from outskirts.findings.methods import METHODS, make_detector, method_name
 from outskirts.findings.preparation import TableOptions, prepare
-from outskirts.model_selection import Curves, LabelStratifiedKFold, sample_with_flags
+from outskirts.findings.unseen import rank_shares
+from outskirts.model_selection import Curves, sample_with_flags
 from outskirts.report.text import comparison_text
 from outskirts.tables.encoder import Encoded
+from outskirts.tables.training import dependence_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,7 +91,7 @@ def compare(
     methods : list of str, optional
         By default all.
     folds : int, default=3
-        The number of folds.
+        The number of folds. Copies, and stretches of a series, stay in one fold.
     max_rows : int, default=10000
         A longer table is sampled, with enough of its flagged rows however rare they are.
     random_state, n_jobs, progress, **options
@@ -117,6 +119,7 @@ def compare(
     if prepared.labels is None:
         raise ValueError("Comparing methods needs labels. Pass `label=`.")
     kept = sample_with_flags(prepared.labels.y, max_rows, min(200, max_rows // 2), random_state)
+    times = None if prepared.times is None else prepared.times[kept]
     table = Encoded(prepared.rows[kept], prepared.schema)
     y = prepared.labels.y[kept]
     # Where only outliers are marked, the unlabelled rows stand in for the normal ones.
@@ -128,7 +131,9 @@ def compare(
             f"{folds} folds need at least {folds} flagged and {folds} other rows, but "
             f"{quoted(prepared.labels.name)} has {flagged.sum()} and {(~flagged).sum()}."
         )
-    fold_of = LabelStratifiedKFold(folds, random_state=random_state)._folds(y)
+    flags = np.flatnonzero(y == -1)
+    groups = dependence_of(table._replace(times=times), NO_ROWS, flags, (1, None)).groups
+    fold_of = _core.validation.folds_of(groups, flags, folds, seed_from(random_state))
 
     results, notes = [], prepared.notes
     for done, name in enumerate(names):
@@ -144,7 +149,7 @@ def compare(
             warn_of(notes[-1:])
             continue
         curves = Curves.of(y[judged], ranks[judged], "normal")
-        figures = curves.auc, curves.average_precision, sum(seconds) / folds
+        figures = curves.auc, curves.average_precision, sum(seconds) / len(seconds)
         results.append(MethodResult(name, model.uses_labels, *figures, curves))
     if not results:
         raise ValueError(f"No method could be fitted. {notes[-1]}")
@@ -168,7 +173,4 @@ def _fold_ranks(
         warnings.simplefilter("ignore")  # about thresholds, which curves do not use
         model.fit(table._replace(rows=table.rows[kept]), y[kept])
     seconds.append(time.perf_counter() - start)
-    scores: Floats = model.outlier_score(table._replace(rows=table.rows[held_out]))
-    ordered = np.sort(scores)
-    below = np.searchsorted(ordered, scores) + np.searchsorted(ordered, scores, side="right")
-    return below / (2 * len(scores))
+    return rank_shares(model.outlier_score(table._replace(rows=table.rows[held_out])))

@@ -1,62 +1,20 @@
 """How well a scan's model finds the flags that it was given."""
 
 import math
-import warnings
-from typing import Any
 
 import numpy as np
 
-from outskirts._base.types import Floats, Mask
 from outskirts._results import Quality
-from outskirts.findings.preparation import Prepared
-from outskirts.model_selection import Curves, sample_with_flags
-from outskirts.tables.encoder import Encoded
+from outskirts.findings.unseen import Unseen
+from outskirts.model_selection import Curves
 
 _Z = 1.96  # for intervals of 95%
 _TOP_SHARE = 0.01
-# Forward in time, a second model learns from this share of the rows, or a sample of them, and is
-# judged on the rest. Each part needs a few flags.
-_EARLIER_SHARE, _MOST_ROWS, _FEWEST_FLAGS = 0.7, 100_000, 5
 
 
-def quality_of(model: Any, prepared: Prepared, evidence_per_flag: float) -> Quality | None:
-    """None unless some rows are flagged and some are not."""
-    y = np.empty(0) if prepared.labels is None else prepared.labels.y
-    if not 0 < (y == -1).sum() < len(y):
-        return None
-    if prepared.times is not None and (later := _forward(model, prepared, prepared.times, y)):
-        return _figures(*later, evidence_per_flag, prepared.schema.time)
-    scores = model.held_out_scores_
-    return _figures(y, scores, scores > model.threshold_, evidence_per_flag, None)
-
-
-def _forward(
-    model: Any, prepared: Prepared, times: Floats, y: Floats
-) -> tuple[Floats, Floats, Mask] | None:
-    """The later rows' labels, scores and alarms; None if the table cannot be cut so."""
-    start = np.nanquantile(times, _EARLIER_SHARE, method="lower")
-    is_later = times > start if (times > start).any() else times == start
-    earlier, later = np.flatnonzero(~is_later & ~np.isnan(times)), np.flatnonzero(is_later)
-    if not all(_FEWEST_FLAGS <= (y[part] == -1).sum() < len(part) for part in (earlier, later)):
-        return None
-    kept = earlier[sample_with_flags(y[earlier], _MOST_ROWS, _MOST_ROWS // 4, 0)]
-    schema, old, new = prepared.schema, prepared.rows[kept], prepared.rows[later]
-    # Dates and years must reach this model as they would reach one that was fitted back then.
-    for column in set(schema.advancing) - set(schema.categorical):
-        if len(seen := old[~np.isnan(old[:, column]), column]):
-            new[new[:, column] > seen.max(), column] = np.median(seen)
-    second = type(model)(**model.get_params())
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # the scan's own fit has given them
-        try:
-            second.fit(Encoded(old, schema, times[kept]), y[kept])
-        except ValueError:  # such as for a parameter that holds a value for each row
-            return None
-        scores = second.outlier_score(Encoded(new, schema))
-        return y[later], scores, scores > second.threshold_
-
-
-def _figures(y: Floats, scores: Floats, alarms: Mask, evidence: float, time: str | None) -> Quality:
+def quality_of(unseen: Unseen, evidence: float, time: str | None) -> Quality:
+    """Each label counts as `evidence` independent ones. Some rows are flagged, and some are not."""
+    y, scores, alarms = unseen
     flagged, curves = y == -1, Curves.of(y, scores, "normal")
     n_flags, share = int(flagged.sum()), float(flagged.mean())
     recall, count = float(alarms[flagged].mean()), evidence * n_flags

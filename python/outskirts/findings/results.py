@@ -15,6 +15,7 @@ from outskirts._results import Cloud, Overview, Quality, Row, Suspects
 from outskirts.findings.preparation import Prepared
 from outskirts.findings.quality import quality_of
 from outskirts.findings.reasons import Explanation, explain_rows
+from outskirts.findings.unseen import Unseen, forward, held_out
 from outskirts.io.cells import texts_of
 from outskirts.pipeline import Answers
 from outskirts.report.text import findings_text, headline
@@ -74,7 +75,7 @@ class Findings:
         self.scores: Floats = answers.scores
         self.p_values: Floats = answers.p_values
         self.is_outlier: Mask = answers.alarms
-        self.probabilities, self._certainty = _audit(model, prepared)
+        self.probabilities, self._certainty, self._unseen = _audit(model, prepared)
         self.ranking = np.argsort(-self.scores, kind="stable")
         flagged = np.zeros(len(self.scores), bool) if self.labels is None else self.labels.y == -1
         self._cloud = Cloud(prepared.rows, self._schema.names, self._schema.categorical, flagged)
@@ -96,9 +97,12 @@ class Findings:
     @cached_property
     def quality(self) -> Quality | None:
         """How well the flags are found, out of sample and forward in time; None without flags."""
-        if self._certainty is None:
+        flagged, unseen = self._cloud.flagged, self._unseen
+        if unseen is None or self._certainty is None or flagged.all() or not flagged.any():
             return None
-        return quality_of(self._fitted, self._prepared, self._certainty.evidence_per_flag)
+        later = forward(self._fitted, self._prepared, unseen.y)
+        evidence = self._certainty.evidence_per_flag
+        return quality_of(later or unseen, evidence, self._schema.time if later else None)
 
     @cached_property
     def _suspect_positions(self) -> SuspectLabels:
@@ -207,13 +211,16 @@ class Findings:
             yield batch | {"reasons": text_array(reasons + [""] * (len(rows) - len(reasons)))}
 
 
-def _audit(model: Any, prepared: Prepared) -> tuple[Floats | None, Certainty | None]:
-    if hasattr(model, "outlier_proba_"):
-        return model.outlier_proba_, model._certainty
+def _audit(model: Any, prepared: Prepared) -> tuple[Floats | None, Certainty | None, Unseen | None]:
+    """Each row's probability, how far those hold, and the scores that they come from."""
     if prepared.labels is None:
-        return None, None
+        return getattr(model, "outlier_proba_", None), None, None
     y, run = prepared.labels.y, model._run()
+    if hasattr(model, "outlier_proba_"):
+        scores = model.outlier_scores_
+        return model.outlier_proba_, model._certainty, Unseen(y, scores, scores > model.threshold_)
     flagged, cleared = np.flatnonzero(y == -1), np.flatnonzero(y == 1)
     groups = dependence_of(prepared.encoded, NO_ROWS, flagged, run).groups
-    found = audited(model.held_out_scores_, flagged, cleared, UNWEIGHTED, groups, run)
-    return found.probabilities, found.certainty
+    unseen = held_out(model, prepared, y, groups)
+    found = audited(unseen.scores, flagged, cleared, UNWEIGHTED, groups, run)
+    return found.probabilities, found.certainty, unseen
