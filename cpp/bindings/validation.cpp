@@ -113,7 +113,7 @@ py::tuple dependence(const Array& X, const IndexArray& named, const Array& times
   const Indices names = indices_of(named), flags = indices_of(flagged);
   const ValueSpan moments = values_of(times);
   const auto [groups, matters] = released(run, [&](Context& context) {
-    Dependence found = dependence_of(rows, names, moments, context);
+    Dependence found = dependence_of(rows, names, moments, flags, context);
     const bool is_biased = found.matters(flags);
     return std::pair(std::move(found.groups), is_biased);
   });

@@ -9,6 +9,7 @@ import pytest
 import outskirts
 from claims import claims, write_csv
 from outskirts.cli import main
+from outskirts.findings.methods import METHODS
 
 dask = pytest.importorskip("distributed")
 pd = pytest.importorskip("pandas")
@@ -189,3 +190,14 @@ def test_a_worker_killed_while_it_writes_loses_and_doubles_no_row(
     assert (scored.n_rows, scored.n_outliers) == (6000, written["outlier"].sum())
     assert len(os.listdir(tmp_path / "out")) == 13
     assert sorted(os.listdir(tmp_path)) == ["killed", "out"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_gives_the_verdicts_of_one_machine(client, method, rng, tmp_path):
+    table = pd.DataFrame(rng.normal(size=(600, 3)), columns=list("abc"))
+    table.loc[:9, "a"] = np.arange(6, 26, 2)
+    table.to_parquet(path := tmp_path / "rows.parquet")
+    model = outskirts.distributed.fit(path, method=method).model
+    outskirts.distributed.score(model, path, tmp_path / "out")
+    written, found = pd.read_parquet(tmp_path / "out"), outskirts.scan(path, method=method)
+    np.testing.assert_array_equal(written["outlier"], found.is_outlier)

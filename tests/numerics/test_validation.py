@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import false_discovery_control
+from scipy import stats
 
 from outskirts import _core
 
@@ -16,6 +16,14 @@ def conformal(scores, weights, queries):
     return (1 + (scores >= queries[:, None]) @ weights) / (1 + weights.sum())
 
 
+def assert_conformal(calibrator, scores, weights, queries):
+    """Past the last two rows' worth of weight, the tail may give less."""
+    found, counted = calibrator.p_values(queries, RUN), conformal(scores, weights, queries)
+    in_bulk = counted > 2.001 / (1 + weights.sum())
+    np.testing.assert_allclose(found[in_bulk], counted[in_bulk])
+    assert (found <= counted * (1 + 1e-9)).all()
+
+
 @given(st.integers(0, 999), st.integers(1, 300), st.floats(0.001, 0.9))
 def test_p_values_thresholds_and_discoveries(seed, count, rate):
     rng = np.random.default_rng(seed)
@@ -23,10 +31,10 @@ def test_p_values_thresholds_and_discoveries(seed, count, rate):
     weights = rng.uniform(0, 2, count)
     calibrator = Calibrator(scores, weights, False, RUN)
     p_values = calibrator.p_values(queries, RUN)
-    np.testing.assert_allclose(p_values, conformal(scores, weights, queries))
-    alarms = p_values <= rate if calibrator.reaches(rate) else queries > scores.max()
+    assert_conformal(calibrator, scores, weights, queries)
+    alarms = p_values <= rate if calibrator.p_value(1e300) <= rate else queries > scores.max()
     np.testing.assert_array_equal(queries > calibrator.threshold(rate), alarms)
-    expected = np.flatnonzero(false_discovery_control(p_values) <= rate)
+    expected = np.flatnonzero(stats.false_discovery_control(p_values) <= rate)
     np.testing.assert_array_equal(calibrator.discoveries(queries, rate, RUN), expected)
 
 
@@ -38,12 +46,27 @@ def test_following_goes_by_the_latest_ten_thousand_scores(rng, decimals, first, 
     for end in range(first + step, len(scores) + 1, step):
         calibrator = calibrator.following(scores[end - step : end], RUN)
         window = scores[:end][-10_000:]
-        expected = conformal(window, np.ones(len(window)), queries)
-        np.testing.assert_allclose(calibrator.p_values(queries, RUN), expected)
+        assert_conformal(calibrator, window, np.ones(len(window)), queries)
+
+
+@pytest.mark.parametrize("source", [stats.norm(), stats.expon(), stats.lognorm(1), stats.uniform()])
+@pytest.mark.parametrize(("count", "rate"), [(20, 0.01), (100, 0.001), (1000, 0.0001)])
+def test_the_tail_holds_rates_that_the_rows_cannot_show(source, count, rate, rng):
+    samples = source.rvs((300, count), random_state=rng)
+    thresholds = [Calibrator(scores, NONE, False, RUN).threshold(rate) for scores in samples]
+    assert source.sf(thresholds).mean() < 3 * rate
+    assert np.median(thresholds) < 3 * source.isf(rate)
+
+
+def test_gross_rows_take_a_part_of_the_rate(rng):
+    calibrator = Calibrator(scores := rng.normal(size=10_000), NONE, False, RUN)
+    for gross, share in [(0, 0.01), (20, 0.008), (500, 0.006)]:
+        threshold = calibrator.beside_gross(gross, RUN).threshold(0.01)
+        assert (scores > threshold).mean() == pytest.approx(share, abs=0.0004)
 
 
 def test_pooling_is_calibrating_on_all_but_never_understates_a_p_value(rng):
-    scores, queries = rng.normal(size=50_000), np.linspace(-3, 5, 200)
+    scores, queries = rng.normal(size=50_000), np.linspace(-3, 3.7, 200)
     pooled = Calibrator(scores[:300], NONE, False, RUN).pooled(scores[300:], RUN)
     ratios = pooled.p_values(queries, RUN) / conformal(scores, np.ones(50_000), queries)
     assert 1 - 1e-9 < ratios.min() <= ratios.max() < 1.0011

@@ -91,7 +91,7 @@ Indices Draw::unflagged() const {
 Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& context) {
   const PoolOptions& options = all_options.pool;
   const std::uint64_t seed = all_options.seed;
-  const validation::Dependence dependence = validation::dependence_of(table.rows, table.groups, {}, context);
+  const validation::Dependence dependence = validation::dependence_of(table.rows, table.groups, {}, table.flagged, context);
   const Sampler sampler(table, dependence.copies, options, seed);
   const Matrix glimpse = gather(table.rows, spread_indices(table.rows.rows, kGlimpseRows));
   const std::size_t width =

@@ -21,6 +21,7 @@ struct ByLabel {
   std::array<Values, 3> lists;
 };
 
+constexpr double kFlagsThatHalve = 3;
 constexpr Label kLabels[] = {Label::kNone, Label::kCleared, Label::kFlagged};
 
 double updated(double probability, double if_outlier, double if_normal) {
@@ -190,8 +191,11 @@ class Auditing {
   }
 
   void guess(double weight) {
+    // The more flags have failed to follow the scores, the less the scores are worth.
+    const double slope = std::lerp(options_.guess_slope, options_.slope_without_flags,
+                                   1 / (1 + sum(counts_[Label::kFlagged]) / kFlagsThatHalve));
     for (std::size_t k = 0; k < knots_.size(); ++k) {
-      const double rise = options_.guess_slope * knots_[k];
+      const double rise = slope * knots_[k];
       const double share = logistic(options_.guess_level + rise);
       chances_[Label::kNone][k] = prior_[k] = weight * share;
       chances_[Label::kCleared][k] = weight * updated(share, options_.cleared_odds, 1);

@@ -49,6 +49,21 @@ double if_uneven(const Bands& hits, const Bands& misses) {
   return best;
 }
 
+// Pooled over the groups, whose numbers may have gaps.
+double variance_within(const Values& values, const validation::Groups& groups) {
+  Values sizes(std::ranges::max(groups) + std::size_t{1}), sums = sizes;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    ++sizes[groups[row]];
+    sums[groups[row]] += values[row];
+  }
+  double squares = 0, freedom = 0;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    squares += square(values[row] - sums[groups[row]] / sizes[groups[row]]);
+    freedom += 1 - 1 / sizes[groups[row]];
+  }
+  return squares / std::max(freedom, 1.0);
+}
+
 }  // namespace
 
 Labelling labelling_of(const LabelledRows& rows, const AuditOptions& options) {
@@ -123,31 +138,31 @@ double signal_of(const LabelledRows& rows, IndexSpan compared, ValueSpan evidenc
 }
 
 Values evidence_of_rows(const LabelledRows& rows, const validation::Groups& groups) {
+  const auto is_flagged = [&](Index row) { return rows.labels[row] == Label::kFlagged; };
+  const std::size_t count = groups.size();
+  Values sizes(validation::group_count(groups)), flags = sizes;
+  validation::Groups classes(count), cells(count);
+  for (Index row = 0; row < count; ++row) {
+    ++sizes[groups[row]];
+    flags[groups[row]] += classes[row] = is_flagged(row);
+    cells[row] = groups[row] + is_flagged(row) * sizes.size();
+  }
+  double agreement = 0, accompanied = 0;
+  for (std::size_t group = 0; group < sizes.size(); ++group) {
+    if (sizes[group] < 2) continue;
+    agreement += flags[group] * (flags[group] - 1) / (sizes[group] - 1);
+    accompanied += flags[group];
+  }
   Values evidence(rows.labels.size(), 1.0);
-  const Indices flagged =
-      indices_where(groups.size(), [&](Index row) { return rows.labels[row] == Label::kFlagged; });
-  Values sizes(validation::group_count(groups)), flags = sizes, sums = sizes;
-  for (Index group : groups) ++sizes[group];
-  for (Index row : flagged) {
-    ++flags[groups[row]];
-    sums[groups[row]] += rows.positions.ranks[row];
-  }
-  const double spare = flagged.size() - (flags.size() - std::ranges::count(flags, 0));
-  if (spare == 0) return evidence;
-  double within = 0, agreement = 0, accompanied = 0;
-  for (Index row : flagged) {
-    const Index group = groups[row];
-    if (sizes[group] == 1) continue;
-    within += square(rows.positions.ranks[row] - sums[group] / flags[group]) / spare;
-    agreement += (flags[group] - 1) / (sizes[group] - 1);
-    ++accompanied;
-  }
+  if (agreement == 0) return evidence;
+
   // Both are shared by all the groups. A weight that went by a group's own flags would be biased.
-  const double variance = square(deviation(gather(rows.positions.ranks, flagged)));
-  const double likeness = 1 - std::min(within / (variance + 1e-12), 1.0);
-  const double rate = std::min(1.0 * flagged.size() / groups.size(), 0.5);
+  const double rate = std::min(sum(flags) / count, 0.5);
   const double contagion = std::max(agreement / accompanied - rate, 0.0) / (1 - rate);
-  for (std::size_t row = 0; row < groups.size(); ++row) {
+  const Values& ranks = rows.positions.ranks;
+  const double likeness =
+      1 - std::min(variance_within(ranks, cells) / (variance_within(ranks, classes) + 1e-12), 1.0);
+  for (Index row = 0; row < count; ++row) {
     evidence[row] /= 1 + (sizes[groups[row]] - 1) * contagion * likeness;
   }
   return evidence;

@@ -36,13 +36,16 @@ std::vector<Range> ranges_of(const Values& cells, bool is_category) {
   Values sorted = without_nan(cells);
   if (sorted.empty()) return ranges;
   std::ranges::sort(sorted);
-  // Categories have no order, but new ones lie beyond either end.
-  for (const double share : kQuantiles) {
-    const double cut = sorted[std::lround(share * (sorted.size() - 1))];
-    if ((is_category && share > 0 && share < 1) || cut == ranges.back().first) continue;
-    ranges.insert(ranges.end(), {{-kInfinity, cut}, {cut, kInfinity}});
+  if (!is_category) {
+    for (const double share : kQuantiles) {
+      const double cut = sorted[std::lround(share * (sorted.size() - 1))];
+      if (cut != ranges.back().first) ranges.insert(ranges.end(), {{-kInfinity, cut}, {cut, kInfinity}});
+    }
+    return ranges;
   }
-  for (auto first = sorted.begin(); is_category && first != sorted.end();) {
+  // Categories have no order, but new ones lie beyond either end.
+  ranges.insert(ranges.end(), {{-kInfinity, sorted.front()}, {sorted.back(), kInfinity}});
+  for (auto first = sorted.begin(); first != sorted.end();) {
     const auto end = std::upper_bound(first, sorted.end(), *first);
     if (end - first >= kCommonShare * cells.size() || sorted.back() - sorted[0] < 1 / kCommonShare) {
       ranges.emplace_back(std::nextafter(*first, -kInfinity), std::nextafter(*first, kInfinity));

@@ -24,6 +24,8 @@ constexpr double kLeastLead = 0.4, kLeadErrors = 4.5;
 constexpr double kSortedShare = 0.9;
 // Long stretches, since new rows will lie at least as far from all of these.
 constexpr std::size_t kStretches = 10;
+// From this many, the flags have as much say in the stretches as all the rows.
+constexpr double kFlagsThatHalve = 50;
 
 // `order` lists rows as they follow one another.
 bool is_series(RowsView rows, const Indices& order) {
@@ -52,11 +54,20 @@ bool is_series(RowsView rows, const Indices& order) {
   return false;
 }
 
-// The stretch of each of the `picks`, which `order` sorts; nothing if they are no series.
-Indices stretches_of(RowsView rows, const Indices& picks, const Indices& order) {
+// The stretch of each of the `picks`, which `order` sorts; nothing if they are no series. The
+// stretches are shorter where flags crowd, so that no one of them holds all the flags.
+Indices stretches_of(RowsView rows, const Indices& picks, const Indices& order,
+                     const std::vector<bool>& is_flagged) {
   if (!is_series(rows, gather(picks, order))) return {};
+  const double flags = std::ranges::count_if(picks, [&](Index row) { return is_flagged[row]; });
+  const double per_flag = picks.size() / std::max(flags, kFlagsThatHalve);
+  const double length = (picks.size() + flags * per_flag) / kStretches;
   Indices stretches(picks.size());
-  for (std::size_t i = 0; i < order.size(); ++i) stretches[order[i]] = i * kStretches / order.size();
+  double passed = 0;
+  for (Index i : order) {
+    stretches[i] = passed / length;
+    passed += 1 + is_flagged[picks[i]] * per_flag;
+  }
   return stretches;
 }
 
@@ -73,10 +84,13 @@ bool Dependence::matters(IndexSpan flagged) const {
          (have_company(groups) || have_company(numbered_groups(gather(groups, flagged))));
 }
 
-Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, Context& context) {
+Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, IndexSpan flagged, Context& context) {
   require(named.empty() || named.size() == rows.rows, "Give one group per row.");
   require(times.empty() || times.size() == rows.rows, "Give one time per row.");
   require_rows_exist(named, rows.rows);
+  require_rows_exist(flagged, rows.rows);
+  std::vector<bool> is_flagged(rows.rows);
+  for (Index row : flagged) is_flagged[row] = true;
   Dependence found{groups_of_copies(rows, context), {}};
   // Copies that follow one another make no series.
   Indices firsts;
@@ -88,9 +102,9 @@ Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, Contex
   if (wider.empty() && !times.empty()) {
     Values moments;
     for (Index row : firsts) moments.push_back(times[row]);
-    wider = stretches_of(rows, firsts, ascending_order(moments));
+    wider = stretches_of(rows, firsts, ascending_order(moments), is_flagged);
   }
-  if (wider.empty()) wider = stretches_of(rows, firsts, all_indices(firsts.size()));
+  if (wider.empty()) wider = stretches_of(rows, firsts, all_indices(firsts.size()), is_flagged);
   // Copies go with the first of them. Joining their groups could chain the whole table into one.
   found.groups = wider.empty() ? found.copies : numbered_groups(gather(wider, found.copies));
   return found;

@@ -13,7 +13,7 @@ from outskirts._base.rules import ANY, BOOLEAN, NONE, RATE, check, whole
 from outskirts._base.types import Floats, Integers, Mask, Seed
 from outskirts._drift import Drift, moved_columns
 from outskirts._storage.registry import require_fit
-from outskirts.detectors.calibration import calibrator_of, floor_of
+from outskirts.detectors.calibration import calibrator_of, floor_of, within_reach
 from outskirts.detectors.fit import Fit
 from outskirts.detectors.refitting import refitted
 from outskirts.pipeline import FittedDetector, Pipeline, Reason, Verdict
@@ -251,10 +251,10 @@ class OutlierDetector(TableEstimator):
 
     def _fit_training(self, training: Training) -> Self:
         fit, run = self._scored_fit(training), training.run
-        if self._needs_refits(training):
-            fit = refitted(fit, self._fit, training)
-        audit = self._audited(fit, training) if training.flagged.size else None
         detector, encoder = self._fitted_detector(fit, training), training.encoder
+        if self._needs_refits(training):
+            fit = within_reach(refitted(fit, self._fit, training), detector, run)
+        audit = self._audited(fit, training) if training.flagged.size else None
         calibrator = calibrator_of(fit, detector, training, audit, hasattr(self, "partial_fit"))
         if (floor := floor_of(fit, training, calibrator)) is not None:
             fit, audit = fit.changed(lambda own: floor.raised(training.encoded, own, run)), None

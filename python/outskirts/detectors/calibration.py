@@ -4,7 +4,7 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._audit import Audited
-from outskirts._base.types import Floats
+from outskirts._base.types import Floats, Run
 from outskirts.detectors.fit import Fit
 from outskirts.pipeline import FittedDetector, Floor
 from outskirts.tables.columns import LARGEST
@@ -16,7 +16,9 @@ _GROSS_SHARE, _GROSS_SHARE_IF_FLAGS = 0.001, 0.005
 _STEP = 0.1  # of the way from the median score up to there
 # With fewer rows, the tail is ended at made-up rows whose cell lies this many of its usual ranges
 # out: about eight deviations.
-_ROWS_THAT_SHOW_A_TAIL, _PROBE_RANGES, _PROBED_COLUMNS = 1000, 2.5, 16
+_ROWS_THAT_SHOW_A_TAIL, _GROSS_RANGES, _PROBED_COLUMNS = 1000, 2.5, 16
+# A method's highest score is taken from so far out. Alarms keep this share of the way up to it.
+_ABSURD_RANGES, _HEADROOM = 1000, 0.02
 
 
 def calibrator_of(
@@ -36,7 +38,7 @@ def calibrator_of(
         calibrator = calibrator.beside_gross(n_gross * calibrator.rows / len(normal), run)
     if calibrator.rows >= _ROWS_THAT_SHOW_A_TAIL:
         return calibrator
-    return calibrator.bounded(detector.score(_gross_probes(detector.baseline()[0]), run), run)
+    return calibrator.bounded(_scores_far_out(detector, _GROSS_RANGES, run), run)
 
 
 def floor_of(fit: Fit, training: Training, calibrator: _core.validation.Calibrator) -> Floor | None:
@@ -49,11 +51,19 @@ def floor_of(fit: Fit, training: Training, calibrator: _core.validation.Calibrat
     return Floor(training.gross_rows, level, step)
 
 
-def _gross_probes(usual_values: Floats) -> Floats:
-    """Usual rows, each with one number far above or below its range."""
-    low, typical, high = usual_values
+def within_reach(fit: Fit, detector: FittedDetector, run: Run) -> Fit:
+    """Where scores level off, those of other folds' models may lie above any of this model's."""
+    if not len(highest := _scores_far_out(detector, _ABSURD_RANGES, run)):
+        return fit
+    limit = highest.max() - _HEADROOM * (highest.max() - np.median(fit.scores))
+    return fit._replace(held_out=np.minimum(fit.out_of_sample, np.maximum(fit.scores, limit)))
+
+
+def _scores_far_out(detector: FittedDetector, ranges: float, run: Run) -> Floats:
+    """Of usual rows, each with one number so many of its usual ranges above or below."""
+    low, typical, high = detector.baseline()[0]
     columns = np.repeat(np.flatnonzero(high > low)[:_PROBED_COLUMNS], 2)
     rows = np.tile(typical, (len(columns), 1))
-    reaches = np.resize([_PROBE_RANGES, -_PROBE_RANGES], len(columns)) * (high - low)[columns]
+    reaches = np.resize([ranges, -ranges], len(columns)) * (high - low)[columns]
     rows[np.arange(len(columns)), columns] += reaches
-    return np.clip(rows, -LARGEST, LARGEST)
+    return detector.score(np.clip(rows, -LARGEST, LARGEST), run)
