@@ -140,6 +140,7 @@ def print_reliability(tables: dict[str, np.ndarray]) -> None:
 
 def detector(work: Iterable[Task], peers: bool, picture: Path | None) -> None:
     board, audits, alarms = Board(), defaultdict(list), defaultdict(list)
+    unlabelled = []
     for task in work:
         model = outskirts.Detector().fit(task.X, task.y)
         board.add("Detector", task, model.outlier_score(task.X_test))
@@ -149,6 +150,8 @@ def detector(work: Iterable[Task], peers: bool, picture: Path | None) -> None:
             audits[task.regime].append(np.array([model.outlier_proba_, task.is_outlier]))
         normal = task.X_test[~task.is_outlier_test]
         alarms["Normal rows", task.regime].append(alarm_share(model, normal))
+        if task.regime == "normal":
+            unlabelled.append(alarm_share(outskirts.Detector().fit(task.X), normal))
         alarms["With a planted cell", task.regime].append(alarm_share(model, planted(task)))
     board.print_by_regime("AUC / average precision")
     board.print_by_set()
@@ -159,6 +162,8 @@ def detector(work: Iterable[Task], peers: bool, picture: Path | None) -> None:
     kinds = dict.fromkeys(kind for kind, _ in alarms)
     rows = [[kind, *(f"{np.mean(alarms[kind, r]):.1%}" for r in REGIMES)] for kind in kinds]
     print_table(["Alarms where 1% is asked", *REGIMES], rows)
+    mean, median = np.mean(unlabelled), np.median(unlabelled)
+    print(f"Fitted on normal rows without labels: mean {mean:.1%}, median {median:.1%}\n")
 
 
 def ablation(work: Iterable[Task]) -> None:

@@ -39,9 +39,13 @@ const Area area("cells", [](py::module_& module) {
             {decimal_comma, std::move(unit), bare, percent, converts_units, reads_infinite});
       }));
   py::class_<DateFormat, Format>(module, "DateFormat")
-      .def(py::init([](bool day_first, double earliest, double latest, bool is_local) { return DateFormat(day_first, earliest, latest, zone_if(is_local)); }))
+      .def(py::init([](bool day_first, double earliest, double latest, bool is_local) {
+        return DateFormat(day_first, earliest, latest, zone_if(is_local));
+      }))
       .def("from_numbers", dates_from_numbers);
-  py::class_<TimeFormat, Format>(module, "TimeFormat").def(py::init([](bool is_local) { return TimeFormat(zone_if(is_local)); }));
+  py::class_<TimeFormat, Format>(module, "TimeFormat").def(py::init([](bool is_local) {
+    return TimeFormat(zone_if(is_local));
+  }));
   module.def("is_word", [](std::string_view text) { return kind_of(text) == Kind::kWord; });
   module.attr("BLANK_WORDS") = std::set(std::begin(kBlankWords), std::end(kBlankWords));
   module.attr("NO_VALUE_WORDS") = std::set(std::begin(kNoValueWords), std::end(kNoValueWords));

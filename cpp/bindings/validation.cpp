@@ -36,9 +36,10 @@ void bind_calibrator(py::module_& module) {
       .def("threshold", [](const Calibrator& self, double rate) { return self.threshold(rate); })
       .def("p_values", on_scores(&Calibrator::p_values))
       .def("discoveries", on_scores(&Calibrator::discoveries))
-      .def("beside_gross", [](const Calibrator& self, double weight, const Run& run) {
-        return released(run, [&](Context&) { return self.beside_gross(weight); });
-      })
+      .def("beside_gross",
+           [](const Calibrator& self, double weight, const Run& run) {
+             return released(run, [&](Context&) { return self.beside_gross(weight); });
+           })
       .def("bounded", on_scores(&Calibrator::bounded))
       .def("pooled", on_scores(&Calibrator::pooled))
       .def("following", on_scores(&Calibrator::following));
@@ -47,13 +48,13 @@ void bind_calibrator(py::module_& module) {
 void bind_burst_gate(py::module_& module) {
   bind_model<BurstGate>(module, "BurstGate")
       .def(py::init<>())
-      .def("after", [](BurstGate gate, const Array& scores, const Calibrator& calibrator,
-                       const Run& run) {
-        const ValueSpan values = values_of(scores);
-        const Indices admitted =
-            released(run, [&](Context&) { return gate.admit(values, calibrator); });
-        return py::make_tuple(gate, to_array(admitted));
-      });
+      .def("after",
+           [](BurstGate gate, const Array& scores, const Calibrator& calibrator, const Run& run) {
+             const ValueSpan values = values_of(scores);
+             const Indices admitted =
+                 released(run, [&](Context&) { return gate.admit(values, calibrator); });
+             return py::make_tuple(gate, to_array(admitted));
+           });
 }
 
 void bind_gross_rows(py::module_& module) {
@@ -80,28 +81,32 @@ void bind_seen_rows(py::module_& module) {
         const ValueSpan values = values_of(scores);
         return released(run, [&](Context&) { return SeenRows(rows, values); });
       }))
-      .def("recalled", [](const SeenRows& self, const Array& X, const Array& scores, const Run& run) {
-        const RowsView rows = unchecked_rows_of(X);
-        const ValueSpan values = values_of(scores);
-        return to_array(released(
-            run, [&](Context&) { return self.recalled(rows, {values.begin(), values.end()}); }));
-      });
+      .def("recalled",
+           [](const SeenRows& self, const Array& X, const Array& scores, const Run& run) {
+             const RowsView rows = unchecked_rows_of(X);
+             const ValueSpan values = values_of(scores);
+             return to_array(released(run, [&](Context&) {
+               return self.recalled(rows, {values.begin(), values.end()});
+             }));
+           });
 }
 
 void bind_column_shares(py::module_& module) {
   bind_model<ColumnShares>(module, "ColumnShares")
-      .def(py::init([](const Array& X, const Indices& categorical, const Indices& skipped,
-                       const Run& run) {
-        const RowsView rows = unchecked_rows_of(X);
-        return released(
-            run, [&](Context& context) { return ColumnShares(rows, categorical, skipped, context); });
-      }))
+      .def(py::init(
+          [](const Array& X, const Indices& categorical, const Indices& skipped, const Run& run) {
+            const RowsView rows = unchecked_rows_of(X);
+            return released(run, [&](Context& context) {
+              return ColumnShares(rows, categorical, skipped, context);
+            });
+          }))
       .def("shifts", [](const ColumnShares& self, const Array& X, const Run& run) {
         const RowsView rows = unchecked_rows_of(X);
         py::list found;
         for (const Shift& shift :
              released(run, [&](Context& context) { return self.shifts(rows, context); })) {
-          found.append(py::make_tuple(shift.column, shift.low, shift.high, shift.before, shift.now));
+          found.append(
+              py::make_tuple(shift.column, shift.low, shift.high, shift.before, shift.now));
         }
         return found;
       });
@@ -133,7 +138,8 @@ const Area area("validation", [](py::module_& module) {
     require_rows_exist(names, names.size());
     return released(run, [&](Context&) { return worth_of_rows(values, names); });
   });
-  module.def("folds_of", [](const IndexArray& groups, const IndexArray& marked, std::size_t count, std::uint64_t seed) {
+  module.def("folds_of", [](const IndexArray& groups, const IndexArray& marked, std::size_t count,
+                            std::uint64_t seed) {
     const Indices names = indices_of(groups), rows = indices_of(marked);
     require_rows_exist(names, names.size());
     require_rows_exist(rows, names.size());

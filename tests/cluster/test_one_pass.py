@@ -59,7 +59,9 @@ def test_a_stream_in_any_batches_equals_one_fit():
 def test_cbod_in_batches_equals_one_fit_on_the_rows_that_it_admitted():
     X, categorical = mixed(400, 3, 2)
     whole, parts = (CBOD(0.7, categorical=categorical, scale=False) for _ in range(2))
-    labels = np.concatenate([parts.partial_fit(part).labels_ for part in np.split(X, [30, 31, 250])])
+    labels = np.concatenate(
+        [parts.partial_fit(part).labels_ for part in np.split(X, [30, 31, 250])]
+    )
     assert (labels < 0).mean() < 0.05
     np.testing.assert_array_equal(labels[labels >= 0], whole.fit(X[labels >= 0]).labels_)
     np.testing.assert_array_equal(parts.outlier_score(X), whole.outlier_score(X))

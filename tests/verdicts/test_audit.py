@@ -110,7 +110,9 @@ def test_the_order_of_the_rows_and_the_scores_units_do_not_matter(rng):
     np.testing.assert_allclose(moved, audit(y, scores).probabilities[order], atol=1e-6)
 
 
-@given(st.lists(st.tuples(st.sampled_from([-1, 1, np.nan]), st.floats(allow_nan=False)), min_size=1))
+@given(
+    st.lists(st.tuples(st.sampled_from([-1, 1, np.nan]), st.floats(allow_nan=False)), min_size=1)
+)
 def test_any_labels_and_scores_give_probabilities_and_ranges(pairs):
     found = audit(*zip(*pairs, strict=True))
     assert ((found.probabilities >= 0) & (found.probabilities <= 1)).all()

@@ -9,7 +9,11 @@ import outskirts
 
 def table_of(rng, count=2000, share=0.05, shift=2.5):
     flagged = rng.random(count) < share
-    return {"a": rng.normal(size=count) + shift * flagged, "b": rng.normal(size=count), "y": flagged}
+    return {
+        "a": rng.normal(size=count) + shift * flagged,
+        "b": rng.normal(size=count),
+        "y": flagged,
+    }
 
 
 def test_the_figures_are_those_of_the_out_of_sample_scores(rng, tmp_path):
@@ -17,7 +21,9 @@ def test_the_figures_are_those_of_the_out_of_sample_scores(rng, tmp_path):
     found, flagged = outskirts.scan(table, "y"), table["y"]
     quality = found.quality
     assert quality.auc == pytest.approx(roc_auc_score(flagged, found.scores))
-    assert quality.average_precision == pytest.approx(average_precision_score(flagged, found.scores))
+    assert quality.average_precision == pytest.approx(
+        average_precision_score(flagged, found.scores)
+    )
     assert quality.recall == found.is_outlier[flagged].mean()
     assert quality.lift == pytest.approx(flagged[found.ranking[:20]].mean() / flagged.mean())
     assert (quality.n_rows, quality.n_flags, quality.time) == (2000, flagged.sum(), None)

@@ -19,7 +19,8 @@ constexpr auto bits_of = [](double cell) {
 
 std::uint64_t hash_of(const double* row, std::size_t columns) {
   std::uint64_t hash = 0;
-  for (std::size_t c = 0; c < columns; ++c) hash = std::rotl(hash, 23) + mix_bits(bits_of(row[c]) + c);
+  for (std::size_t c = 0; c < columns; ++c)
+    hash = std::rotl(hash, 23) + mix_bits(bits_of(row[c]) + c);
   return mix_bits(hash);
 }
 

@@ -21,7 +21,8 @@ enum class Zone {
 
 // "18:30", "6:30 pm", "18.30.00" or "18:30:09,455+02:00", since midnight. After a date, ISO 8601
 // also allows "18", "1830" and "183009".
-std::optional<Seconds> parse_clock(std::string_view text, Zone zone = Zone::kApplied, bool after_date = false);
+std::optional<Seconds> parse_clock(std::string_view text, Zone zone = Zone::kApplied,
+                                   bool after_date = false);
 
 // "200:30:00", "2 days 03:00:00", "1 day, 3:00:00" or "P2DT3H".
 std::optional<double> parse_duration(std::string_view text);

@@ -39,8 +39,9 @@ class Describing {
   }
 
  private:
-  // A training row helped to set the columns' scales, so it lies nearer than a new row would. Alone,
-  // that is by about one part in the number of rows. A group has more say, which is measured.
+  // A training row helped to set the columns' scales, so it lies nearer than a new row would.
+  // Alone, that is by about one part in the number of rows. A group has more say, which is
+  // measured.
   Values stretches() const {
     Values factors(pool_.size(), 1 + 1.0 / pool_.blind_size);
     if (!pool_.has_wide_groups()) return factors;
@@ -66,8 +67,8 @@ class Describing {
     return factors;
   }
 
-  // `fit` takes the rows to learn from and a seed, and leaves a row's copies out of its score. Wider
-  // groups take a model for each fold.
+  // `fit` takes the rows to learn from and a seed, and leaves a row's copies out of its score.
+  // Wider groups take a model for each fold.
   template <class Fit>
   std::pair<Member, Values> held_out(const Design& design, IndexSpan usable, Fit fit) const {
     Member member{design, {}};

@@ -71,7 +71,9 @@ class Fitting {
     const Values believed =
         scores.empty() || flagged.empty()
             ? Values(pool_.size(), 1.0)
-            : labels::audit(scores, {flagged, pool_.labelled(Label::kCleared), pool_.shares, pool_.groups}, context_)
+            : labels::audit(scores,
+                            {flagged, pool_.labelled(Label::kCleared), pool_.shares, pool_.groups},
+                            context_)
                   .normal_weights;
     Values weights(pool_.size());
     for (Index row : pool_.presumed_normal()) weights[row] = believed[row];
@@ -177,7 +179,8 @@ void check(const Table& table) {
   require(table.weights.empty() || table.weights.size() == table.rows.rows,
           "Give one weight per row.");
   require_weights(table.weights);
-  require(table.groups.empty() || table.groups.size() == table.rows.rows, "Give one group per row.");
+  require(table.groups.empty() || table.groups.size() == table.rows.rows,
+          "Give one group per row.");
   require_rows_exist(table.groups, table.rows.rows);
 }
 
@@ -202,9 +205,10 @@ EnsembleFit Ensemble::fit(const Table& table, const EnsembleOptions& options, Co
     weights.push_back(table.weights[row]);
     if (!table.groups.empty()) groups.push_back(table.groups[row]);
   }
-  EnsembleFit fit = Ensemble::fit(
-      {gather(table.rows, kept), among_kept(table.flagged), among_kept(table.cleared), weights, validation::numbered_groups(groups)},
-      options, context);
+  EnsembleFit fit =
+      Ensemble::fit({gather(table.rows, kept), among_kept(table.flagged), among_kept(table.cleared),
+                     weights, validation::numbered_groups(groups)},
+                    options, context);
   const Values later = fit.model.score(gather(table.rows, dropped), context);
   Values scores(table.rows.rows);
   for (std::size_t i = 0; i < kept.size(); ++i) scores[kept[i]] = fit.training_scores[i];

@@ -20,9 +20,10 @@ using Rates = std::array<double, 3>;
 
 class Sampler {
  public:
-  Sampler(const Table& table, const validation::Groups& copies, const PoolOptions& options, std::uint64_t seed)
+  Sampler(const Table& table, const validation::Groups& copies, const PoolOptions& options,
+          std::uint64_t seed)
       : labels(table.rows.rows, Label::kNone),
- copies_(copies),
+        copies_(copies),
         weights_(table.weights),
         strata_(validation::group_count(copies), Label::kNone),
         seed_(seed) {
@@ -91,7 +92,8 @@ Indices Draw::unflagged() const {
 Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& context) {
   const PoolOptions& options = all_options.pool;
   const std::uint64_t seed = all_options.seed;
-  const validation::Dependence dependence = validation::dependence_of(table.rows, table.groups, {}, table.flagged, context);
+  const validation::Dependence dependence =
+      validation::dependence_of(table.rows, table.groups, {}, table.flagged, context);
   const Sampler sampler(table, dependence.copies, options, seed);
   const Matrix glimpse = gather(table.rows, spread_indices(table.rows.rows, kGlimpseRows));
   const std::size_t width =
@@ -119,7 +121,8 @@ Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& cont
   for (Index& fold : of_groups) fold = mix_bits(fold) % fold_count;
   for (std::size_t i = 0; i < size(); ++i) of_groups[names[i]] = folds[i];
   more.folds = gather(of_groups, gather(dependence.groups, more.rows));
-  if (dependence.is_wider_than_copies() && fold_count > 1) table_folds = gather(of_groups, dependence.groups);
+  if (dependence.is_wider_than_copies() && fold_count > 1)
+    table_folds = gather(of_groups, dependence.groups);
 }
 
 Indices Pool::presumed_normal() const {

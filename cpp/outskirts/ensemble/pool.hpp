@@ -47,8 +47,8 @@ struct Pool : Draw {
   std::size_t blind_size = 0, fold_count = 0;
   validation::Groups copies, groups;
   validation::Folds table_folds;  // of all the table's rows, if the groups are wide
-  Values shares;  // weights that undo the oversampling of labelled rows
-  Draw more;      // further rows, for the boosted trees alone
+  Values shares;                  // weights that undo the oversampling of labelled rows
+  Draw more;                      // further rows, for the boosted trees alone
 };
 
 }  // namespace outskirts::ensemble

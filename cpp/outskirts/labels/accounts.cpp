@@ -12,7 +12,16 @@
 namespace outskirts::labels {
 namespace {
 
-enum Parameter { kMiddle, kLogSlope, kLevel, kLogLowerBend, kLogUpperBend, kRecall, kWrong, kCount };
+enum Parameter {
+  kMiddle,
+  kLogSlope,
+  kLevel,
+  kLogLowerBend,
+  kLogUpperBend,
+  kRecall,
+  kWrong,
+  kCount
+};
 using Point = std::array<double, kCount>;
 using Prior = std::array<Belief, kCount>;
 
@@ -93,7 +102,8 @@ class Posterior {
       : flagged_share(sum(counts.flagged) / (sum(counts.flagged) + sum(counts.others))),
         knots_(knots),
         counts_(std::move(counts)),
- most_outliers_(std::max(options.most_outliers.mean, counts_.all_flagged)), stiffness_(1 / square(options.most_outliers.deviation)) {
+        most_outliers_(std::max(options.most_outliers.mean, counts_.all_flagged)),
+        stiffness_(1 / square(options.most_outliers.deviation)) {
     for (std::size_t k = 0; k < knots.size(); ++k) {
       double &flagged = counts_.flagged[k], &others = counts_.others[k];
       if (flagged + others == 0) continue;
@@ -183,8 +193,10 @@ std::vector<Piece> pieces_of(Belief wide, int reach) {
   std::vector<Piece> pieces;
   double total = 0;
   for (int i = -reach; i <= reach; ++i) {
-    total += pieces.emplace_back(Belief{wide.mean + i * step, step / 2},
-                                 std::exp(-square(i * step / wide.deviation) / 2)).weight;
+    total += pieces
+                 .emplace_back(Belief{wide.mean + i * step, step / 2},
+                               std::exp(-square(i * step / wide.deviation) / 2))
+                 .weight;
   }
   for (Piece& piece : pieces) piece.weight /= total;
   return pieces;
@@ -233,15 +245,16 @@ std::vector<Account> accounts_of(const Knots& knots, Counts counts, bool are_ver
       Point start;
       std::ranges::transform(prior, start.begin(), &Belief::mean);
       // A gentle curve, where as many rows lie above as the flags then imply, finds its way.
-      const double outliers = posterior.flagged_share * logistic(-faults.wrong.mean) /
-                              logistic(faults.recall.mean);
+      const double outliers =
+          posterior.flagged_share * logistic(-faults.wrong.mean) / logistic(faults.recall.mean);
       start[kMiddle] = -logit(std::min(outliers, 0.5));
       start[kLogSlope] = std::min(start[kLogSlope], 1.0);
       const Local mode = posterior.mode(prior, start, context);
       Fit& fit = fits.emplace_back(mode.point, inverse_cholesky(mode.information, context),
                                    mode.log_density + std::log(share * faults.weight),
                                    &faults == &all_faults[0]);
-      for (int i = 0; i < kCount; ++i) fit.log_weight += std::log(fit.root[i][i] / prior[i].deviation);
+      for (int i = 0; i < kCount; ++i)
+        fit.log_weight += std::log(fit.root[i][i] / prior[i].deviation);
     }
   }
 

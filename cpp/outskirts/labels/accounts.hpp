@@ -18,9 +18,9 @@ struct Counts {
 };
 
 struct Account {
-  double weight;         // they sum to 1
-  bool finds_no_fault;   // it takes every label to be right
-  Values outlier_share;  // p, at each knot
+  double weight;                 // they sum to 1
+  bool finds_no_fault;           // it takes every label to be right
+  Values outlier_share;          // p, at each knot
   double if_outlier, if_normal;  // b and a
 };
 

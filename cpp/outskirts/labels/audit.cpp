@@ -21,7 +21,6 @@ struct ByLabel {
   std::array<Values, 3> lists;
 };
 
-constexpr double kFlagsThatHalve = 3;
 constexpr Label kLabels[] = {Label::kNone, Label::kCleared, Label::kFlagged};
 
 double updated(double probability, double if_outlier, double if_normal) {
@@ -103,8 +102,7 @@ class Auditing {
       const double place = rows_.positions.places[row];
       audit_.prior.push_back(knots_.interpolate(place, prior_));
       audit_.posterior.push_back(knots_.interpolate(place, chances_[rows_.labels[row]]));
-      const double doubt = updated(audit_.posterior.back(), options_.threshold_odds, 1);
-      audit_.normal_weights.push_back(audit_.has_signal ? 1 - doubt : 1);
+      audit_.normal_weights.push_back(audit_.has_signal ? 1 - audit_.posterior.back() : 1);
     }
     return std::move(audit_);
   }
@@ -143,10 +141,12 @@ class Auditing {
       double &blank = chances[Label::kNone][k], &cleared = chances[Label::kCleared][k];
       chances[Label::kFlagged][k] = updated(share, account.if_outlier, account.if_normal);
       blank = cleared = updated(share, 1 - account.if_outlier, 1 - account.if_normal);
-      if (labelling_ == Labelling::kFlagsAndChecks) cleared = updated(blank, options_.cleared_odds, 1);
+      if (labelling_ == Labelling::kFlagsAndChecks)
+        cleared = updated(blank, options_.cleared_odds, 1);
       if (labelling_ == Labelling::kSampleReviewed) blank = share;
       if (labelling_ == Labelling::kPickReviewed) {
-        blank = logistic(options_.unreviewed_level + options_.unreviewed_share * logit(share) + shift);
+        blank =
+            logistic(options_.unreviewed_level + options_.unreviewed_share * logit(share) + shift);
       }
     }
     return chances;
@@ -191,15 +191,18 @@ class Auditing {
   }
 
   void guess(double weight) {
-    // The more flags have failed to follow the scores, the less the scores are worth.
-    const double slope = std::lerp(options_.guess_slope, options_.slope_without_flags,
-                                   1 / (1 + sum(counts_[Label::kFlagged]) / kFlagsThatHalve));
+    // The more flags have failed to follow the scores, the less either is worth.
+    const double flags = sum(counts_[Label::kFlagged]);
+    const auto blend = [&](double Guess::* field) {
+      return std::lerp(options_.without_flags.*field, options_.with_many_flags.*field,
+                       flags / (flags + options_.flags_halfway));
+    };
     for (std::size_t k = 0; k < knots_.size(); ++k) {
-      const double rise = slope * knots_[k];
-      const double share = logistic(options_.guess_level + rise);
+      const double rise = blend(&Guess::slope) * knots_[k];
+      const double share = logistic(blend(&Guess::level) + rise);
       chances_[Label::kNone][k] = prior_[k] = weight * share;
       chances_[Label::kCleared][k] = weight * updated(share, options_.cleared_odds, 1);
-      chances_[Label::kFlagged][k] = weight * logistic(options_.guess_if_flagged + rise);
+      chances_[Label::kFlagged][k] = weight * logistic(blend(&Guess::if_flagged) + rise);
     }
   }
 

@@ -23,11 +23,11 @@ struct Audit {
   bool has_signal = false;  // whether the flagged rows score higher than chance would have it
   bool is_picked = false;   // whether the labelled rows were picked for review, and not at random
   double evidence_per_flag = 1;  // less where the flags of a group rank alike
-  Values prior;             // each row's probability of being an outlier, given its score alone
-  Values posterior;         // given its label too
-  Values normal_weights;    // how far an unflagged row counts as normal when a threshold is set
-  Rate wrong_flags;         // among the flags
-  Rate missed;              // among the outliers
+  Values prior;           // each row's probability of being an outlier, given its score alone
+  Values posterior;       // given its label too
+  Values normal_weights;  // how far an unflagged row counts as normal when a threshold is set
+  Rate wrong_flags;       // among the flags
+  Rate missed;            // among the outliers
 };
 
 Audit audit(ValueSpan scores, const Labels& labels, Context& context,

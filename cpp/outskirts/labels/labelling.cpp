@@ -35,8 +35,8 @@ double if_even(const Bands& hits, const Bands& misses) {
 // The same for a rate that varies: each band's is drawn around that one, closely or loosely.
 double if_uneven(const Bands& hits, const Bands& misses) {
   const double rate = (sum(hits) + 0.5) / (sum(hits) + sum(misses) + 1);
-  const double cost_of_rate = if_even(hits, misses) - sum(hits) * std::log(rate) -
-                              sum(misses) * std::log(1 - rate);
+  const double cost_of_rate =
+      if_even(hits, misses) - sum(hits) * std::log(rate) - sum(misses) * std::log(1 - rate);
   double best = -INFINITY;
   for (const double closeness : {0.3, 1.0, 4.0}) {
     const double a = closeness / (1 - rate), b = closeness / rate;
@@ -77,7 +77,8 @@ Labelling labelling_of(const LabelledRows& rows, const AuditOptions& options) {
   if (sum(blank) == 0 || sum(cleared) == 0) return Labelling::kFlagsAlone;
 
   const double verdicts = std::max(if_even(flagged, cleared), if_uneven(flagged, cleared));
-  const double flags = std::max(if_even(flagged, cleared + blank), if_uneven(flagged, cleared + blank));
+  const double flags =
+      std::max(if_even(flagged, cleared + blank), if_uneven(flagged, cleared + blank));
   const double sampled = verdicts + if_even(flagged + cleared, blank);
   const double alone = flags + if_even(cleared, blank);
   const double checked = flags + if_uneven(cleared, blank);
@@ -89,10 +90,9 @@ Labelling labelling_of(const LabelledRows& rows, const AuditOptions& options) {
   }
   // A few cleared rows beside many flags are no review that the flags came from, unless the scores
   // tell the two apart.
-  const Indices labelled =
-      indices_where(rows.labels.size(), [&](Index row) { return rows.labels[row] != Label::kNone; });
-  const bool is_review = sum(cleared) > sum(flagged) ||
-                         signal_of(rows, labelled, {}, options) > 0;
+  const Indices labelled = indices_where(
+      rows.labels.size(), [&](Index row) { return rows.labels[row] != Label::kNone; });
+  const bool is_review = sum(cleared) > sum(flagged) || signal_of(rows, labelled, {}, options) > 0;
   return is_review ? Labelling::kPickReviewed : Labelling::kFlagsAndChecks;
 }
 

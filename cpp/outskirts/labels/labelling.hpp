@@ -17,7 +17,7 @@ struct LabelledRows {
 };
 
 enum class Labelling {
-  kFlagsAlone,     // any outlier could have been flagged, and a blank or a "normal" says no more
+  kFlagsAlone,      // any outlier could have been flagged, and a blank or a "normal" says no more
   kFlagsAndChecks,  // the same, but the cleared rows were picked and looked at
   kSampleReviewed,  // flags and clearings are the verdicts on a random sample
   kPickReviewed,    // or on rows that were picked, as from the top of a ranking

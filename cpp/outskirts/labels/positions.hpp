@@ -4,8 +4,8 @@
 // gap that stands out among them is kept, since classes often part there. O(rows).
 #pragma once
 
-#include "outskirts/labels/options.hpp"
 #include "outskirts/base/matrix.hpp"
+#include "outskirts/labels/options.hpp"
 
 namespace outskirts::labels {
 

@@ -27,7 +27,8 @@ Indices BurstGate::admit(ValueSpan scores, const Calibrator& calibrator) {
     alarms_ = kFading * alarms_ + is_alarm;
     const bool stands_out = is_alarm && (alarms_ > kBurstAlarms || scores[row] > spike);
     const double relief = is_open_ ? kClosingPace : kRelief;
-    backlog_ = std::clamp(backlog_ + (stands_out ? (scores[row] > spike ? 1 : kMildPace) : -relief), 0.0, kLastingRows);
+    backlog_ = std::clamp(backlog_ + (stands_out ? (scores[row] > spike ? 1 : kMildPace) : -relief),
+                          0.0, kLastingRows);
     is_open_ = backlog_ == kLastingRows || (is_open_ && backlog_ > 0);
     return is_open_ || !stands_out;
   });

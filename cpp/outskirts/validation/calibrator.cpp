@@ -19,8 +19,8 @@ constexpr double kRounding = 1e-12;
 constexpr std::size_t kMostRows = 2'000'000;
 // Ranking the window costs more than learning one row, so it waits until this share of it is new.
 constexpr double kStaleShare = 0.01;
-// So many rows with no alarm at this rate show that the window's high scores are of the past. Chance
-// does that once in several hundred thousand rows.
+// So many rows with no alarm at this rate show that the window's high scores are of the past.
+// Chance does that once in several hundred thousand rows.
 constexpr std::size_t kCalmRows = 800;
 constexpr double kCalmRate = 0.01;
 // Pooled scores are thinned, for a small model, so that no p-value grows by more than this factor.
@@ -87,7 +87,8 @@ void Calibrator::restore() const {
 
 double Calibrator::p_value(double score) const {
   const auto is_below = [score](double own) { return !(own >= score); };
-  const double counted = p_values_[std::ranges::partition_point(scores_, is_below) - scores_.begin()];
+  const double counted =
+      p_values_[std::ranges::partition_point(scores_, is_below) - scores_.begin()];
   const bool is_in_tail = counted <= kTailRows * p_values_.back() * (1 + kRounding);
   return is_in_tail ? std::min(counted, tail_.chance(score)) : counted;
 }
@@ -106,7 +107,9 @@ std::size_t Calibrator::first_at_most(double rate) const {
 }
 
 double Calibrator::threshold(double rate) const {
-  const auto passing = [&](std::size_t count) { return scores_[std::max<std::size_t>(count, 1) - 1]; };
+  const auto passing = [&](std::size_t count) {
+    return scores_[std::max<std::size_t>(count, 1) - 1];
+  };
   const std::size_t counted = first_at_most(rate);
   const std::size_t tail_start = first_at_most(kTailRows * p_values_.back());
   if (counted <= tail_start) return passing(counted);

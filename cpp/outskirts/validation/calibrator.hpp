@@ -64,8 +64,8 @@ class Calibrator {
   Values scores_;    // ascending
   Values p_values_;  // of a score at or just below each, then of one above all
   Tail tail_;
-  Values recent_;    // oldest first
-  Values pending_;   // newer than those, and not ranked yet
+  Values recent_;   // oldest first
+  Values pending_;  // newer than those, and not ranked yet
 };
 
 }  // namespace outskirts::validation

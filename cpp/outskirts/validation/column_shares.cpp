@@ -27,7 +27,8 @@ bool holds(const Range& range, double cell) {
 }
 
 double share_in(const Range& range, const Values& cells) {
-  const double count = std::ranges::count_if(cells, [&](double cell) { return holds(range, cell); });
+  const double count =
+      std::ranges::count_if(cells, [&](double cell) { return holds(range, cell); });
   return count / cells.size();
 }
 
@@ -39,7 +40,8 @@ std::vector<Range> ranges_of(const Values& cells, bool is_category) {
   if (!is_category) {
     for (const double share : kQuantiles) {
       const double cut = sorted[std::lround(share * (sorted.size() - 1))];
-      if (cut != ranges.back().first) ranges.insert(ranges.end(), {{-kInfinity, cut}, {cut, kInfinity}});
+      if (cut != ranges.back().first)
+        ranges.insert(ranges.end(), {{-kInfinity, cut}, {cut, kInfinity}});
     }
     return ranges;
   }
@@ -47,7 +49,8 @@ std::vector<Range> ranges_of(const Values& cells, bool is_category) {
   ranges.insert(ranges.end(), {{-kInfinity, sorted.front()}, {sorted.back(), kInfinity}});
   for (auto first = sorted.begin(); first != sorted.end();) {
     const auto end = std::upper_bound(first, sorted.end(), *first);
-    if (end - first >= kCommonShare * cells.size() || sorted.back() - sorted[0] < 1 / kCommonShare) {
+    if (end - first >= kCommonShare * cells.size() ||
+        sorted.back() - sorted[0] < 1 / kCommonShare) {
       ranges.emplace_back(std::nextafter(*first, -kInfinity), std::nextafter(*first, kInfinity));
     }
     first = end;
@@ -71,14 +74,15 @@ ColumnShares::ColumnShares(RowsView rows, IndexSpan categorical, IndexSpan skipp
   rows_ = sample.size();
   std::vector<std::vector<Range>> ranges(rows.columns);
   std::vector<Values> shares(rows.columns);
-  parallel_for(rows.columns, block_for(50 * rows_), context, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t c = begin; c < end; ++c) {
-      if (is_skipped[c]) continue;
-      const Values cells = column_values(rows, c, sample);
-      ranges[c] = ranges_of(cells, is_category[c]);
-      for (const Range& range : ranges[c]) shares[c].push_back(share_in(range, cells));
-    }
-  });
+  parallel_for(rows.columns, block_for(50 * rows_), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t c = begin; c < end; ++c) {
+                   if (is_skipped[c]) continue;
+                   const Values cells = column_values(rows, c, sample);
+                   ranges[c] = ranges_of(cells, is_category[c]);
+                   for (const Range& range : ranges[c]) shares[c].push_back(share_in(range, cells));
+                 }
+               });
   for (Index c = 0; c < rows.columns; ++c) {
     for (std::size_t i = 0; i < ranges[c].size(); ++i) {
       columns_.push_back(c);

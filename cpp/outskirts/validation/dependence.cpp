@@ -84,7 +84,8 @@ bool Dependence::matters(IndexSpan flagged) const {
          (have_company(groups) || have_company(numbered_groups(gather(groups, flagged))));
 }
 
-Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, IndexSpan flagged, Context& context) {
+Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, IndexSpan flagged,
+                         Context& context) {
   require(named.empty() || named.size() == rows.rows, "Give one group per row.");
   require(times.empty() || times.size() == rows.rows, "Give one time per row.");
   require_rows_exist(named, rows.rows);
@@ -98,7 +99,8 @@ Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, IndexS
     if (found.copies[row] == firsts.size()) firsts.push_back(row);
   }
   Indices wider;
-  for (std::size_t i = 0; i < firsts.size() && !named.empty(); ++i) wider.push_back(named[firsts[i]]);
+  for (std::size_t i = 0; i < firsts.size() && !named.empty(); ++i)
+    wider.push_back(named[firsts[i]]);
   if (wider.empty() && !times.empty()) {
     Values moments;
     for (Index row : firsts) moments.push_back(times[row]);

@@ -17,7 +17,8 @@ struct Dependence {
 
 // `named` is empty, or names each row's group. Without it, rows that resemble their neighbours, in
 // their own order or in that of their `times`, are cut into stretches. Cells and times may be NaN.
-Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, IndexSpan flagged, Context& context);
+Dependence dependence_of(RowsView rows, IndexSpan named, ValueSpan times, IndexSpan flagged,
+                         Context& context);
 
 // What each row is worth in setting a threshold, from 0 to 1, where the high `scores` crowd into
 // some of the `groups`: the inverse of Kish's design effect.

@@ -84,7 +84,7 @@ Spread spread_of(Values distances, double jump) {
 
 struct Column {
   double median = 0;
-  Spread spread = {};  // all 0 for a column of states
+  Spread spread = {};          // all 0 for a column of states
   bool is_continuous = false;  // and fit for an ellipsoid
 };
 
@@ -107,10 +107,12 @@ double chance_if_lognormal(const Values& cells, double median, const Spread& spr
   }
   if (gross == 0 || !(deviation(logs) > 0)) return 0;
   const double log_odds = bulk.size() * std::log(deviation(bulk) / deviation(logs)) - sum(logs);
-  const double log_spread = std::max(kDeviationsPerMedianGap * quantile(log_gaps, 0.5), deviation(logs));
+  const double log_spread =
+      std::max(kDeviationsPerMedianGap * quantile(log_gaps, 0.5), deviation(logs));
   const double deviations = std::log1p(spread.gross / median) / log_spread;
   const double expected = cells.size() * normal_tail(deviations - kModeDeviations * spread.share);
-  return logistic(log_odds + kLognormalOdds) * std::pow(std::min(expected / std::sqrt(gross), 1.0), gross);
+  return logistic(log_odds + kLognormalOdds) *
+         std::pow(std::min(expected / std::sqrt(gross), 1.0), gross);
 }
 
 Column column_of(Values cells) {
@@ -137,7 +139,8 @@ Column column_of(Values cells) {
 // Where a table's columns have a longer `tail` than normal ones, a large group may be one more of
 // its ways, and must lie farther out.
 double least_deviations(double tail, double share) {
-  const double for_group = kLeastDeviations + kGroupFactor * share * std::max(tail - kNormalTail, 0.0);
+  const double for_group =
+      kLeastDeviations + kGroupFactor * share * std::max(tail - kNormalTail, 0.0);
   return std::max(std::min(for_group, kSureDeviations), kLongTails * tail);
 }
 
@@ -174,12 +177,14 @@ Values outlyingness(const Fence& fence, RowsView rows) {
 }
 
 // Fits an ellipsoid to the nearest rows, again and again. `rows` have no blanks.
-std::optional<Fence> fence_of_rows(RowsView rows, const std::vector<Column>& columns,
-                                   double tail, Context& context) {
+std::optional<Fence> fence_of_rows(RowsView rows, const std::vector<Column>& columns, double tail,
+                                   Context& context) {
   Fence fence = fence_around(rows, columns, context);
   for (std::size_t step = 0; step < kConcentrations; ++step) {
-    const Indices order = ascending_order(step == 0 ? outlyingness(fence, rows) : distances_by(fence, rows));
-    fence = fence_around(gather(rows, IndexSpan(order).first(kBulkShare * rows.rows)), columns, context);
+    const Indices order =
+        ascending_order(step == 0 ? outlyingness(fence, rows) : distances_by(fence, rows));
+    fence = fence_around(gather(rows, IndexSpan(order).first(kBulkShare * rows.rows)), columns,
+                         context);
   }
   const Spread spread = spread_of(distances_by(fence, rows), 3);
   // The distances' own deviation is that of all the axes, and a relation breaks along one.
@@ -194,7 +199,8 @@ std::optional<Fence> fence_of_rows(RowsView rows, const std::vector<Column>& col
 
 double Fence::along(std::size_t axis, const double* row) const {
   double place = 0;
-  for (std::size_t j = 0; j <= axis; ++j) place += whitener[axis][j] * (row[columns[j]] - centre[j]);
+  for (std::size_t j = 0; j <= axis; ++j)
+    place += whitener[axis][j] * (row[columns[j]] - centre[j]);
   return std::clamp(place, -kMaxMagnitude, kMaxMagnitude);
 }
 
@@ -228,7 +234,8 @@ GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan categorical, In
     Pacer pacer;
     return static_cast<std::size_t>(std::ranges::count_if(picks, [&](Index row) {
       pacer.passed(16 * fences.size());
-      return std::ranges::any_of(fences, [&](auto& fence) { return fence.distance(rows[row]) > 1; });
+      return std::ranges::any_of(fences,
+                                 [&](auto& fence) { return fence.distance(rows[row]) > 1; });
     }));
   };
   const auto add = [&](Fence fence) {
@@ -244,7 +251,8 @@ GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan categorical, In
     }
   }
 
-  const Indices used = indices_where(rows.columns, [&](Index c) { return columns[c].is_continuous; });
+  const Indices used =
+      indices_where(rows.columns, [&](Index c) { return columns[c].is_continuous; });
   if (used.size() > 1 && used.size() <= kMostColumns) {
     Matrix plain(0, used.size());
     for (Index row : sample) {

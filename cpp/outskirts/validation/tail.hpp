@@ -36,8 +36,8 @@ class Tail {
  private:
   double start_ = 0, end_ = INFINITY;
   double share_ = 1, count_ = 1;  // of the rows above the start
-  // For each ratio: the excess at which the scale turns logarithmic, the sum of the excesses on that
-  // scale, and its probability.
+  // For each ratio: the excess at which the scale turns logarithmic, the sum of the excesses on
+  // that scale, and its probability.
   Values bends_, sums_, weights_;
 };
 

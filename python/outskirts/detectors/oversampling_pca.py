@@ -19,6 +19,8 @@ from outskirts.pipeline import Pipeline
 from outskirts.tables.training import Training
 
 _MOST_REFERENCE_ROWS = 10_000
+# Training scores are in sample. With fewer rows, each has enough say in the axis for that to show.
+_ROWS_THAT_FIX_THE_AXIS = 500
 
 
 @estimator
@@ -94,6 +96,9 @@ class OversamplingPCA(StreamingDetector):
             "_reference_rank": max(int(np.sum(scores[picks] <= threshold)) - 1, 0),
         }
         return Fit(model, scores, own_threshold=threshold, attributes=attributes)
+
+    def _needs_refits(self, training: Training) -> bool:
+        return len(training.rows) < _ROWS_THAT_FIX_THE_AXIS or super()._needs_refits(training)
 
     def _step(self, earlier: Pipeline, rows: Floats) -> tuple[Pipeline, Fit]:
         """It learns no row that raises an alarm, and so needs no gate.
