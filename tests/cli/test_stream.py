@@ -78,7 +78,7 @@ def test_every_row_gets_an_answer_however_the_bytes_arrive(run, method):
 def test_answers_are_those_of_partial_fit_in_blocks(run):
     X = np.array([line.split(",")[3:] for line in LINES], dtype=float)
     model = outskirts.OversamplingPCA(false_alarm_rate=0.01).fit(X[:150])
-    expected = list(model.outlier_scores_)
+    expected = list(model.held_out_scores_)
     for begin in range(150, 400, 20):
         expected += list(model.outlier_score(X[begin : begin + 20]))
         model.partial_fit(X[begin : begin + 20])

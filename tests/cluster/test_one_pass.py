@@ -114,8 +114,10 @@ def test_a_stream_s_threshold_follows_all_its_rows_and_not_the_latest(rng):
 def test_row_by_row_updates_keep_p_values_on_the_latest_scores(rng):
     X = rng.normal(size=(900, 3))
     model = CBOD().fit(X[:300])
-    seen = [model.outlier_scores_]
-    seen += [model.partial_fit(1.1 * row[None]).outlier_scores_ for row in X[300:]]
+    seen = [model.held_out_scores_]
+    for row in X[300:]:
+        model.partial_fit(1.2 * row[None])
+        seen.append(model.outlier_scores_[model.labels_ >= 0])
     deciles = np.quantile(np.concatenate(seen), [0.5, 0.9])
     np.testing.assert_allclose(model.p_value_of(deciles), [0.5, 0.1], atol=0.012)
 

@@ -112,13 +112,13 @@ def test_columns_that_give_the_label_away_are_named():
         "status": np.where(flagged, "denied", RANDOM.choice(["paid", "open"], N)),
         "risk": AMOUNT + 20 * flagged,
     }
-    (note,) = leak_notes(*encode(columns), np.where(flagged, -1.0, 1.0), (1, None))
+    (note,) = leak_notes(*encode(columns)[:2], np.where(flagged, -1.0, 1.0), (1, None))
     assert '"payout", "status", "risk"' in note
     assert "honest" not in note
 
 
 def test_a_placeholder_is_pointed_out():
     table = encode({"ppm": np.where(WHOLE % 10, AMOUNT + 5, -999), "plain": AMOUNT})
-    (note,) = placeholder_notes(*table, (1, None))
+    (note,) = placeholder_notes(*table[:2], (1, None))
     assert "missing=-999" in note
     assert "plain" not in note

@@ -46,7 +46,7 @@ def test_a_burst_so_long_that_it_was_learnt_is_soon_over(kind, rng):
 
 
 @each(ADAPTING)
-@pytest.mark.parametrize("change", [lambda X: X + [5, 0, 0, 0], lambda X: 3 * X])
+@pytest.mark.parametrize("change", [lambda X: X + 5 * np.eye(4)[0], lambda X: 3 * X])
 def test_a_change_that_lasts_becomes_normal(kind, change, rng):
     X = calm_rows(rng)
     X[1000:] = change(X[1000:])

@@ -56,7 +56,7 @@ def test_chance_seldom_names_a_column(count, rng):
 def test_a_model_of_format_version_1_tells_drift_too():
     model = outskirts.load(STORED / "Gaussian.osk")
     rows = np.tile(json.loads((STORED / "Gaussian.json").read_text())["rows"], (5, 1))
-    assert model.drift(rows + [0, 9, 0]).columns == ["x1"]
+    assert model.drift(rows + 9 * np.eye(3)[1]).columns == ["x1"]
 
 
 def moments(rng, period, hours):

@@ -45,7 +45,7 @@ def test_a_fifth_of_gross_rows_is_marked_and_hides_no_later_one(kind, shape, rng
     assert alarm_share(model, gross_rows(shape, 50, rng)) == 1
     assert alarm_share(model, related_rows(500, rng)) < 0.03
     if not kind.traits.blind_along_main_axes:
-        assert alarm_share(model, related_rows(20, rng) + [0, 0, 0, 12]) == 1
+        assert alarm_share(model, related_rows(20, rng) + 12 * np.eye(4)[3]) == 1
 
 
 def test_select_finds_gross_rows_however_few(rng):

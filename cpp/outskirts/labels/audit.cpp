@@ -91,11 +91,16 @@ class Auditing {
     audit_.is_picked = labelling_ == Labelling::kPickReviewed;
     const double signal = signal_of(rows_, compared, evidence, options_);
     audit_.has_signal = signal > 0;
-    // A signal that only just shows may yet be chance.
-    const double belief =
-        audit_.has_signal ? logistic(options_.belief_at_bar + options_.belief_slope * signal) : 0;
-    guess(1 - belief);
-    if (audit_.has_signal) weigh(accounts(evidence, context), belief);
+    guess();
+    if (audit_.has_signal) {
+      // A signal that only just shows may yet be chance, and no outlier is then known to be missed.
+      const double belief = logistic(options_.belief_at_bar + options_.belief_slope * signal);
+      for (double& chance : chances_[Label::kFlagged]) chance *= 1 - belief;
+      for (Values* guessed : {&prior_, &chances_[Label::kNone], &chances_[Label::kCleared]}) {
+        std::ranges::fill(*guessed, 0.0);
+      }
+      weigh(accounts(evidence, context), belief);
+    }
     std::tie(audit_.wrong_flags.value, audit_.missed.value) = rates_by(chances_);
     Pacer pacer;
     for (std::size_t row = 0; row < rows_.labels.size(); ++row, pacer.passed(16)) {
@@ -190,7 +195,7 @@ class Auditing {
     audit_.missed = rate_among(rates.second, missed, weights);
   }
 
-  void guess(double weight) {
+  void guess() {
     // The more flags have failed to follow the scores, the less either is worth.
     const double flags = sum(counts_[Label::kFlagged]);
     const auto blend = [&](double Guess::* field) {
@@ -200,9 +205,9 @@ class Auditing {
     for (std::size_t k = 0; k < knots_.size(); ++k) {
       const double rise = blend(&Guess::slope) * knots_[k];
       const double share = logistic(blend(&Guess::level) + rise);
-      chances_[Label::kNone][k] = prior_[k] = weight * share;
-      chances_[Label::kCleared][k] = weight * updated(share, options_.cleared_odds, 1);
-      chances_[Label::kFlagged][k] = weight * logistic(blend(&Guess::if_flagged) + rise);
+      chances_[Label::kNone][k] = prior_[k] = share;
+      chances_[Label::kCleared][k] = updated(share, options_.cleared_odds, 1);
+      chances_[Label::kFlagged][k] = logistic(blend(&Guess::if_flagged) + rise);
     }
   }
 

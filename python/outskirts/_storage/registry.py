@@ -1,6 +1,6 @@
 """The classes that a saved file may name. Each enters itself, so nothing here imports them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, dataclass_transform
 
 from outskirts._base.parameters import Kind, fitted, parameter, with_parameters
@@ -16,7 +16,7 @@ def estimator(kind: Kind) -> Kind:
     return kind
 
 
-@dataclass_transform(eq_default=False, frozen_default=True)
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
 def record(kind: Kind) -> Kind:
     """Make an immutable part of a fitted model. Its name and its fields are the saved format.
 

@@ -12,8 +12,8 @@ from outskirts.tables.training import Training
 
 # A gross row ranks above all but this share of the normal rows. Flags usually know better, and it
 # then ranks only high enough for an alarm at the default rate.
-_GROSS_SHARE, _GROSS_SHARE_IF_FLAGS = 0.001, 0.005
-_STEP = 0.1  # of the way from the median score up to there
+_GROSS_SHARE, _GROSS_SHARE_IF_FLAGS = 0.001, 0.01
+_STEP = 0.002  # of the way from the median score up to there
 # With fewer rows, the tail is ended at made-up rows whose cell lies this many of its usual ranges
 # out: about eight deviations.
 _ROWS_THAT_SHOW_A_TAIL, _GROSS_RANGES, _PROBED_COLUMNS = 1000, 2.5, 16

@@ -26,7 +26,6 @@ from outskirts.detectors.base import OutlierDetector, Traits
 from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
-_SOFT_NU = 0.2  # ranks best, but is far too many alarms
 _WIDEST_DEFAULT_MARGIN = 10.0
 _COST = number("a number above 0 and below 1e30", lambda v: 0 < v < 1e30)
 
@@ -95,7 +94,7 @@ class _Sphere(OutlierDetector):
             normal,
             outlier,
             make_kernel(self.kernel, gamma, self.degree, self.coef0),
-            self.nu or _SOFT_NU,
+            self.nu,
             self.outlier_nu,
             self.C,
             _WIDEST_DEFAULT_MARGIN if margin is None else margin,
@@ -188,9 +187,8 @@ class SoftSVDD(_Sphere):
         For 'kernel_lof'.
     n_clusters : int, optional
         For 'kernel_kmeans'.
-    nu : float, optional
-        About this share of the normal rows' weight may lie outside; by default 0.2. If it or `C` is
-        given, the sphere is the threshold. Otherwise 1% of normal rows raise an alarm.
+    nu : float, default=0.2
+        About this share of the normal rows' weight may lie outside.
     kernel, gamma, degree, coef0, outlier_nu, C, tol, max_iter, false_alarm_rate
         As in `SVDD`.
     scale, random_state, n_jobs, progress
@@ -224,7 +222,7 @@ class SoftSVDD(_Sphere):
     margin: float | None = parameter(between(0, 1_000_000) | NONE, default=None)
     n_neighbors: int = parameter(whole(1), default=20)
     n_clusters: int | None = parameter(whole(1, 2000) | NONE, default=None)
-    nu: float | None = parameter(SHARE | NONE, default=None)  # type: ignore[assignment]
+    nu: float = parameter(SHARE, default=0.2)
 
     likelihoods_: Floats = fitted()
 
@@ -233,8 +231,7 @@ class SoftSVDD(_Sphere):
         normal, outlier = _core.svdd.weights_from_likelihoods(
             likelihoods, training.flagged, self.mode == "bi"
         )
-        fit = self._fit_sphere(training, normal, outlier, self.margin, likelihoods_=likelihoods)
-        return fit if self.nu or self.C else fit._replace(own_threshold=None)
+        return self._fit_sphere(training, normal, outlier, self.margin, likelihoods_=likelihoods)
 
     def _likelihoods(self, training: Training) -> Floats:
         if isinstance(self.likelihood, str):

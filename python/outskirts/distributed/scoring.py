@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -168,7 +169,7 @@ def _score(
 ) -> tuple[Scored, list[str]]:
     """The partition's result and, apart from it, any note that its alarms run high."""
     notes, watch = list[str](), AlarmWatch([])
-    scorer = Scorer(schema_of(model), notes, *settings, watch=watch)
+    scorer = replace(Scorer(schema_of(model), notes, *settings), watch=watch)
     top: list[Row] = []
 
     def watched(batch: Batch) -> Batch:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from outskirts._base.types import Floats
+from outskirts._base.types import Floats, Integers
 from outskirts.tables.columns import DAY, UNSEEN, Column
 from outskirts.tables.naming import hint_of, is_birth_date, period_of
 from outskirts.tables.sample import spread
@@ -33,7 +33,7 @@ def clock_of(dates: Mapping[str, Floats]) -> str | None:
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def follows(values: Floats, orders: Collection[Floats], least: float = _FOLLOWS) -> bool:
+def follows(values: Floats, orders: Collection[Floats | Integers], least: float = _FOLLOWS) -> bool:
     """Whether the values rise or fall with any of the `orders`, by Goodman and Kruskal's gamma."""
     these = spread(len(values))
     those = np.random.default_rng(0).permutation(these)
@@ -112,4 +112,4 @@ def _is_short_log(seconds: Floats, times: Floats | None) -> bool:
         return False
     elapsed = np.unwrap(seconds[~np.isnan(seconds)], period=DAY)
     in_order = follows(elapsed, [np.arange(len(elapsed))], _COUNTS)
-    return in_order and np.ptp(elapsed) < DAY and _is_even(elapsed)
+    return in_order and bool(np.ptp(elapsed) < DAY) and _is_even(elapsed)

@@ -132,7 +132,7 @@ class Training:
         normal = self.presumed_normal
         if self.gross_rows is None:
             return normal
-        return normal[self.gross_rows.distances(self.encoded, self.run)[normal] == 0]
+        return np.compress(self.gross_rows.distances(self.encoded, self.run)[normal] == 0, normal)
 
     @cached_property
     def dependence(self) -> Dependence:

@@ -11,7 +11,7 @@ import numpy as np
 _WINDOW = 10_000
 # What each role's column lacked. Percentages were whole points, any number could be a date, a
 # number that was infinite or in another unit was blank, and times of day were in UTC.
-_ADDED = {
+_ADDED: dict[str, dict[str, Any]] = {
     "number": {
         "bare": 1.0,
         "percent": 0.0,
