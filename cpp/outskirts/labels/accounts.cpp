@@ -29,7 +29,8 @@ using Prior = std::array<Belief, kCount>;
 constexpr Belief kAlways{7, 0.5}, kNever{-7, 0.5};
 constexpr int kMostSteps = 40, kMostHalvings = 8, kDraws = 16;
 constexpr double kSettled = 0.003;  // a smaller gain in log density ends the search
-constexpr double kLeastWeight = 1e-4;
+constexpr double kLeastWeight = 1e-3;
+constexpr double kTolerance = 2;  // a draw that is this much less likely than expected weighs half
 
 class Curve {
  public:
@@ -145,7 +146,6 @@ class Posterior {
 
   const double flagged_share;
 
- private:
   Local around(const Point& point, const Prior& prior) const {
     Local local{point};
     for (int i = 0; i < kCount; ++i) {
@@ -176,6 +176,7 @@ class Posterior {
     return local;
   }
 
+ private:
   const Knots& knots_;
   Counts counts_;
   double most_outliers_, stiffness_;
@@ -224,11 +225,37 @@ std::vector<Faults> possible_faults(bool are_verdicts, const AuditOptions& optio
 }
 
 struct Fit {
-  Point mode;
+  Prior prior;
+  Local mode;
   Matrix root;  // of the covariance
   double log_weight;
   bool finds_no_fault;
 };
+
+// Draws from around a fit's mode, whose weights sum to 1. Where a few flags bound the curve on one
+// side only, the normal approximation strays past that bound, and such draws weigh less.
+std::vector<Account> draws_of(const Fit& fit, const Posterior& posterior, const Knots& knots,
+                              double spread, Random random) {
+  std::vector<Account> draws;
+  Point whitened;
+  double total = 0;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    // In opposite pairs, so that their mean is the mode.
+    for (double& value : whitened) value = draw % 2 ? -value : random.normal();
+    const Point point = Posterior::moved(fit.mode.point, fit.root, whitened, spread);
+    const double fall = fit.mode.log_density - posterior.around(point, fit.prior).log_density;
+    const double excess = fall / square(spread) - dot(whitened.data(), whitened.data(), kCount) / 2;
+    const Curve curve(point, posterior.flagged_share);
+    Values shares(knots.size());
+    for (std::size_t k = 0; k < knots.size(); ++k) shares[k] = curve.outlier_share(knots[k]);
+    const double weight = 1 / (1 + square(std::max(excess, 0.0) / kTolerance));
+    draws.push_back(
+        {weight, fit.finds_no_fault, std::move(shares), curve.if_outlier(), curve.if_normal()});
+    total += weight;
+  }
+  for (Account& account : draws) account.weight /= total;
+  return draws;
+}
 
 }  // namespace
 
@@ -250,7 +277,7 @@ std::vector<Account> accounts_of(const Knots& knots, Counts counts, bool are_ver
       start[kMiddle] = -logit(std::min(outliers, 0.5));
       start[kLogSlope] = std::min(start[kLogSlope], 1.0);
       const Local mode = posterior.mode(prior, start, context);
-      Fit& fit = fits.emplace_back(mode.point, inverse_cholesky(mode.information, context),
+      Fit& fit = fits.emplace_back(prior, mode, inverse_cholesky(mode.information, context),
                                    mode.log_density + std::log(share * faults.weight),
                                    &faults == &all_faults[0]);
       for (int i = 0; i < kCount; ++i)
@@ -264,17 +291,10 @@ std::vector<Account> accounts_of(const Knots& knots, Counts counts, bool are_ver
   for (std::size_t f = 0; f < fits.size(); ++f) {
     const double weight = std::exp(fits[f].log_weight - best);
     if (weight < kLeastWeight) continue;
-    Random random(f);
-    Point whitened;
-    for (int draw = 0; draw < kDraws; ++draw, total += weight) {
-      // In opposite pairs, so that their mean is the mode.
-      for (double& value : whitened) value = draw % 2 ? -value : random.normal();
-      const Curve curve(Posterior::moved(fits[f].mode, fits[f].root, whitened, options.spread),
-                        posterior.flagged_share);
-      Values shares(knots.size());
-      for (std::size_t k = 0; k < knots.size(); ++k) shares[k] = curve.outlier_share(knots[k]);
-      accounts.push_back({weight, fits[f].finds_no_fault, std::move(shares), curve.if_outlier(),
-                          curve.if_normal()});
+    total += weight;
+    for (Account& account : draws_of(fits[f], posterior, knots, options.spread, Random(f))) {
+      account.weight *= weight;
+      accounts.push_back(std::move(account));
     }
   }
   for (Account& account : accounts) account.weight /= total;
