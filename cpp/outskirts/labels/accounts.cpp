@@ -209,14 +209,17 @@ struct Faults {
 };
 
 // The first is that no label is wrong.
-std::vector<Faults> possible_faults(bool are_verdicts, const AuditOptions& options) {
-  const double right = are_verdicts ? options.right_among_verdicts : options.right_of_flags_alone;
+std::vector<Faults> possible_faults(double verdicts, const AuditOptions& options) {
+  const Belief &alone = options.recall_of_flags_alone, &among = options.recall_among_verdicts;
+  const Belief wide{std::lerp(alone.mean, among.mean, verdicts),
+                    std::lerp(alone.deviation, among.deviation, verdicts)};
+  const double right =
+      std::lerp(options.right_of_flags_alone, options.right_among_verdicts, verdicts);
   std::vector<Piece> wrongs = pieces_of(options.wrong_flags, 1);
   for (Piece& piece : wrongs) piece.weight *= 1 - options.no_wrong_flags;
   wrongs.push_back({kNever, options.no_wrong_flags});
   std::vector<Faults> all{{kAlways, kNever, right}};
-  for (const Piece& recall :
-       pieces_of(are_verdicts ? options.recall_among_verdicts : options.recall_of_flags_alone, 2)) {
+  for (const Piece& recall : pieces_of(wide, 2)) {
     for (const Piece& wrong : wrongs) {
       all.push_back({recall.belief, wrong.belief, (1 - right) * recall.weight * wrong.weight});
     }
@@ -259,10 +262,10 @@ std::vector<Account> draws_of(const Fit& fit, const Posterior& posterior, const 
 
 }  // namespace
 
-std::vector<Account> accounts_of(const Knots& knots, Counts counts, bool are_verdicts,
+std::vector<Account> accounts_of(const Knots& knots, Counts counts, double verdicts,
                                  const AuditOptions& options, Context& context) {
   const Posterior posterior(knots, std::move(counts), options);
-  const std::vector<Faults> all_faults = possible_faults(are_verdicts, options);
+  const std::vector<Faults> all_faults = possible_faults(verdicts, options);
   std::vector<Fit> fits;
   for (const auto& [curve, share] : {std::pair(options.sharp, options.sharp_share),
                                      std::pair(options.soft, 1 - options.sharp_share)}) {

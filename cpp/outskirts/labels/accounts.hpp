@@ -24,8 +24,8 @@ struct Account {
   double if_outlier, if_normal;  // b and a
 };
 
-// `are_verdicts` says that the other rows were called normal, and not merely left unlabelled.
-std::vector<Account> accounts_of(const Knots& knots, Counts counts, bool are_verdicts,
+// `verdicts` says how far the other rows were called normal, and not left unlabelled: from 0 to 1.
+std::vector<Account> accounts_of(const Knots& knots, Counts counts, double verdicts,
                                  const AuditOptions& options, Context& context);
 
 }  // namespace outskirts::labels

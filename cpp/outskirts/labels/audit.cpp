@@ -21,6 +21,7 @@ struct ByLabel {
   std::array<Values, 3> lists;
 };
 
+constexpr double kLeastDiscount = 0.5;
 constexpr Label kLabels[] = {Label::kNone, Label::kCleared, Label::kFlagged};
 
 double updated(double probability, double if_outlier, double if_normal) {
@@ -102,12 +103,13 @@ class Auditing {
       weigh(accounts(evidence, context), belief);
     }
     std::tie(audit_.wrong_flags.value, audit_.missed.value) = rates_by(chances_);
+    const double left_out = discount();
     Pacer pacer;
     for (std::size_t row = 0; row < rows_.labels.size(); ++row, pacer.passed(16)) {
       const double place = rows_.positions.places[row];
       audit_.prior.push_back(knots_.interpolate(place, prior_));
       audit_.posterior.push_back(knots_.interpolate(place, chances_[rows_.labels[row]]));
-      audit_.normal_weights.push_back(audit_.has_signal ? 1 - audit_.posterior.back() : 1);
+      audit_.normal_weights.push_back(1 - left_out * audit_.posterior.back());
     }
     return std::move(audit_);
   }
@@ -115,6 +117,27 @@ class Auditing {
  private:
   bool is_reviewed() const {
     return labelling_ == Labelling::kSampleReviewed || labelling_ == Labelling::kPickReviewed;
+  }
+
+  // How far the unflagged rows were looked at. Even a few cleared ones show that someone did.
+  double checking() const {
+    const double cleared = sum(counts_[Label::kCleared]), blank = sum(counts_[Label::kNone]);
+    return std::sqrt(cleared / (cleared + blank));
+  }
+
+  // How far a probable outlier is left out when a threshold is set. To be wrong about many missed
+  // outliers for each flag would multiply the false alarms.
+  double discount() const {
+    if (!audit_.has_signal) return 0;
+    const double flags = sum(counts_[Label::kFlagged]);
+    const double missed =
+        outliers_among(Label::kNone, chances_) + outliers_among(Label::kCleared, chances_);
+    const double caution = options_.caution + options_.caution_if_checked * checking();
+    return std::max(1 - caution * missed / flags, kLeastDiscount);
+  }
+
+  double outliers_among(Label label, const ByLabel& chances) const {
+    return dot(chances[label].data(), counts_[label].data(), knots_.size());
   }
 
   // Whether the row could have been flagged.
@@ -133,9 +156,8 @@ class Auditing {
       knots_.add(rows_.positions.places[row], rows_.weights[row] * evidence[row],
                  rows_.labels[row] == Label::kFlagged ? counts.flagged : counts.others);
     }
-    const bool are_verdicts =
-        is_reviewed() || sum(counts_[Label::kCleared]) > sum(counts_[Label::kNone]);
-    return accounts_of(knots_, std::move(counts), are_verdicts, options_, context);
+    return accounts_of(knots_, std::move(counts), is_reviewed() ? 1 : checking(), options_,
+                       context);
   }
 
   // `shift` moves the log odds of the rows that a review passed over.
@@ -159,9 +181,7 @@ class Auditing {
 
   // The shares of the flags that are wrong, and of the outliers that are not flagged.
   std::pair<double, double> rates_by(const ByLabel& chances) const {
-    const auto outliers = [&](Label label) {
-      return dot(chances[label].data(), counts_[label].data(), knots_.size());
-    };
+    const auto outliers = [&](Label label) { return outliers_among(label, chances); };
     const double flags = sum(counts_[Label::kFlagged]), found = outliers(Label::kFlagged);
     const double missed = outliers(Label::kNone) + outliers(Label::kCleared);
     return {flags > 0 ? 1 - found / flags : 0, missed > 0 ? missed / (missed + found) : 0};

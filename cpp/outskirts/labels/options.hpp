@@ -59,6 +59,10 @@ struct AuditOptions {
   double unreviewed_level = 1, unreviewed_share = 0.96, unreviewed_doubt = 2;
   // Multiplies the odds of a row that was looked at and cleared, where the labels cannot tell.
   double cleared_odds = 0.1;
+
+  // For each missed outlier to a flag, this share of a probable outlier still counts as normal in a
+  // threshold; and up to this much more where rows were cleared.
+  double caution = 0.002, caution_if_checked = 0.04;
 };
 
 }  // namespace outskirts::labels
