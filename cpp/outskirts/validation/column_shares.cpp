@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
@@ -22,21 +23,28 @@ constexpr double kInfinity = INFINITY;
 
 using Range = std::pair<double, double>;
 
-bool holds(const Range& range, double cell) {
-  return std::isnan(range.first) ? std::isnan(cell) : range.first < cell && cell < range.second;
-}
+// A column's cells in a sample of the rows.
+struct Cells {
+  Cells(RowsView rows, std::size_t column, IndexSpan sample)
+      : sorted(without_nan(column_values(rows, column, sample))), count(sample.size()) {
+    std::ranges::sort(sorted);
+  }
 
-double share_in(const Range& range, const Values& cells) {
-  const double count =
-      std::ranges::count_if(cells, [&](double cell) { return holds(range, cell); });
-  return count / cells.size();
-}
+  double share_in(const Range& range) const {
+    if (std::isnan(range.first)) return 1 - sorted.size() / count;
+    return (std::ranges::lower_bound(sorted, range.second) -
+            std::ranges::upper_bound(sorted, range.first)) /
+           count;
+  }
 
-std::vector<Range> ranges_of(const Values& cells, bool is_category) {
+  Values sorted;  // without the blanks
+  double count;
+};
+
+std::vector<Range> ranges_of(const Cells& cells, bool is_category) {
   std::vector<Range> ranges{{NAN, NAN}, {-kInfinity, kInfinity}};
-  Values sorted = without_nan(cells);
+  const Values& sorted = cells.sorted;
   if (sorted.empty()) return ranges;
-  std::ranges::sort(sorted);
   if (!is_category) {
     for (const double share : kQuantiles) {
       const double cut = sorted[std::lround(share * (sorted.size() - 1))];
@@ -49,8 +57,7 @@ std::vector<Range> ranges_of(const Values& cells, bool is_category) {
   ranges.insert(ranges.end(), {{-kInfinity, sorted.front()}, {sorted.back(), kInfinity}});
   for (auto first = sorted.begin(); first != sorted.end();) {
     const auto end = std::upper_bound(first, sorted.end(), *first);
-    if (end - first >= kCommonShare * cells.size() ||
-        sorted.back() - sorted[0] < 1 / kCommonShare) {
+    if (end - first >= kCommonShare * cells.count || sorted.back() - sorted[0] < 1 / kCommonShare) {
       ranges.emplace_back(std::nextafter(*first, -kInfinity), std::nextafter(*first, kInfinity));
     }
     first = end;
@@ -78,9 +85,9 @@ ColumnShares::ColumnShares(RowsView rows, IndexSpan categorical, IndexSpan skipp
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t c = begin; c < end; ++c) {
                    if (is_skipped[c]) continue;
-                   const Values cells = column_values(rows, c, sample);
+                   const Cells cells(rows, c, sample);
                    ranges[c] = ranges_of(cells, is_category[c]);
-                   for (const Range& range : ranges[c]) shares[c].push_back(share_in(range, cells));
+                   for (const Range& range : ranges[c]) shares[c].push_back(cells.share_in(range));
                  }
                });
   for (Index c = 0; c < rows.columns; ++c) {
@@ -107,10 +114,10 @@ std::vector<Shift> ColumnShares::shifts(RowsView rows, Context& context) const {
   const double least =
       std::max(kLeastSize, error * std::sqrt(2 * std::log(1 + columns_.size() / kChanceOfError)));
   std::vector<Shift> found;
-  Values cells;
+  std::optional<Cells> cells;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (i == 0 || columns_[i] != columns_[i - 1]) cells = column_values(rows, columns_[i], sample);
-    const double now = share_in({lows_[i], highs_[i]}, cells);
+    if (i == 0 || columns_[i] != columns_[i - 1]) cells.emplace(rows, columns_[i], sample);
+    const double now = cells->share_in({lows_[i], highs_[i]});
     const double size = angle_of(now, sample.size()) - angle_of(shares_[i], rows_);
     context.poll();
     if (!(size > least)) continue;

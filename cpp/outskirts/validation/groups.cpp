@@ -16,6 +16,7 @@ constexpr std::size_t kSampleRows = 16'384;
 // Chance explains equal rows if independent columns would give this share of them. Real columns
 // depend on one another, so they coincide more often than that.
 constexpr double kExplainedShare = 0.05;
+constexpr double kFewCopies = 0.03;  // of the rows
 
 // For each pick, the log of the chance that a row equals it, if the columns are independent.
 Values log_chances(RowsView rows, IndexSpan picks, Context& context) {
@@ -64,11 +65,14 @@ Groups groups_of_copies(RowsView rows, Context& context) {
   const Indices repeated = indices_where(counts.size(), [&](Index location) {
     return counts[location] > 1 && square(counts[location]) <= rows.rows;
   });
-  const Values chances = log_chances(rows, gather(distinct.first_rows, repeated), context);
+  // A few rows lose nothing by being held out together, so they are not worth the test.
+  const bool are_few = rows.rows - counts.size() <= kFewCopies * rows.rows;
+  const Values chances =
+      are_few ? Values() : log_chances(rows, gather(distinct.first_rows, repeated), context);
   std::vector<bool> is_copied(counts.size());
   for (std::size_t i = 0; i < repeated.size(); ++i) {
     is_copied[repeated[i]] =
-        rows.rows * std::exp(chances[i]) < kExplainedShare * counts[repeated[i]];
+        are_few || rows.rows * std::exp(chances[i]) < kExplainedShare * counts[repeated[i]];
   }
   Indices names = std::move(distinct.location_of);
   for (Index row = 0; row < rows.rows; ++row) {
