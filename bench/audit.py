@@ -3,6 +3,8 @@
 Detector     `Detector.suspect_labels()`
 cleanlab     `find_label_issues`, on LightGBM's out-of-fold probabilities
 audit        `outskirts.audit`, on those same probabilities
+
+In brackets is the F1 over the tasks in whose labels Detector found a signal.
 """
 
 import argparse
@@ -65,10 +67,12 @@ def main() -> None:
             for kind, among in zip(KINDS, (flagged, ~flagged), strict=True):
                 if (is_wrong & among).any():
                     found = figures(listed & among, is_wrong & among)
-                    results[kind, method, task.regime].append(found)
+                    results[kind, method, task.regime].append((*found, has_signal))
 
     def cell(*key: str) -> str:
-        return "{:.2f} / {:.2f} / {:.2f}".format(*np.nanmean(results[key], axis=0))
+        found = np.array(results[key])
+        with_signal = found[found[:, 3] > 0, 2].mean()
+        return "{:.2f} / {:.2f} / {:.2f} ({:.2f})".format(*np.nanmean(found, 0)[:3], with_signal)
 
     for kind in KINDS:
         rows = [[method, *(cell(kind, method, r) for r in REGIMES[:-1])] for method in needless]

@@ -22,6 +22,9 @@ class Fitting {
     fit_.training_scores = score_unpooled();
     for (std::size_t i = 0; i < pool_.size(); ++i)
       fit_.training_scores[pool_.rows[i]] = held_out[i];
+    for (Channel& channel : model_.channels_) {
+      for (Member& member : channel.members) member.stand_ins.clear();
+    }
     return std::move(fit_);
   }
 

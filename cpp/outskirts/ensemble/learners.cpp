@@ -39,7 +39,7 @@ class Teacher {
       if (lessons[fold].has_both_kinds()) member.parts[fold] = part(member, fold);
     });
     binned_.reset();
-    Values raw = member.held_out_raw_scores(views_, pool_, context_);
+    Values raw = member.held_out_raw_scores(views_, pool_.folds, context_);
     return {std::move(member), std::move(raw), pool_, options_};
   }
 

@@ -41,6 +41,7 @@ void Member::restore() const {
 
 Values Member::raw_scores(const Views& views, HeldOut fold, Context& context) const {
   const Matrix rows = views.of(view);
+  if (fold && !stand_ins.empty()) return stand_ins[*fold].score(rows, context);
   if (fold || parts.size() == 1) return parts[fold.value_or(0) % parts.size()].score(rows, context);
   Values means(rows.rows);
   for (const Part& part : parts) {
@@ -50,11 +51,12 @@ Values Member::raw_scores(const Views& views, HeldOut fold, Context& context) co
   return means;
 }
 
-Values Member::held_out_raw_scores(const Views& views, const Pool& pool, Context& context) const {
+Values Member::held_out_raw_scores(const Views& views, const validation::Folds& folds,
+                                   Context& context) const {
   const auto score_fold = [&](const validation::Split& split) {
     return parts[split.fold].score(views.of(view, split.held_out), context);
   };
-  return validation::cross_fit(pool.folds, score_fold, context, validation::Schedule::kTogether);
+  return validation::cross_fit(folds, score_fold, context, validation::Schedule::kTogether);
 }
 
 Values Member::scaled(Values raw) const {

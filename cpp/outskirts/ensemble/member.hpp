@@ -79,10 +79,13 @@ struct Member : Design {
   std::vector<Part> parts;
   Standard before = {}, after = {};  // on either side of the shape
   double weight = 0;
+  // While fitting: for each fold, a model that has seen none of its groups.
+  std::vector<Part> stand_ins = {};
 
   // The mean over the parts, or the score of the part that left the fold out.
   Values raw_scores(const Views& views, HeldOut fold, Context& context) const;
-  Values held_out_raw_scores(const Views& views, const Pool& pool, Context& context) const;
+  Values held_out_raw_scores(const Views& views, const validation::Folds& folds,
+                             Context& context) const;
   Values scaled(Values raw) const;
 
   template <class Archive>

@@ -51,7 +51,7 @@ struct AuditOptions {
   // The log odds that a signal is real: at the bar, and for each standard error past it.
   double belief_at_bar = -0.4, belief_slope = 2;
   // If they carry none, the log odds of being an outlier are a guess from the position alone.
-  Guess without_flags{-2.8, 0.45, 1.2}, with_many_flags{-2.8, 0.2, -0.3};
+  Guess without_flags{-2.7, 0.38, 1.2}, with_many_flags{-2.8, 0.2, -0.3};
   double flags_halfway = 3;
 
   // A review that picked its rows says less about the others. Their log odds are this level, plus
@@ -62,7 +62,7 @@ struct AuditOptions {
 
   // For each missed outlier to a flag, this share of a probable outlier still counts as normal in a
   // threshold; and up to this much more where rows were cleared.
-  double caution = 0.002, caution_if_checked = 0.04;
+  double caution = 0.002, caution_if_checked = 0.028;
 };
 
 }  // namespace outskirts::labels
