@@ -15,8 +15,8 @@ COLUMNS = {
     "age": [30, 41, None, 52],
     "make": ["Saab", "Audi", "saab ", "None"],
     "paid": [True, False, True, True],
-    "opened": [datetime(2024, 1, day, hour) for day, hour in [(5, 9), (6, 18), (9, 9), (11, 6)]],
-    "closed": [date(2024, 1, 7), None, date(2024, 1, 20), date(2024, 1, 14)],
+    "opened": [datetime(2024, 1, day, hour) for day, hour in [(5, 9), (6, 18), (9, 9), (11, 12)]],
+    "closed": [date(2024, 1, 7), None, date(2024, 1, 20), date(2024, 1, 15)],
 }
 RECORDS = [dict(zip(COLUMNS, row, strict=True)) for row in zip(*COLUMNS.values(), strict=True)]
 ROWS, SCHEMA, _ = encode(COLUMNS)
