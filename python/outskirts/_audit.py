@@ -85,10 +85,10 @@ class SuspectLabels(Qualified, _Positions):
     --------
     >>> import numpy as np, outskirts
     >>> X = np.random.default_rng(0).normal(size=(500, 4))
-    >>> X[:20] += 5
-    >>> y = np.where(np.arange(500) < 16, -1, 1)
+    >>> X[:34] += 5
+    >>> y = np.where(np.arange(500) < 30, -1, 1)
     >>> sorted(outskirts.Detector().fit(X, y).suspect_labels().missed_outliers.tolist())
-    [16, 17, 18, 19]
+    [30, 31, 32, 33]
     """
 
     probabilities: Floats
