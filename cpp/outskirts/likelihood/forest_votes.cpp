@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "outskirts/base/statistics.hpp"
 #include "outskirts/labels/audit.hpp"
 
 namespace outskirts::likelihood {
@@ -23,7 +24,14 @@ Values from_forest(RowsView rows, IndexSpan flagged, std::uint64_t seed, Context
                               context)
           .out_of_bag;
   Values likelihoods = labels::audit(votes, {flagged}, context).prior;
-  for (double& likelihood : likelihoods) likelihood = 1 - likelihood;
+  // An outlier that counts as normal bends a boundary more than a normal row that is left out. So
+  // the likeliest outlier counts as a sure one, and the odds are made steeper and higher.
+  constexpr double kSure = 0.999, kSteepness = 1.5, kLogOdds = 1;
+  const double most = std::ranges::max(likelihoods);
+  for (double& likelihood : likelihoods) {
+    const double share = std::max(kSure * likelihood / most, 1e-12);
+    likelihood = logistic(-kLogOdds - kSteepness * logit(share));
+  }
   return likelihoods;
 }
 
