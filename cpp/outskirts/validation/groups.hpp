@@ -14,7 +14,8 @@ std::size_t group_count(const Groups& groups);
 
 // Copies of one record share a group. Equal rows count as separate records if chance explains
 // them, as in a few columns of small counts, or if they are so many that they make a state of
-// their source: over the square root of all the rows. Cells may be NaN. O(rows * columns).
+// their source: over the square root of all the rows. Where few rows repeat, chance is not tested.
+// Cells may be NaN. O(rows * columns).
 Groups groups_of_copies(RowsView rows, Context& context);
 
 // Held-out scores from random ensembles differ between equal rows of different groups, which a
