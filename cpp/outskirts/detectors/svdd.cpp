@@ -14,9 +14,7 @@ void validate(RowsView rows, const ExampleWeights& weights, const SvddOptions& o
   require_rows(rows, 1);
   for (const Values* values : {&weights.normal, &weights.outlier}) {
     require(values->size() == rows.rows, "Give one weight per row.");
-    for (double weight : *values) {
-      require(weight >= 0 && weight <= kMaxMagnitude, "Weights must be finite and not negative.");
-    }
+    require_weights(*values);
   }
   require(sum(weights.normal) > 0,
           "No row counts as normal: each is flagged, or has zero weight or likelihood. The sphere "
