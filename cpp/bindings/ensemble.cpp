@@ -23,13 +23,14 @@ py::dict contributions(const Model& model, const Array& X, const Run& run) {
 // The members that are named `without` are left out, for ablations.
 py::tuple fit(const Array& X, const IndexArray& flagged, const IndexArray& cleared,
               const Array& weights, const IndexArray& groups, const Indices& categorical,
-              bool scale, std::uint64_t seed, const std::vector<std::string>& without,
-              const Run& run) {
+              const std::tuple<Indices, Indices, Values>& uses, bool scale, std::uint64_t seed,
+              const std::vector<std::string>& without, const Run& run) {
   const Indices flags = indices_of(flagged), normals = indices_of(cleared),
                 named = indices_of(groups);
   const ensemble::Table table{unchecked_rows_of(X), flags, normals, values_of(weights), named};
   ensemble::EnsembleOptions options;
   options.categorical = categorical;
+  options.uses = {std::get<0>(uses), std::get<1>(uses), std::get<2>(uses)};
   options.scale = scale;
   options.seed = seed;
   const auto is_named = [&](const auto& member) {

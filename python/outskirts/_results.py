@@ -1,5 +1,6 @@
 """Plain records of what the jobs found. Pictures and reports are made from these alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -41,6 +42,44 @@ class Row(NamedTuple):
     outlier: bool
     label: str | None
     probability: float | None
+    reasons: str
+
+
+class Episode(NamedTuple):
+    """Alarms of one machine that follow one another.
+
+    Attributes
+    ----------
+    number : int
+        Episodes count from 1 as they begin. The `episode` column of the output has this.
+    entity : str or None
+        The machine, if there are several.
+    start, end : str
+        The times of its first and last alarms.
+    first_row, last_row, n_alarms : int
+        Those two rows, counted from 1, and how many alarms it has.
+    score : float
+        The highest in it.
+    reasons : str
+        Those of that row.
+
+    Examples
+    --------
+    >>> import numpy as np, outskirts
+    >>> flow = np.random.default_rng(0).normal(size=2000) + 9 * (np.arange(2000) // 20 == 60)
+    >>> table = {"at": np.datetime64("2024-05-01T00:00") + np.arange(2000), "flow": flow}
+    >>> outskirts.scan(table).episodes()[0].start
+    '2024-05-01 20:00:00'
+    """
+
+    number: int
+    entity: str | None
+    start: str
+    end: str
+    first_row: int
+    last_row: int
+    n_alarms: int
+    score: float
     reasons: str
 
 
@@ -124,6 +163,9 @@ class Overview(NamedTuple):
     suspects: Suspects | None = None
     suspect_counts: tuple[int, int] = (0, 0)
     quality: Quality | None = None
+    context: Sequence[str] = ()  # sentences on what each row is set beside
+    episodes: Sequence[Episode] = ()  # the first of `n_episodes`
+    n_episodes: int = 0
 
 
 class Cloud(NamedTuple):

@@ -5,7 +5,7 @@ A pipeline is immutable. A call reads an estimator's pipeline once, so it cannot
 
 import warnings
 from dataclasses import field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,17 +45,28 @@ class Verdict(NamedTuple):
     outlier: bool
 
 
-class Reason(NamedTuple):
-    """A column that raises a row's score.
+class _Reason(NamedTuple):
+    column: int
+    name: str
+    value: Any
+    low: Any
+    high: Any
+    effect: float
+
+
+class Reason(_Reason):
+    """A feature that raises a row's score. It unpacks to the first six.
 
     Attributes
     ----------
     column, name
         The feature's position and its name.
-    value, low, high : float
-        The row's value, and the usual range.
+    value, low, high : float or str
+        The row's value, and the usual range. A table's category has its name, and the commonest.
     effect : float
         How much the value raises the score.
+    text : str
+        For a table's row, the reason in words. Printing it gives those.
 
     Examples
     --------
@@ -65,12 +76,10 @@ class Reason(NamedTuple):
     1
     """
 
-    column: int
-    name: str
-    value: float
-    low: float
-    high: float
-    effect: float
+    text = ""
+
+    def __str__(self) -> str:
+        return self.text or repr(self)
 
 
 class Answers(NamedTuple):

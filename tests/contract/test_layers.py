@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 CORE_LAYERS = [
     {"base"},
-    {"simd", "cells", "validation"},
+    {"simd", "cells", "validation", "context"},
     {"pairwise", "tables", "labels"},
     {"neighbors"},
     {"cluster", "solver", "forest"},
@@ -25,7 +25,7 @@ PACKAGE_LAYERS = [
     {"_audit"},
     {"tables", "_results"},
     {"pipeline", "cluster", "features", "index", "likelihood"},
-    {"_drift"},
+    {"_drift", "_reasons", "_episodes"},
     {"detectors", "core"},
     {"uncertain"},
     {"plot"},

@@ -131,6 +131,15 @@ Indices spread_indices(std::size_t count, std::size_t most) {
   return indices;
 }
 
+Matrix gather_columns(RowsView rows, IndexSpan picks) {
+  Matrix picked(rows.rows, picks.size());
+  Pacer pacer;
+  for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(picks.size())) {
+    for (std::size_t c = 0; c < picks.size(); ++c) picked[row][c] = rows[row][picks[c]];
+  }
+  return picked;
+}
+
 Matrix gather(RowsView rows, IndexSpan picks) {
   Matrix picked(picks.size(), rows.columns);
   Pacer pacer;

@@ -73,6 +73,7 @@ Indices all_indices(std::size_t count);
 // Evenly spaced positions: all of them when `count` <= `most`.
 Indices spread_indices(std::size_t count, std::size_t most);
 Matrix gather(RowsView rows, IndexSpan picks);
+Matrix gather_columns(RowsView rows, IndexSpan picks);
 
 template <class T>
 std::vector<T> gather(const std::vector<T>& values, IndexSpan picks) {

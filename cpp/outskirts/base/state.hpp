@@ -36,6 +36,8 @@ using Stored = std::conditional_t<std::is_floating_point_v<T>, double, std::int6
 
 class Writer {
  public:
+  static constexpr bool kReads = false;
+
   Writer(State& state, std::string prefix) : state_(state), prefix_(std::move(prefix)) {}
 
   template <class T>
@@ -65,6 +67,8 @@ class Writer {
 
 class Reader {
  public:
+  static constexpr bool kReads = true;
+
   Reader(const State& state, std::string prefix) : state_(state), prefix_(std::move(prefix)) {}
 
   template <class T>

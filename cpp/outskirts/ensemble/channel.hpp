@@ -19,6 +19,7 @@ struct Channel {
   double weight = 1;
   double sharpness = 0;                     // above 0, the average leans towards the highest member
   std::vector<ClearedAlarms> cleared = {};  // none or one
+  std::size_t lens = 0;                     // among the ensemble's
 
   MemberScores member_scores(const Views& views, HeldOut fold, Context& context) const;
   Values weighted_sum(const MemberScores& scores) const;
@@ -28,7 +29,7 @@ struct Channel {
   template <class Archive>
   void fields(Archive& archive) {
     archive("members", members)("surprise", surprise)("weight", weight);
-    archive("sharpness", sharpness)("cleared", cleared);
+    archive("sharpness", sharpness)("cleared", cleared)("lens", lens);
   }
   void restore() const;
 };
@@ -42,7 +43,9 @@ struct FittedChannel {
 };
 
 // The surprise of a score among those of rows that are normal by these `weights`.
-Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& options);
+// Below `least_surprise` it falls away more steeply.
+Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& options,
+                        double least_surprise = 0);
 // The same for the checks. Their scores have a meaning of their own, with 1 for a gross value, so
 // a few wild training rows do not make later ones less surprising. `others` are the rows' scores
 // from the other channels.

@@ -13,12 +13,12 @@ constexpr std::size_t kRankedRows = 64;
 
 }  // namespace
 
-ColumnOrder::ColumnOrder(RowsView sample, IndexSpan categorical)
-    : sources_(all_indices(sample.columns)) {
+ColumnOrder::ColumnOrder(RowsView sample, IndexSpan categorical, Indices chosen)
+    : columns_(sample.columns), sources_(std::move(chosen)) {
   const std::vector<bool> is_category = column_mask(categorical, sample.columns);
   const Indices ranked = spread_indices(sample.rows, kRankedRows);
   std::vector<Values> keys(sample.columns);
-  for (std::size_t c = 0; c < sample.columns; ++c) {
+  for (Index c : sources_) {
     Values cells = column_values(sample, c, ranked);
     std::ranges::transform(cells, cells.begin(), nan_last);
     keys[c] = rank_shares(cells);
@@ -37,16 +37,12 @@ ColumnOrder::ColumnOrder(RowsView sample, IndexSpan categorical)
 
 Indices ColumnOrder::places_of(IndexSpan chosen) const {
   const std::vector<bool> is_chosen = column_mask(chosen, columns());
-  return indices_where(columns(), [&](Index place) { return is_chosen[sources_[place]]; });
+  return indices_where(sources_.size(), [&](Index place) { return is_chosen[sources_[place]]; });
 }
 
 Matrix ColumnOrder::arranged(RowsView rows) const {
   require_columns(rows, columns());
-  Matrix moved(rows.rows, columns());
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    for (std::size_t c = 0; c < columns(); ++c) moved[row][c] = rows[row][sources_[c]];
-  }
-  return moved;
+  return gather_columns(rows, sources_);
 }
 
 }  // namespace outskirts::ensemble

@@ -11,9 +11,10 @@ namespace outskirts::ensemble {
 class ColumnOrder {
  public:
   ColumnOrder() = default;
-  ColumnOrder(RowsView sample, IndexSpan categorical);
+  // It keeps the `chosen` columns alone.
+  ColumnOrder(RowsView sample, IndexSpan categorical, Indices chosen);
 
-  std::size_t columns() const { return sources_.size(); }
+  std::size_t columns() const { return columns_; }
   // For each place, the table's column that takes it.
   const Indices& sources() const { return sources_; }
   Indices places_of(IndexSpan columns) const;
@@ -21,11 +22,12 @@ class ColumnOrder {
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive("sources", sources_);
+    archive("columns", columns_)("sources", sources_);
   }
-  void restore() const { require_columns_exist(sources_, columns()); }
+  void restore() const { require_rows_exist(sources_, columns_); }
 
  private:
+  std::size_t columns_ = 0;
   Indices sources_;
 };
 

@@ -35,6 +35,8 @@ const char* name_of(MemberKind kind) {
       return "mixture";
     case MemberKind::kChecks:
       return "checks";
+    case MemberKind::kContext:
+      return "context";
   }
   throw InvalidInput("The detector has a member of an unknown kind.");
 }

@@ -22,6 +22,7 @@ enum class MemberKind {
   kNeighbours,
   kMixture,
   kChecks,
+  kContext,
 };
 
 const char* name_of(MemberKind kind);

@@ -14,12 +14,9 @@ constexpr std::size_t kBlockRows = 512;
 }  // namespace
 
 void Ensemble::restore() const {
-  require(viewer_.columns() == columns() && !channels_.empty(),
+  const auto has_lens = [&](const Channel& channel) { return channel.lens < lenses_.size(); };
+  require(!channels_.empty() && std::ranges::all_of(channels_, has_lens),
           "The detector's parts disagree in size.");
-}
-
-Views Ensemble::look_at(RowsView rows, Context& context) const {
-  return viewer_.look_at(order_.arranged(rows), context);
 }
 
 Values Ensemble::combined(const Surprises& surprises) const {
@@ -29,9 +26,11 @@ Values Ensemble::combined(const Surprises& surprises) const {
 }
 
 Ensemble::Judgement Ensemble::judge(RowsView rows, HeldOut fold, Context& context) const {
-  const Views views = look_at(rows, context);
+  std::vector<Views> all_views;
+  for (const Lens& lens : lenses_) all_views.push_back(lens.look_at(rows, context));
   Judgement found;
   for (const Channel& channel : channels_) {
+    const Views& views = all_views[channel.lens];
     found.members.push_back(channel.member_scores(views, fold, context));
     found.surprises.push_back(channel.surprises(views, found.members.back(), context));
   }

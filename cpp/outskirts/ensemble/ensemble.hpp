@@ -1,7 +1,8 @@
-// The default detector: three channels, each a list of members, under one rule.
+// The default detector: up to four channels, each a list of members, under one rule.
 //
 //   labels       members that learn from the flags and the cleared rows
 //   unusualness  members that describe the rows that are not flagged
+//   context      deviations from what is usual for a row's card, product or machine
 //   checks       single values that no vote should drown
 //
 // A row's score is log Σ weight * exp(surprise): a weighted Bonferroni rule (Genovese, Roeder and
@@ -14,7 +15,7 @@
 #include <string>
 
 #include "outskirts/ensemble/channel.hpp"
-#include "outskirts/ensemble/column_order.hpp"
+#include "outskirts/ensemble/lens.hpp"
 
 namespace outskirts::ensemble {
 
@@ -25,13 +26,13 @@ class Ensemble : public Scorer {
  public:
   static EnsembleFit fit(const Table& table, const EnsembleOptions& options, Context& context);
 
-  std::size_t columns() const override { return order_.columns(); }
+  std::size_t columns() const override { return lenses_[0].order.columns(); }
   // Each member's part of the rows' scores, by name. The parts add up to them.
   std::vector<std::pair<std::string, Values>> contributions(RowsView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
-    archive("order", order_)("viewer", viewer_)("channels", channels_);
+    archive("lenses", lenses_)("channels", channels_);
   }
   void restore() const;
 
@@ -46,12 +47,10 @@ class Ensemble : public Scorer {
   };
 
   Values score_rows(RowsView rows, Context& context) const override;
-  Views look_at(RowsView rows, Context& context) const;
   Judgement judge(RowsView rows, HeldOut fold, Context& context) const;
   Values combined(const Surprises& surprises) const;
 
-  ColumnOrder order_;
-  Viewer viewer_;
+  std::vector<Lens> lenses_;
   std::vector<Channel> channels_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/statistics.hpp"
 #include "outskirts/ensemble/describers.hpp"
 #include "outskirts/ensemble/ensemble.hpp"
 #include "outskirts/ensemble/learners.hpp"
@@ -32,33 +33,49 @@ class Fitting {
   // Returns the pool's out-of-sample scores.
   Values fit_pool() {
     const Matrix rows = gather(table_.rows, pool_.rows);
-    model_.order_ = ColumnOrder(RowsView(rows).slice(0, pool_.blind_size), options_.categorical);
-    const Indices categorical = model_.order_.places_of(options_.categorical);
-    Matrix arranged = model_.order_.arranged(rows);
-    model_.viewer_ = Viewer(RowsView(arranged).slice(0, pool_.blind_size), categorical,
-                            options_.scale, options_.views, context_);
-    Fitted<Checks> checks = Checks::fit(arranged, categorical, pool_, options_, context_);
-    const Views views = model_.viewer_.look_at(std::move(arranged), context_);
+    const ColumnUses& uses = options_.uses;
+    const Views views = add_lens(rows, uses.described);
+    Fitted<Checks> checks =
+        Checks::fit(views.of(View::kGiven), model_.lenses_[0].order.places_of(options_.categorical),
+                    pool_, options_, context_);
     Described described = fit_describers(views, pool_, options_, context_);
 
     fit_.relevances.assign(rows.columns, 1.0 / rows.columns);
     normal_weights_ = normal_weights({});
     double left = 1 - options_.rule.checks;
-    if (!pool_.labelled(Label::kFlagged).empty() && !pool_.unflagged().empty() &&
-        pool_.fold_count > 1) {
+    const bool learns = !pool_.labelled(Label::kFlagged).empty() && !pool_.unflagged().empty() &&
+                        pool_.fold_count > 1;
+    if (learns && uses.learned == uses.described) {
       left -= add_labels(views, described.bias, left);
+    } else if (learns) {
+      left -= add_labels(add_lens(rows, uses.learned), described.bias, left);
     }
-    add(FittedChannel(std::move(described.members), options_.sharpness), left);
+    const bool has_labels = !surprises_.empty();
+    if (sum(uses.deviation_weights) > 0) left -= add_deviations(rows, left);
+    add(FittedChannel(std::move(described.members), options_.sharpness), left, 0);
     add_cleared(views);
-    add_checks(std::move(checks));
+    add_checks(std::move(checks), has_labels);
     Values held_out = model_.combined(surprises_);
     validation::level_equal_rows(rows, pool_.unflagged(), pool_.copies, model_, held_out, context_);
     return held_out;
   }
 
-  void add(FittedChannel fitted, double weight) {
+  // Returns the pool's views through it.
+  Views add_lens(const Matrix& rows, const Indices& columns) {
+    Lens& lens = model_.lenses_.emplace_back();
+    lens.order = ColumnOrder(RowsView(rows).slice(0, pool_.blind_size), options_.categorical,
+                             columns.empty() ? all_indices(rows.columns) : columns);
+    Matrix arranged = lens.order.arranged(rows);
+    lens.viewer = Viewer(RowsView(arranged).slice(0, pool_.blind_size),
+                         lens.order.places_of(options_.categorical), options_.scale, options_.views,
+                         context_);
+    return lens.viewer.look_at(std::move(arranged), context_);
+  }
+
+  void add(FittedChannel fitted, double weight, std::size_t lens) {
     fitted.channel.surprise = surprise_among(fitted.scores, normal_weights_, options_.rule);
     fitted.channel.weight = weight;
+    fitted.channel.lens = lens;
     add(std::move(fitted.channel), std::move(fitted.scores));
   }
 
@@ -83,14 +100,16 @@ class Fitting {
     return weights;
   }
 
-  // Returns the part of the `available` weight that the channel takes.
+  // These two return the part of the `available` weight that the channel takes. The `views` are
+  // through the last lens.
   double add_labels(const Views& views, double bias, double available) {
+    const Lens& lens = model_.lenses_.back();
     const auto look_at = [&](IndexSpan rows) {
-      return model_.look_at(gather(table_.rows, rows), context_);
+      return lens.look_at(gather(table_.rows, rows), context_);
     };
     Learned learned = fit_learners(views, pool_, look_at, bias, options_, context_);
     if (learned.relevances.empty() || learned.members.empty()) return 0;
-    const Indices sources = gather(model_.order_.sources(), model_.viewer_.sources());
+    const Indices sources = gather(lens.order.sources(), lens.viewer.sources());
     std::ranges::fill(fit_.relevances, 0.0);
     for (std::size_t c = 0; c < sources.size(); ++c) {
       fit_.relevances[sources[c]] += learned.relevances[c];
@@ -103,11 +122,33 @@ class Fitting {
     normal_weights_ = normal_weights(labels.scores);
     const RuleOptions& rule = options_.rule;
     const double randomness = randomness_of_flags(pool_, labels.scores, rule);
-    add(std::move(labels), available);
+    add(std::move(labels), available, model_.lenses_.size() - 1);
     const double spared = sparing_by_flags(pool_, surprises_.back(), rule);
     const double unusual = std::lerp(std::lerp(rule.unusual, rule.unusual_if_spared, spared),
                                      rule.unusual_if_random, randomness);
     return model_.channels_.back().weight = available - unusual;
+  }
+
+  double add_deviations(const Matrix& rows, double available) {
+    const Values& all = options_.uses.deviation_weights;
+    const Views views =
+        add_lens(rows, indices_where(all.size(), [&](Index c) { return all[c] > 0; }));
+    auto [model, scores] =
+        Deviations::fit(views.of(View::kGiven), gather(all, model_.lenses_.back().order.sources()),
+                        normal_weights_, options_, context_);
+    Member member{{MemberKind::kContext, View::kGiven}, {{std::move(model)}}};
+    member.weight = 1;
+    const DeviationOptions& own = options_.deviations;
+    const double doubt = std::max(1 - square(std::ranges::max(all) / own.sure_weight), 0.0);
+    const double weight = available * std::min(sum(all), own.most_share);
+    add({.members = {std::move(member)},
+         .surprise =
+             surprise_among(scores, normal_weights_, options_.rule, doubt * own.least_surprise),
+         .weight = weight,
+         .lens = model_.lenses_.size() - 1},
+        scores);
+    add_cleared(views);
+    return weight;
   }
 
   // To the channel that was added last.
@@ -119,12 +160,12 @@ class Fitting {
     model_.channels_.back().cleared.push_back(std::move(clearing->model));
   }
 
-  void add_checks(Fitted<Checks> checks) {
+  void add_checks(Fitted<Checks> checks, bool has_labels) {
     Member member{{MemberKind::kChecks, View::kGiven}, {{std::move(checks.model)}}};
     member.weight = 1;
     const Values others = model_.combined(surprises_);
     const RuleOptions& rule = options_.rule;
-    const double wild = surprises_.size() > 1 ? rule.wild_excess_if_labelled : rule.wild_excess;
+    const double wild = has_labels ? rule.wild_excess_if_labelled : rule.wild_excess;
     Polyline surprise =
         surprise_of_checks(checks.training_scores, others, normal_weights(others), wild, rule);
     add({{std::move(member)}, std::move(surprise), options_.rule.checks},
@@ -172,7 +213,12 @@ class Fitting {
 
 namespace {
 
-void check(const Table& table) {
+void check(const Table& table, const ColumnUses& uses) {
+  require_columns_exist(uses.described, table.rows.columns);
+  require_columns_exist(uses.learned, table.rows.columns);
+  require(uses.deviation_weights.empty() || uses.deviation_weights.size() == table.rows.columns,
+          "Give each column a weight as a deviation, or none.");
+  require_weights(uses.deviation_weights);
   require_rows(table.rows, 1);
   require_finite(table.rows, Missing::kAllow);
   for (const IndexSpan rows : {table.flagged, table.cleared}) {
@@ -190,7 +236,7 @@ void check(const Table& table) {
 }  // namespace
 
 EnsembleFit Ensemble::fit(const Table& table, const EnsembleOptions& options, Context& context) {
-  check(table);
+  check(table, options.uses);
   if (std::ranges::count(table.weights, 0.0) == 0) return Fitting(table, options, context).run();
 
   // Rows of no weight are as if they came later.

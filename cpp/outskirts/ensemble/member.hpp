@@ -6,6 +6,7 @@
 
 #include "outskirts/detectors/gaussian_mixture.hpp"
 #include "outskirts/ensemble/checks/checks.hpp"
+#include "outskirts/ensemble/deviations.hpp"
 #include "outskirts/ensemble/discriminant.hpp"
 #include "outskirts/ensemble/nearness.hpp"
 #include "outskirts/ensemble/pool.hpp"
@@ -35,9 +36,10 @@ struct NoModel {
 };
 
 // Saved models hold a type's position, so new ones go last.
-using Model = std::variant<NoModel, forest::ExtraTrees, forest::BoostedTrees, detectors::Svdd,
-                           Nearness, Discriminant, forest::IsolationForest,
-                           neighbors::SampledDistance, detectors::GaussianMixture, Checks>;
+using Model =
+    std::variant<NoModel, forest::ExtraTrees, forest::BoostedTrees, detectors::Svdd, Nearness,
+                 Discriminant, forest::IsolationForest, neighbors::SampledDistance,
+                 detectors::GaussianMixture, Checks, Deviations>;
 
 // Subtracts a centre and divides by a spread.
 struct Standard {

@@ -173,7 +173,19 @@ struct ClearingOptions {
   double kept_surprise = 2;  // vouching takes away only what lies above this
 };
 
-// A row's score is log Σ weight * exp(surprise), over the three channels.
+struct DeviationOptions {
+  // Deviations that are common among the outliers would hide one another. So one gains up to this
+  // surprise, between these multiples of the size that the bulk of its column stays within.
+  double strong_surprise = 3, strong_from = 1.5, strong_at = 3.5;
+  double bulk_share = 0.98, least_reach = 2;
+  // The columns' weights add up to their share of what is spent on unusual rows, up to this.
+  double most_share = 0.9;
+  // A mild deviation is mostly noise, and would blur the other channels' ranking. That is so
+  // less as the heaviest column's weight nears the second.
+  double least_surprise = 4, sure_weight = 0.6;
+};
+
+// A row's score is log Σ weight * exp(surprise), over the channels.
 struct RuleOptions {
   // The share of the false alarms that is spent on unusual rows which resemble no flagged one. It
   // is small unless the flagged rows can spare it, or could be random.
@@ -201,11 +213,20 @@ struct RuleOptions {
   // are. The slope that it came with is that of this many last steps.
   double first_step = 0.1, step = 0.7;
   std::size_t slope_steps = 3;
+  double falling_away = 2;  // below a channel's least surprise, times the shortfall
+};
+
+// Which members see each column. An empty list of columns means all of them.
+struct ColumnUses {
+  Indices described;         // by the describers and the checks
+  Indices learned;           // by the learners
+  Values deviation_weights;  // empty, or for each column; above 0 for a deviation in context
 };
 
 struct EnsembleOptions {
   Indices categorical;  // the columns that hold category codes
-  bool scale = true;    // if not, distances are in the columns' own units
+  ColumnUses uses;
+  bool scale = true;  // if not, distances are in the columns' own units
   std::uint64_t seed = 0;
 
   std::vector<Learner> learners = {
@@ -261,6 +282,7 @@ struct EnsembleOptions {
 
   WeighingOptions weighing;
   CheckOptions checks;
+  DeviationOptions deviations;
   ClearingOptions clearing;
   RuleOptions rule;
 };

@@ -92,8 +92,12 @@ Indices Draw::unflagged() const {
 Pool::Pool(const Table& table, const EnsembleOptions& all_options, Context& context) {
   const PoolOptions& options = all_options.pool;
   const std::uint64_t seed = all_options.seed;
-  const validation::Dependence dependence =
-      validation::dependence_of(table.rows, table.groups, {}, table.flagged, context);
+  // Copies differ in their context, since one comes after the other.
+  const Indices& columns = all_options.uses.described;
+  const Matrix described =
+      columns.size() < table.rows.columns ? gather_columns(table.rows, columns) : Matrix();
+  const validation::Dependence dependence = validation::dependence_of(
+      described.columns > 0 ? described : table.rows, table.groups, {}, table.flagged, context);
   const Sampler sampler(table, dependence.copies, options, seed);
   const Matrix glimpse = gather(table.rows, spread_indices(table.rows.rows, kGlimpseRows));
   const std::size_t width =

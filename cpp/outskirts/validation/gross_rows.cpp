@@ -216,18 +216,19 @@ void Fence::restore() const {
           "A fence's sizes disagree.");
 }
 
-GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan categorical, IndexSpan cleared,
-                     Context& context) {
+GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexSpan apart,
+                     IndexSpan cleared, Context& context) {
   require_rows_exist(counted, rows.rows);
   require_rows_exist(cleared, rows.rows);
   Indices sample = Random(0).sample(counted.size(), kSampleRows);
   for (Index& row : sample) row = counted[row];
-  const std::vector<bool> is_category = column_mask(categorical, rows.columns);
+  const std::vector<bool> is_skipped = column_mask(skipped, rows.columns),
+                          is_apart = column_mask(apart, rows.columns);
   std::vector<Column> columns(rows.columns);
   parallel_for(rows.columns, block_for(20.0 * sample.size()), context,
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t c = begin; c < end; ++c) {
-                   if (!is_category[c]) columns[c] = column_of(column_values(rows, c, sample));
+                   if (!is_skipped[c]) columns[c] = column_of(column_values(rows, c, sample));
                  }
                });
   const auto count_past = [&](std::span<const Fence> fences, IndexSpan picks) {
@@ -243,16 +244,19 @@ GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan categorical, In
   };
 
   double tail = 0;
-  for (const Column& column : columns) tail = std::max(tail, column.spread.tail);
+  for (Index c = 0; c < rows.columns; ++c) {
+    if (!is_apart[c]) tail = std::max(tail, columns[c].spread.tail);
+  }
   for (Index c = 0; c < rows.columns; ++c) {
     const Spread& spread = columns[c].spread;
-    if (spread.gross > least_deviations(tail, spread.share) * spread.deviation) {
+    const double longest = is_apart[c] ? spread.tail : tail;
+    if (spread.gross > least_deviations(longest, spread.share) * spread.deviation) {
       add({{c}, {columns[c].median}, Matrix(1, 1, 1 / spread.fence())});
     }
   }
 
-  const Indices used =
-      indices_where(rows.columns, [&](Index c) { return columns[c].is_continuous; });
+  const Indices used = indices_where(
+      rows.columns, [&](Index c) { return columns[c].is_continuous && !is_apart[c]; });
   if (used.size() > 1 && used.size() <= kMostColumns) {
     Matrix plain(0, used.size());
     for (Index row : sample) {

@@ -34,6 +34,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def ordinal(number: int) -> str:
+    """As in "1st" and "12th"."""
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10 if number // 10 % 10 != 1 else 0, "th")
+    return f"{number:,}{ending}"
+
+
 def warn_of(notes: Iterable[str]) -> None:
     for note in notes:
         warnings.warn(note, stacklevel=3)

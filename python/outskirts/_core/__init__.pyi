@@ -4,6 +4,7 @@ from outskirts._base.types import Floats, Run
 
 from . import cells as cells
 from . import cluster as cluster
+from . import context as context
 from . import ensemble as ensemble
 from . import features as features
 from . import forest as forest

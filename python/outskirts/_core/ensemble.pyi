@@ -14,6 +14,7 @@ def fit(
     weights: Floats,
     groups: Integers,
     categorical: list[int],
+    uses: tuple[list[int], list[int], list[float]],
     scale: bool,
     seed: int,
     without: list[str],

@@ -19,7 +19,7 @@ from outskirts.distributed.fitting import SAMPLE_ROWS
 from outskirts.distributed.partitions import PartitionedTable
 from outskirts.distributed.scoring import check_folder
 from outskirts.findings.preparation import file_options
-from outskirts.report.text import findings_text, headline
+from outskirts.report.text import context_text, findings_text, headline
 
 
 def scan(args: argparse.Namespace) -> None:
@@ -37,7 +37,11 @@ def scan(args: argparse.Namespace) -> None:
             **table_options(args),
         )
         model = fitted.model
-        scored = args.output and _score(model, args, progress, label=args.label)
+        context = model.schema_.context
+        has_flags = bool(args.label and model.uses_labels and context and context.histories)
+        scored = args.output and _score(
+            model, args, progress, label=args.label, with_labels=has_flags
+        )
     if args.save:
         model.save(args.save)
     sample = counted(fitted.sample_rows, "row")
@@ -45,13 +49,17 @@ def scan(args: argparse.Namespace) -> None:
     found += f" {headline(model, scored.n_outliers, scored.n_rows)}" if scored else ""
     columns = model.schema_.roles_in_use, model.schema_.identifier, fitted.labels
     top = scored.top[: args.top] if scored else []
-    print(findings_text(Overview(args.table, fitted.n_rows, *columns, found, top)), flush=True)
+    overview = Overview(args.table, fitted.n_rows, *columns, found, top)
+    print(findings_text(overview._replace(context=context_text(model.schema_))), flush=True)
     say(f"Wrote {', '.join(filter(None, [args.output, args.save]))}.")
 
 
 def score(args: argparse.Namespace, model: Any) -> None:
+    if args.save:
+        raise ValueError("--save needs the whole history on one machine. Leave out --scheduler.")
     with _cluster(args) as progress:
-        scored = _score(model, args, progress, reasons=not args.no_reasons)
+        wishes = {"reasons": not args.no_reasons, "with_labels": args.with_labels}
+        scored = _score(model, args, progress, **wishes)
     say(f"{counted(scored.n_outliers, 'outlier')} in {counted(scored.n_rows, 'row')}.")
 
 

@@ -49,7 +49,18 @@ def add_table_options(parser: argparse.ArgumentParser, needs_label: bool = False
     add("--label", metavar="COLUMN", required=needs_label, help="flags known outliers")
     add("--outlier", metavar="VALUE", help="means outlier; default 1, true or yes", **_MANY)
     add("--normal", metavar="VALUE", help="means normal; default 0, false or no", **_MANY)
+    add("--label-delay", metavar="SPAN", help="from a row to its verdict, as 7d or 36h")
+    add = parser.add_argument_group("context (inferred unless given)").add_argument
+    add("--entity", metavar="COLUMN", help="names cards, shops, machines", **_MANY)
+    add("--no-entity", dest="entity", action="store_const", const=[], help="there is none")
+    add("--time", metavar="COLUMN", help="says when each row came")
+    add("--no-time", dest="time", action="store_const", const=False, help="keep no history")
     add_column_options(parser)
+
+
+def add_with_labels_option(parser: argparse.ArgumentParser) -> None:
+    about = "the history also takes the label column; a verdict counts after the label delay"
+    parser.add_argument("--with-labels", action="store_true", help=about)
 
 
 def add_column_options(parser: argparse.ArgumentParser, sheets: bool = True) -> None:

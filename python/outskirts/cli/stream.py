@@ -11,10 +11,17 @@ from typing import cast
 
 from outskirts._base.files import check_outputs
 from outskirts._base.wording import counted
-from outskirts.cli.options import RATE_HELP, add_column_options, at_least, rate
+from outskirts.cli.options import (
+    RATE_HELP,
+    add_column_options,
+    add_with_labels_option,
+    at_least,
+    rate,
+)
 from outskirts.cli.terminal import say
 from outskirts.findings.methods import METHODS, make_detector, method_name
 from outskirts.findings.preparation import TableOptions, file_options
+from outskirts.findings.scoring import require_labelled_history
 from outskirts.io.reading import Reading
 from outskirts.io.writers import Batch, write_batches
 from outskirts.streams.checkpoint import Checkpoint, Keeper
@@ -40,6 +47,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         add(name, type=at_least(least), default=default, metavar="N", help=about)
     add("--format", choices=["csv", "tsv", "jsonl"], help="of the answers; default as read")
     add("--no-reasons", action="store_true", help="faster, where many rows are outliers")
+    add_with_labels_option(parser)
     add_column_options(parser, sheets=False)
 
 
@@ -55,7 +63,8 @@ def run(args: argparse.Namespace) -> None:
     options = {name: vars(args).get(name) for name in TableOptions.__annotations__}
     keeper = Keeper(args.checkpoint, args.checkpoint_every)
     pace = args.warm_up, args.learn_every
-    monitor = Monitor(reading, keeper, cast(TableOptions, options), say, *pace, not args.no_reasons)
+    wishes = not args.no_reasons, args.with_labels
+    monitor = Monitor(reading, keeper, cast(TableOptions, options), say, *pace, *wishes)
     with _stopping_on_sigterm(), closing(keeper):
         batches = _answers(monitor, args)
         if (first := next(batches, None)) is not None:  # tells the input's format
@@ -75,11 +84,13 @@ def _answers(monitor: Monitor, args: argparse.Namespace) -> Iterator[Batch]:
     settings = {"false_alarm_rate": args.false_alarms, "n_jobs": args.jobs}
     resumes = args.checkpoint and os.path.exists(args.checkpoint)
     if not resumes and args.model is None:
+        require_labelled_history(None, args.with_labels)
         say(f"Learning from the first {args.warm_up:,} rows before the first answer.")
         return monitor.start(make_detector(method, random_state=args.seed, **settings))
 
     path = args.checkpoint if resumes else args.model
     state = Checkpoint.load(path)
+    require_labelled_history(state.model, args.with_labels)
     held = method_name(type(state.model).__name__)
     if args.method and held != method:
         raise ValueError(f"{path} holds {held}, not {method}. Drop --method, or name another file.")

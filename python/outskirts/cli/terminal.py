@@ -9,7 +9,7 @@ from outskirts._base.extras import needs_extra
 from outskirts._base.types import Progress
 from outskirts._base.wording import printable
 
-_KEYWORD = re.compile(r"`([a-z]+)=([^`]*)`")
+_KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
 
 
 def say(message: str) -> None:
@@ -18,7 +18,7 @@ def say(message: str) -> None:
 
 def _as_option(keyword: re.Match[str]) -> str:
     """`dates="dmy"` becomes --dates dmy."""
-    name, value = keyword.groups()
+    name, value = keyword[1].replace("_", "-"), keyword[2]
     if value == "False":
         return f"--no-{name}"
     bare = value.strip('"')

@@ -12,13 +12,18 @@ from outskirts._base.parameters import fitted, parameter, with_parameters
 from outskirts._base.rules import ANY, BOOLEAN, NONE, RATE, check, whole
 from outskirts._base.types import Floats, Integers, Mask, Seed
 from outskirts._drift import Drift, moved_columns
+from outskirts._episodes import Stretches
+from outskirts._reasons import explain_rows, worded
+from outskirts._results import Episode
 from outskirts._storage.registry import require_fit
 from outskirts.detectors.calibration import calibrator_of, floor_of, within_reach
 from outskirts.detectors.fit import Fit
 from outskirts.detectors.refitting import refitted
 from outskirts.pipeline import FittedDetector, Pipeline, Reason, Verdict
-from outskirts.tables.encoder import Encoder
+from outskirts.tables.encoder import Encoded, Encoder
 from outskirts.tables.estimator import TableEstimator
+from outskirts.tables.fitting import Taking
+from outskirts.tables.observing import observe
 from outskirts.tables.training import Training
 
 
@@ -39,6 +44,7 @@ class OutlierDetector(TableEstimator):
     traits: ClassVar[Traits] = Traits()
     _fits_on_clipped_rows = False  # whether `_fit` scores `training.clipped`, not `training.rows`
     _estimator_kind = "outlier_detector"
+    _taking: ClassVar[Taking] = "columns"
 
     false_alarm_rate: float | None = parameter(RATE | NONE, default=0.01)
     scale: bool = parameter(BOOLEAN, default=True)
@@ -174,8 +180,72 @@ class OutlierDetector(TableEstimator):
             For each row, the strongest first.
         """
         check({"top": whole(0)}, top=top)
-        pipeline, rows = self._encoded(X)
-        return pipeline.reasons(rows, top, self._run())
+        snapshot, run = self._snapshot(), self._run()
+        if (schema := snapshot.schema_) is None or not snapshot._is_table(X):
+            pipeline, rows = snapshot._encoded(X)
+            return pipeline.reasons(rows, top, run)
+        encoded, table = schema.encoded_with_table(X, type(self).__name__, run)
+        rows = snapshot._encoded(encoded)[1]
+        return worded(
+            snapshot._pipeline.reasons(rows, top, run), snapshot._pipeline, encoded, table
+        )
+
+    def observe(self, X: Any) -> Self:
+        """Add rows to the history, so that later rows are set against them.
+
+        A row that it holds already counts once. A model without a history stays as it is.
+
+        Parameters
+        ----------
+        X : table, or one row
+            In any order. No label is read.
+
+        Returns
+        -------
+        self
+        """
+        observe(self._fitted().encoder, X, None, False, type(self).__name__, self._run())
+        return self
+
+    def observe_labels(self, X: Any, y: Any = None) -> Self:
+        """Add late verdicts to the history. Each counts from the label delay after its row.
+
+        Parameters
+        ----------
+        X : table, or one row
+            Rows that were observed, now with the label column. Any others are observed too.
+        y : array, optional
+            In place of that column: -1, +1 or NaN, as for `fit`. A blank changes no verdict.
+
+        Returns
+        -------
+        self
+        """
+        observe(self._fitted().encoder, X, y, True, type(self).__name__, self._run())
+        return self
+
+    def episodes(self, X: Any) -> list[Episode]:
+        """Group the alarms in a series into stretches, each of one machine.
+
+        Parameters
+        ----------
+        X : table
+
+        Returns
+        -------
+        list of Episode
+            The highest score first. It is empty unless the model reads a series.
+        """
+        snapshot, run = self._snapshot(), self._run()
+        schema, pipeline = snapshot.schema_, snapshot._pipeline
+        if schema is None or not (schema.context and schema.context.series):
+            return []
+        encoded, table = schema.encoded_with_table(X, type(self).__name__, run)
+        scores = pipeline.score(encoded.rows, run)
+        stretches = Stretches.of(encoded, table, scores > snapshot.threshold_)
+        return stretches.episodes(
+            scores, lambda rows: [e.text for e in explain_rows(pipeline, encoded, table, rows, run)]
+        )
 
     def drift(self, X: Any) -> Drift:
         """Say how new rows differ from the training rows.
@@ -259,7 +329,7 @@ class OutlierDetector(TableEstimator):
         if (floor := floor_of(fit, training, calibrator)) is not None:
             fit, audit = fit.changed(lambda own: floor.raised(training.encoded, own, run)), None
         shares = _core.validation.ColumnShares(
-            training.encoded, encoder.categorical, encoder.advancing, run
+            training.encoded, encoder.categorical, encoder.unwatched, run
         )
         pipeline = Pipeline(encoder, replace(detector, floor=floor), calibrator, shares)
         pipeline.threshold(self._rate())  # warns now if there are too few rows for it
@@ -289,8 +359,14 @@ class OutlierDetector(TableEstimator):
 
     def _encoded(self, X: Any, is_one: bool = False) -> tuple[Pipeline, Floats]:
         pipeline = self._fitted()
-        encode = pipeline.encoder.encode_one if is_one else pipeline.encoder.encode
-        return pipeline, encode(X, type(self).__name__)
+        encoder, owner = pipeline.encoder, type(self).__name__
+        return pipeline, encoder.encode_one(X, owner) if is_one else encoder.encode(
+            X, owner, self._run()
+        )
+
+    def _is_table(self, X: Any) -> bool:
+        """Whether the schema reads X, if there is one."""
+        return not isinstance(X, Encoded)
 
     def _scored(self, X: Any) -> tuple[Pipeline, Floats]:
         pipeline, rows = self._encoded(X)

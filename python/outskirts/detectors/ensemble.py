@@ -71,6 +71,7 @@ class Detector(OutlierDetector):
 
     uses_labels = True
     _takes_given = True
+    _taking = "uses"
     _without: ClassVar[tuple[str, ...]] = ()  # the members that an ablation leaves out
 
     categorical: Sequence[int | str] | None = parameter(SEQUENCE | NONE, default=None)
@@ -116,6 +117,9 @@ class Detector(OutlierDetector):
         return parts
 
     def _fit(self, training: Training) -> Fit:
+        uses = training.encoder.uses
+        described = [at for at, use in enumerate(uses) if use.is_described]
+        learned = [at for at, use in enumerate(uses) if use.is_learned]
         model, scores, relevances = _core.ensemble.fit(
             training.given,
             training.flagged,
@@ -123,6 +127,7 @@ class Detector(OutlierDetector):
             training.weights,
             training.dependence.groups,
             training.encoder.categorical,
+            (described, learned, [use.weight for use in uses]),
             training.scale,
             training.seed,
             list(self._without),

@@ -9,6 +9,7 @@ from outskirts._base.types import Floats, Integers
 from outskirts.detectors.base import OutlierDetector
 from outskirts.detectors.fit import Fit
 from outskirts.pipeline import Pipeline
+from outskirts.tables.encoder import Encoded
 
 
 class StreamingDetector(OutlierDetector):
@@ -33,6 +34,8 @@ class StreamingDetector(OutlierDetector):
             if not self.__sklearn_is_fitted__():
                 return self.fit(X, y)
             self._adopt(*self._step(*self._encoded(X)))
+            if not isinstance(X, Encoded):
+                self.observe(X)
         return self
 
     def _step(self, earlier: Pipeline, rows: Floats) -> tuple[Pipeline, Fit]:

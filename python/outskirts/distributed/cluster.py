@@ -37,9 +37,12 @@ def connected(address: str) -> Iterator[None]:
 
 
 def shared(model: Any) -> Any:
-    """The model as one task, which workers fetch once and the scheduler can always run again."""
-    single_threaded = model._snapshot().set_params(n_jobs=1, progress=None)
-    return dask.delayed(single_threaded, traverse=False)
+    return shared_value(model._snapshot().set_params(n_jobs=1, progress=None))
+
+
+def shared_value(value: Any) -> Any:
+    """As one task, which workers fetch once and the scheduler can always run again."""
+    return dask.delayed(value, traverse=False)
 
 
 def run_each(

@@ -7,19 +7,35 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.arrays import several
 from outskirts._base.rules import check, whole
-from outskirts._base.types import Progress
+from outskirts._base.types import Floats, Progress
 from outskirts._base.wording import warn_of
-from outskirts.distributed.cluster import run_each, shared
+from outskirts.distributed.cluster import run_each, shared, shared_value
+from outskirts.distributed.histories import Shuffled
 from outskirts.distributed.partitions import PartitionedTable
-from outskirts.distributed.sampling import Picks, by_partition, draw, sample_of, scores_of
+from outskirts.distributed.sampling import (
+    Picks,
+    by_partition,
+    draw,
+    rows_since,
+    sample_of,
+    scores_of,
+)
 from outskirts.findings.methods import DEFAULT_METHOD, make_detector
-from outskirts.findings.preparation import TableOptions, check_options, file_options, prepare
-from outskirts.io.arrow import concatenate, text_array
-from outskirts.io.spelling import text_of
+from outskirts.findings.preparation import (
+    Prepared,
+    TableOptions,
+    check_options,
+    file_options,
+    label_coding,
+    prepare,
+)
+from outskirts.findings.scoring import Scorer
+from outskirts.io.arrow import concatenate
 from outskirts.io.table import Table
-from outskirts.tables.labels import describe_labels, label_counts, label_signs
+from outskirts.tables.fitting import Whole
+from outskirts.tables.labels import describe_labels
+from outskirts.tables.schema import Schema
 
 SAMPLE_ROWS = 200_000
 CALIBRATION_ROWS = 1_000_000
@@ -111,7 +127,8 @@ def fit(
     counts: Counter[str] = sum((part.labels for part in census), Counter())
     if not counts:
         raise ValueError("The table has no data rows.")
-    signs = _signs(label, counts, options)
+    # The coding is settled on the whole table, since a partition may lack any value.
+    signs = {} if label is None else label_coding(label, options).signs(counts)
     flags = {text for text, sign in signs.items() if sign == -1}
     flagged = [sum(part.labels[text] for text in flags) for part in census]
     others = [part.n_rows - count for part, count in zip(census, flagged, strict=True)]
@@ -120,10 +137,8 @@ def fit(
     calls = [(part, label, flags, picks) for part, picks in zip(table.parts, training, strict=True)]
     pieces = run_each(sample_of, calls, "Drawing a sample", progress)
     sample = concatenate(batch for piece in pieces for batch in piece)
-    if label is not None:
-        sample = _with_plain_labels(sample, label, signs)
-    plain: TableOptions = options | {"outlier": None, "normal": None}
-    prepared = prepare(sample, label, plain, model._run(), getattr(model, "errors", None))
+    sizes = [part.n_rows for part in census]
+    prepared = _prepared(sample, table, sizes, label, options, model)
     notes = [note for part in census for note in part.notes] + prepared.notes
     warn_of(notes)
     prepared.fit(model)
@@ -131,7 +146,8 @@ def fit(
     pipeline, run = model._pipeline, model._run()
     # Scored as new ones, the sample's rows would vouch for themselves.
     seen = _core.validation.SeenRows(prepared.rows, model.held_out_scores_, run)
-    unseen = sum(len(picks.others) for picks in calibrating)
+    context = prepared.schema.context  # a row that is drawn alone has lost its history
+    unseen = 0 if context and context.histories else sum(len(own.others) for own in calibrating)
     if unseen:
         task = shared(model)
         pairs = zip(table.parts, calibrating, strict=True)
@@ -140,15 +156,41 @@ def fit(
         pipeline = replace(pipeline, calibrator=pipeline.calibrator.pooled(scores, run))
     model._set_fitted(_pipeline=replace(pipeline, seen_rows=seen))
     labels = None if label is None else describe_labels(sample.name_of(label), counts, signs)
-    return Fitted(model, counts.total(), sample.n_rows, unseen, labels, notes)
+    return Fitted(model, counts.total(), len(prepared.rows), unseen, labels, notes)
 
 
-def _signs(label: str | None, counts: Counter[str], options: TableOptions) -> dict[str, float]:
-    """The coding is settled on the whole table, since a partition may lack any value."""
-    if label is None:
-        return {}
-    outlier, normal, missing = (several(options.get(k)) for k in ("outlier", "normal", "missing"))
-    return label_signs(label, counts, outlier, normal, list(map(text_of, missing)))
+def _prepared(
+    sample: Table,
+    table: PartitionedTable,
+    sizes: list[int],
+    label: str | None,
+    options: TableOptions,
+    model: Any,
+) -> Prepared:
+    """The sample, with its history from the whole table; or, for a series, the latest rows."""
+    share, run = sample.n_rows / sum(sizes), model._run()
+    if share == 1:
+        return prepare(sample, label, options, run, model, is_part=True)
+
+    def remembered(schema: Schema, records: Floats) -> list[Floats]:
+        scorer = Scorer(schema, [], options, False, with_labels=model.uses_labels and bool(label))
+        return Shuffled(table.parts, sizes, scorer).remember(records, model.progress)
+
+    prepared = prepare(sample, label, options, run, model, Whole(share, remembered), is_part=True)
+    if prepared.times is None or model._taking == "none":
+        return prepared
+    since = np.nanquantile(prepared.times, 1 - share)
+    schema = shared_value(prepared.schema)
+    calls = [(part, schema, since) for part in table.parts]
+    pieces = run_each(rows_since, calls, "Drawing the latest rows", model.progress)
+    if (latest := [batch for piece in pieces for batch in piece]) and sum(
+        b.n_rows for b in latest
+    ) > 1:
+        recent = prepare(concatenate(latest), label, options, run, model, is_part=True)
+        series = recent.schema.context and recent.schema.context.series
+        if series and any(use.is_described for use in series.uses.values()):
+            return recent
+    return prepared
 
 
 def _draw(
@@ -163,9 +205,3 @@ def _draw(
     rest = draw(others, count + calibration_rows, random)
     training = map(Picks, by_partition(flags, flagged), by_partition(rest[:count], others))
     return list(training), [Picks(flags[:0], rows) for rows in by_partition(rest[count:], others)]
-
-
-def _with_plain_labels(sample: Table, label: str, signs: dict[str, float]) -> Table:
-    texts, codes, _ = label_counts(sample.column(label))
-    plain = text_array([{-1.0: "yes", 1.0: "no"}.get(signs[text], "") for text in texts])
-    return replace(sample, columns=sample.columns | {sample.name_of(label): plain.take(codes)})

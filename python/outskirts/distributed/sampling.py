@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outskirts._base.types import Floats, Integers
+from outskirts._base.wording import Tally
 from outskirts.distributed.partitions import label_cells, reading
 from outskirts.findings.scoring import Scorer, schema_of
 from outskirts.io.table import Table
 from outskirts.tables.labels import label_counts
+from outskirts.tables.schema import Schema
 
 
 class Picks(NamedTuple):
@@ -55,6 +57,15 @@ def sample_of(part: Any, label: str | None, flags: Collection[str], picks: Picks
         return list(picked(tables, label, flags, picks))
 
 
+def rows_since(part: Any, schema: Schema, time: float) -> list[Table]:
+    scorer = Scorer(schema, [], {}, with_reasons=False)
+    with reading(part) as tables:
+        later = (
+            t.take(np.flatnonzero(scorer.times_of(t) >= time)) for t in map(scorer.adapted, tables)
+        )
+        return [table for table in later if table.n_rows]
+
+
 def scores_of(
     part: Any, model: Any, label: str | None, flags: Collection[str], picks: Picks
 ) -> Floats:
@@ -62,7 +73,8 @@ def scores_of(
     scorer = Scorer(schema_of(model), [], {}, with_reasons=False)
     detector, run, found = model._pipeline.detector, model._run(), [np.empty(0)]
     with reading(part) as tables:
-        for _, rows in scorer.encoded(picked(tables, label, flags, picks)):
+        for table in map(scorer.adapted, picked(tables, label, flags, picks)):
+            rows = scorer.encoded(table, Tally("cell")).rows
             if detector.floor is not None:
                 rows = rows[detector.floor.gross_rows.distances(rows, run) == 0]
             found += [detector.score(rows, run)] if len(rows) else []

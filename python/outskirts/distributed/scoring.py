@@ -17,9 +17,10 @@ from outskirts._base.types import PathLike, Progress
 from outskirts._base.wording import warn_of
 from outskirts._results import Row
 from outskirts.distributed.cluster import run_each, shared
+from outskirts.distributed.histories import Shuffled, in_order
 from outskirts.distributed.partitions import PartitionedTable, reading
 from outskirts.findings.alarm_watch import AlarmWatch
-from outskirts.findings.scoring import Scorer, require_detector, schema_of
+from outskirts.findings.scoring import Scorer, require_detector, require_labelled_history, schema_of
 from outskirts.io.reading import FileOptions
 from outskirts.io.writers import Batch, write_batches
 
@@ -63,6 +64,7 @@ def score(
     id: str | None = None,
     label: str | None = None,
     reasons: bool = True,
+    with_labels: bool = False,
     decimal: str | None = None,
     dates: str | None = None,
     progress: Progress | None = None,
@@ -85,6 +87,9 @@ def score(
         A column to copy beside the scores.
     reasons : bool, default=True
         Whether rows that raise an alarm are explained.
+    with_labels : bool, default=False
+        Whether the history also takes the table's labels, each from the label delay after its row.
+        The model itself never changes.
     decimal, dates, progress
         As in `outskirts.scan`.
     **file_options
@@ -105,6 +110,7 @@ def score(
     ['part-00000.parquet']
     """
     require_detector(model)
+    require_labelled_history(model, with_labels)
     table = PartitionedTable(data, FileOptions(**file_options), schema_of(model).expected)
     folder = check_folder(output, data)
     census = table.census(None, progress)
@@ -112,11 +118,13 @@ def score(
     names = [f"part-{number:0{digits}}.parquet" for number in range(len(census))]
     starts = accumulate((part.n_rows for part in census), initial=1)
     settings = {"id": id, "decimal": decimal, "dates": dates}, reasons, label
-    task = shared(model)
+    task, outputs = shared(model), [dict[int, Any]()] * len(census)
+    if (scorer := Scorer(schema_of(model), [], *settings, with_labels=with_labels)).has_history:
+        outputs = Shuffled(table.parts, [part.n_rows for part in census], scorer).outputs()
     with cleaning_up_when_terminated(), _filling(folder, names) as draft:
         calls = [
-            (part, task, settings, start, draft / name)
-            for part, start, name in zip(table.parts, starts, names, strict=False)
+            (part, task, settings, start, draft / name, own)
+            for part, start, name, own in zip(table.parts, starts, names, outputs, strict=False)
         ]
         results = run_each(_score, calls, "Scoring", progress)
         parts = [part for part, _ in results]
@@ -165,11 +173,17 @@ def _filling(folder: Path, names: list[str]) -> Iterator[Path]:
 
 
 def _score(
-    part: Any, model: Any, settings: tuple[Any, ...], first_row: int, path: Path
+    part: Any,
+    model: Any,
+    settings: tuple[Any, ...],
+    first_row: int,
+    path: Path,
+    outputs: dict[int, Any],
 ) -> tuple[Scored, list[str]]:
     """The partition's result and, apart from it, any note that its alarms run high."""
     notes, watch = list[str](), AlarmWatch([])
-    scorer = replace(Scorer(schema_of(model), notes, *settings), watch=watch)
+    known = {at: in_order(frame) for at, frame in outputs.items()}
+    scorer = replace(Scorer(schema_of(model), notes, *settings), watch=watch, outputs=known)
     top: list[Row] = []
 
     def watched(batch: Batch) -> Batch:

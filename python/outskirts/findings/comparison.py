@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -15,12 +15,14 @@ from outskirts._base.native import NO_ROWS, run_with, seed_from, tell
 from outskirts._base.types import Floats, Integers, PathLike, Progress
 from outskirts._base.wording import counted, quoted, warn_of
 from outskirts._results import Compared, MethodResult
-from outskirts.findings.methods import METHODS, make_detector, method_name
+from outskirts.findings.methods import DEFAULT_METHOD, METHODS, make_detector, method_name
 from outskirts.findings.preparation import TableOptions, prepare
 from outskirts.findings.unseen import rank_shares
 from outskirts.model_selection import Curves, sample_with_flags
 from outskirts.report.text import comparison_text
 from outskirts.tables.encoder import Encoded
+from outskirts.tables.fitting import suits_any_method
+from outskirts.tables.schema import Schema
 from outskirts.tables.training import dependence_of
 
 
@@ -114,7 +116,7 @@ def compare(
     names = list(dict.fromkeys(map(method_name, chosen)))
     if folds < 2 or max_rows < 2 * folds:
         raise ValueError("Cross-validation needs at least 2 folds, and 2 rows for each fold.")
-    prepared = prepare(data, label, options, run_with(n_jobs, progress))
+    prepared = prepare(data, label, options, run_with(n_jobs, progress), METHODS[DEFAULT_METHOD])
     warn_of(prepared.notes)
     if prepared.labels is None:
         raise ValueError("Comparing methods needs labels. Pass `label=`.")
@@ -142,7 +144,7 @@ def compare(
         seconds: list[float] = []
         try:
             ranks = _core.validation.cross_fit(
-                fold_of, partial(_fold_ranks, model, table, y, seconds), (1, None)
+                fold_of, partial(_fold_ranks, model, _seen_by(model, table), y, seconds), (1, None)
             )
         except ValueError as error:
             notes.append(f"{name} was left out: {error}")
@@ -162,6 +164,22 @@ def compare(
     )
     results.sort(key=lambda result: -result.average_precision)
     return Comparison(prepared.title, design, results, notes, prepared.path)
+
+
+def _seen_by(model: Any, table: Encoded) -> Encoded:
+    """The table has the default detector's context. Other methods get what a scan would give them."""
+    schema = cast(Schema, table.encoder)
+    if model._taking == "uses" or schema.context is None:
+        return table
+    kept = [
+        at
+        for at, feature in enumerate(schema.features)
+        if feature.use.is_described
+        or (feature.tell and suits_any_method(feature.use, model.uses_labels))
+    ]
+    categorical = [kept.index(at) for at in schema.categorical]
+    schema = Schema.of_numbers([schema.names[at] for at in kept], categorical)
+    return Encoded(table.rows[:, kept], schema)
 
 
 def _fold_ranks(

@@ -3,14 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeAlias, TypedDict
+from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
 
 import numpy as np
 
 from outskirts._base.arrays import several
 from outskirts._base.native import tell
 from outskirts._base.types import Floats, Run
-from outskirts._base.wording import Tally, quoted
+from outskirts._base.wording import quoted
 from outskirts.findings.error_bars import with_error_roles
 from outskirts.io.cells import in_one_piece
 from outskirts.io.frames import as_table
@@ -20,8 +20,9 @@ from outskirts.io.table import Table
 from outskirts.tables.advice import leak_notes, placeholder_notes
 from outskirts.tables.columns import LARGEST
 from outskirts.tables.encoder import Encoded
-from outskirts.tables.inference import Overrides, infer_schema, nothing_varies
-from outskirts.tables.labels import Labels, read_labels
+from outskirts.tables.fitting import Teaching, Whole, fit_schema
+from outskirts.tables.inference import Overrides, nothing_varies
+from outskirts.tables.labels import LabelCoding, Labels
 from outskirts.tables.schema import Schema
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
@@ -34,6 +35,9 @@ class TableOptions(TypedDict, total=False):
     ignore: Names
     categorical: Names
     numeric: Names
+    entity: Names
+    time: str | int | None
+    label_delay: object
     missing: object
     outlier: object
     normal: object
@@ -48,9 +52,7 @@ class TableOptions(TypedDict, total=False):
 class Prepared(NamedTuple):
     path: str | None
     table: Table  # the columns that results may quote
-    schema: Schema
-    rows: Floats
-    times: Floats | None
+    encoded: Encoded
     labels: Labels | None
     notes: list[str]
 
@@ -59,8 +61,16 @@ class Prepared(NamedTuple):
         return "Table" if self.path in (None, "-") else os.path.basename(str(self.path))
 
     @property
-    def encoded(self) -> Encoded:
-        return Encoded(self.rows, self.schema, self.times)
+    def schema(self) -> Schema:
+        return cast(Schema, self.encoded.encoder)
+
+    @property
+    def rows(self) -> Floats:
+        return self.encoded.rows
+
+    @property
+    def times(self) -> Floats | None:
+        return self.encoded.times
 
     def fit(self, model: Any) -> None:
         model.fit(self.encoded, self.labels and self.labels.y)
@@ -72,8 +82,11 @@ def prepare(
     label: str | int | None,
     options: TableOptions,
     run: Run,
-    errors: str | None = None,
+    method: Any,
+    whole: Whole | None = None,
+    is_part: bool = False,
 ) -> Prepared:
+    """For a `method`, which is a detector or its class. A part of a table may lack any label."""
     check_options(options, label)
     notes, progress = list[str](), run[1]
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
@@ -88,6 +101,7 @@ def prepare(
     def name(given: object) -> str | None:
         return None if given is None else table.name_of(given)
 
+    entity, time = options.get("entity"), options.get("time")
     overrides = Overrides(
         label=name(label),
         id=name(options.get("id")),
@@ -97,30 +111,37 @@ def prepare(
         missing=list(map(text_of, several(options.get("missing")))),
         decimal=options.get("decimal"),
         dates=options.get("dates"),
+        entity=None if entity is None else names([] if entity is False else entity),
+        time=False if time is False else name(time),
+        label_delay=options.get("label_delay"),
     )
-    if errors is not None:
+    if (errors := getattr(method, "errors", None)) is not None:
         overrides = with_error_roles(overrides, errors, table.names, notes)
-    labels = None
+    labels, teaching = None, Teaching(method._taking, whole=whole)
     if overrides.label is not None:
-        outlier, normal = several(options.get("outlier")), several(options.get("normal"))
-        column = overrides.label
-        labels = read_labels(column, table.column(column), outlier, normal, overrides.missing)
+        coding = label_coding(overrides.label, options)
+        labels = coding.read(table.column(coding.name), is_part)
+        teaching = teaching._replace(y=labels.y if method.uses_labels else None, coding=coding)
 
     tell(progress, "Reading the columns", 0.0)
-    schema, times = infer_schema(table, overrides, notes)
+    encoded = fit_schema(table, overrides, teaching, notes, (run[0], None))
+    schema, rows = cast(Schema, encoded.encoder), encoded.rows
     if all(schema.roles[name] == "constant" for name in schema.by_name):
         raise nothing_varies(schema.roles)
     tell(progress, "Reading the columns", 0.5)
-    unreadable = Tally("cell")
-    rows = schema.encode_table(table, unreadable)
-    notes += unreadable.notes() + placeholder_notes(rows, schema, run)
+    notes += placeholder_notes(rows, schema, run)
     if labels is not None:
         notes += _label_notes(labels) + leak_notes(rows, schema, labels.y, run)
     path = path if path in (None, "-") else os.path.abspath(path)
     table = _to_quote(table, schema, rows)
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()  # for the detector to use
-    return Prepared(path, table, schema, rows, times, labels, notes)
+    return Prepared(path, table, encoded, labels, notes)
+
+
+def label_coding(name: str, options: TableOptions) -> LabelCoding:
+    values = (options.get(option) for option in ("outlier", "normal", "missing"))
+    return LabelCoding(name, *(list(map(text_of, several(each))) for each in values))
 
 
 def _to_quote(table: Table, schema: Schema, rows: Floats) -> Table:
@@ -129,6 +150,9 @@ def _to_quote(table: Table, schema: Schema, rows: Floats) -> Table:
     kept = {f.source for f, whole in zip(schema.features, is_whole, strict=True) if not whole}
     kept |= {feature.source for feature in schema.features if feature.advances}
     kept |= {column.name for column in schema.columns if getattr(column, "pooled", False)}
+    if schema.context:  # reasons name keys and quote texts
+        kept |= {column.name for column in schema.columns if column.role == "category"}
+    kept |= set(schema.entities)
     columns = {n: c for n, c in table.columns.items() if n in kept or n == schema.identifier}
     columns |= {n: in_one_piece(c) for n, c in columns.items() if not isinstance(c, np.ndarray)}
     return Table(columns, table.n_rows)

@@ -11,14 +11,15 @@ from outskirts._base.files import check_outputs
 from outskirts._base.native import NO_ROWS, UNWEIGHTED
 from outskirts._base.rules import NONE, check, whole
 from outskirts._base.types import Floats, Integers, Mask, PathLike, Progress
-from outskirts._results import Cloud, Overview, Quality, Row, Suspects
+from outskirts._episodes import Stretches
+from outskirts._reasons import Explanation, explain_rows
+from outskirts._results import Cloud, Episode, Overview, Quality, Row, Suspects
 from outskirts.findings.preparation import Prepared
 from outskirts.findings.quality import quality_of
-from outskirts.findings.reasons import Explanation, explain_rows
 from outskirts.findings.unseen import Unseen, forward, held_out
 from outskirts.io.cells import texts_of
 from outskirts.pipeline import Answers
-from outskirts.report.text import findings_text, headline
+from outskirts.report.text import context_text, findings_text, headline
 from outskirts.tables.training import dependence_of
 
 # Reasons are costly, so ordinary rows get none, apart from the top of the ranking.
@@ -94,6 +95,21 @@ class Findings:
         rows = self._rows(wrong[:top]), self._rows(missed[:top])
         return Suspects(*rows, *rates)._qualified_like(found)
 
+    def episodes(self, top: int | None = None) -> list[Episode]:
+        """In a series, each machine's stretches of alarms, the highest score first; else none."""
+        check({"top": whole(0) | NONE}, top=top)
+        if self._stretches is None:
+            return []
+        return self._stretches.episodes(
+            self.scores, lambda rows: [why.text for why in self._explain(rows)], top
+        )
+
+    @cached_property
+    def _stretches(self) -> Stretches | None:
+        if not (self._schema.context and self._schema.context.series):
+            return None
+        return Stretches.of(self._prepared.encoded, self._table, self.is_outlier)
+
     @cached_property
     def quality(self) -> Quality | None:
         """How well the flags are found, out of sample and forward in time; None without flags."""
@@ -158,6 +174,10 @@ class Findings:
         found = headline(self._fitted, int(self.is_outlier.sum()), n_rows)
         columns = self._schema.roles_in_use, self._schema.identifier
         overview = Overview(self.title, n_rows, *columns, labels, found, self.outliers(top))
+        overview = overview._replace(context=context_text(self._schema))
+        if self._stretches is not None:
+            episodes = self.episodes((top + 1) // 2)
+            overview = overview._replace(episodes=episodes, n_episodes=self._stretches.n_episodes)
         if self.labels is None:
             return overview
         wrong, missed, *_ = self._suspect_positions
@@ -173,7 +193,7 @@ class Findings:
         known, model = self._explanations, self._fitted
         new = np.array([row for row in positions.tolist() if row not in known], np.int64)
         run = model._run()[0], self._progress
-        found = explain_rows(model._pipeline, self._schema, self._table, self._cloud.rows, new, run)
+        found = explain_rows(model._pipeline, self._prepared.encoded, self._table, new, run)
         known.update(zip(new.tolist(), found, strict=True))
         return [known[row] for row in positions.tolist()]
 
@@ -199,6 +219,7 @@ class Findings:
         from outskirts.io.arrow import text_array
 
         explained = self._n_explained
+        episodes = None if self._stretches is None else self._stretches.numbers()
         for start in range(0, len(self.ranking), _BATCH_ROWS):
             rows = self.ranking[start : start + _BATCH_ROWS]
             answers = Answers(self.scores[rows], self.p_values[rows], self.is_outlier[rows])
@@ -208,7 +229,10 @@ class Findings:
             if self.probabilities is not None:
                 batch["probability"] = self.probabilities[rows]
             reasons = [why.text for why in self._explain(rows[: max(explained - start, 0)])]
-            yield batch | {"reasons": text_array(reasons + [""] * (len(rows) - len(reasons)))}
+            batch["reasons"] = text_array(reasons + [""] * (len(rows) - len(reasons)))
+            if episodes is not None:
+                batch["episode"] = text_array([str(n or "") for n in episodes[rows].tolist()])
+            yield batch
 
 
 def _audit(model: Any, prepared: Prepared) -> tuple[Floats | None, Certainty | None, Unseen | None]:

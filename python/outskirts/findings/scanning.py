@@ -48,6 +48,13 @@ def scan(
         The label values with that meaning. Not needed for 0/1, true/false and yes/no.
     id, ignore, categorical, numeric : str or list of str
         The columns that have that role.
+    entity : str or list of str
+        The columns that name cards, shops, machines and the like; `[]` for none.
+    time : str or False
+        The column that says when each row came; False for none, and so for no history.
+    label_delay : str or timedelta
+        How long after its row a verdict is known, as "7d" or "36h". By default seven days, or a
+        tenth of the table's span if that is shorter.
     missing : value or list of values
         Further values that stand for a blank, such as -999.
     decimal, dates : str
@@ -68,7 +75,7 @@ def scan(
     """
     settings = {"false_alarm_rate": false_alarm_rate, "random_state": random_state}
     model = make_detector(with_errors(method, errors), **settings, n_jobs=n_jobs, progress=progress)
-    prepared = prepare(data, label, options, model._run(), getattr(model, "errors", None))
+    prepared = prepare(data, label, options, model._run(), model)
     warn_of(prepared.notes)  # before the long work starts
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)

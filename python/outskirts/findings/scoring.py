@@ -1,31 +1,43 @@
 """From batches of raw rows to batches of output, for `score`, `stream` and Dask alike."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, cast
 
 import numpy as np
 
-from outskirts._base.types import Floats, Integers
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._base.wording import Tally
+from outskirts._reasons import explain_rows
 from outskirts.detectors.base import OutlierDetector
 from outskirts.findings.alarm_watch import AlarmWatch
-from outskirts.findings.reasons import explain_rows
 from outskirts.io.arrow import as_text, text_array
 from outskirts.io.cells import Cells
 from outskirts.io.spelling import name_key
 from outskirts.io.table import Table, match_names
 from outskirts.io.writers import Batch
 from outskirts.pipeline import Answers
+from outskirts.tables.context import LEADING_CELLS, NO_VERDICTS, Context
+from outskirts.tables.encoder import ONE_THREAD, Encoded
+from outskirts.tables.observing import verdicts_in
 from outskirts.tables.schema import Schema
 
-_OWN_NAMES = {"row", "score", "p value", "outlier", "label", "probability", "reasons"}
+_OWN_NAMES = {"row", "score", "p value", "outlier", "label", "probability", "reasons", "episode"}
 
 
 def require_detector(model: Any) -> None:
     if not isinstance(model, OutlierDetector):
         raise ValueError(f"The model is a {type(model).__name__}, which is not a detector.")
     model._require_fitted()
+
+
+def require_labelled_history(model: Any, with_labels: bool) -> None:
+    context = getattr(getattr(model, "schema_", None), "context", None)
+    if with_labels and not (context and context.histories and context.coding):
+        raise ValueError(
+            "`with_labels=` is for a model that was scanned with a label, an entity and a time. "
+            "Leave it out."
+        )
 
 
 def schema_of(model: OutlierDetector) -> Schema:
@@ -46,6 +58,8 @@ class Scorer:
     """Scores one source in its order, in constant memory, and keeps count.
 
     `stated` holds the options `id`, `decimal` and `dates`, and `label` names a column to copy.
+    The rows enter the model's history, `with_labels` or without, unless its `outputs` are given for
+    all of them.
     """
 
     schema: Schema
@@ -54,27 +68,70 @@ class Scorer:
     with_reasons: bool
     label: str | None = None
     watch: AlarmWatch | None = None
+    with_labels: bool = False
+    outputs: Mapping[int, Floats] = field(default_factory=dict)
+    run: Run = ONE_THREAD
+    forgets: bool = True
     id: str | None = None
     n_rows: int = 0
     n_alarms: int = 0
     _is_adapted: bool = False
 
+    @property
+    def has_history(self) -> bool:
+        return bool(self.schema.context and self.schema.context.histories)
+
     def batches(self, model: Any, tables: Iterable[Table], first_row: int = 1) -> Iterator[Batch]:
-        model = model._snapshot()
-        for table, rows in self.encoded(tables):
-            yield self.output(model, table, rows, first_row + self.n_rows + np.arange(len(rows)))
+        model, unreadable = model._snapshot(), Tally("cell")
+        for table in map(self.adapted, tables):
+            first = first_row + self.n_rows
+            encoded = self.encoded(table, unreadable, first)
+            yield self.output(model, table, encoded, first + np.arange(table.n_rows))
+        self.notes += unreadable.notes()
         if self.watch:
             self.watch.judge(model)
 
-    def encoded(self, tables: Iterable[Table]) -> Iterator[tuple[Table, Floats]]:
-        unreadable = Tally("cell")
-        for table in tables:
-            # A frame made from an array has its columns numbered from 0, and a file from 1.
-            if table.is_nameless and "0" in self.schema.roles:
-                table = self.schema.by_position(table)
-            self.adapt_to(table)
-            yield table, self.schema.encode_table(table, unreadable)
-        self.notes += unreadable.notes()
+    def encoded(self, table: Table, unreadable: Tally, first_row: float = np.nan) -> Encoded:
+        if not self.has_history:
+            return self.schema.encode_table(table, unreadable, self.run)
+        records = self.records_of(table, unreadable, first_row)
+        outputs = {at: own[self.n_rows :][: len(records)] for at, own in self.outputs.items()}
+        if self.with_labels and not outputs:  # some may have arrived by the batch's later rows
+            self._context.observe(records, self.verdicts_of(table), self.run, forgets=False)
+        encoded = self.schema.encode_table(table, unreadable, self.run, records, outputs)
+        if not outputs:
+            self._context.observe(records, NO_VERDICTS, self.run, self.forgets)
+        return encoded
+
+    def records_of(self, table: Table, unreadable: Tally, first_row: float = np.nan) -> Floats:
+        if not table.n_rows:
+            return np.empty((0, LEADING_CELLS + len(self._context.sources)))
+        return self.schema.records_of(table, unreadable, first_row)
+
+    def times_of(self, table: Table) -> Floats:
+        return self.schema.times_of(table) if table.n_rows else np.empty(0)
+
+    def verdicts_of(self, table: Table) -> Floats:
+        return (
+            verdicts_in(self._context, table) if self.with_labels and table.n_rows else NO_VERDICTS
+        )
+
+    def observe(self, table: Table, records: Floats) -> None:
+        self._context.observe(records, self.verdicts_of(table), self.run, self.forgets)
+
+    def forget(self, latest: float) -> None:
+        self._context.forget(latest, self.run)
+
+    @property
+    def _context(self) -> Context:
+        return cast(Context, self.schema.context)
+
+    def adapted(self, table: Table) -> Table:
+        # A frame made from an array has its columns numbered from 0, and a file from 1.
+        if table.is_nameless and "0" in self.schema.roles:
+            table = self.schema.by_position(table)
+        self.adapt_to(table)
+        return table
 
     def adapt_to(self, table: Table) -> None:
         """The first rows show how the source writes its cells, and whether it has the ID."""
@@ -87,10 +144,10 @@ class Scorer:
             (self.id,) = match_names([self.schema.identifier], table.columns, required=False)
 
     def output(
-        self, model: Any, table: Table, rows: Floats, numbers: Integers, scores: Any = None
+        self, model: Any, table: Table, encoded: Encoded, numbers: Integers, scores: Any = None
     ) -> Batch:
         """`scores` are given for rows that the model was fitted on."""
-        pipeline, run = model._pipeline, model._run()
+        pipeline, run, rows = model._pipeline, model._run(), encoded.rows
         if scores is None:
             scores = pipeline.score(rows, run) if len(rows) else np.empty(0)
         answers = pipeline.answers(scores, model._rate(), run)
@@ -102,7 +159,7 @@ class Scorer:
             batch["label"] = as_text(table.column(self.label))
         alarms = np.flatnonzero(answers.alarms)
         if self.with_reasons:
-            found = explain_rows(pipeline, self.schema, table, rows, alarms, run)
+            found = explain_rows(pipeline, encoded, table, alarms, run)
             texts = text_array(["", *(why.text for why in found)])
             batch["reasons"] = texts.take(np.cumsum(answers.alarms) * answers.alarms)
         self.n_rows += len(rows)

@@ -13,7 +13,7 @@ from outskirts._base.files import atomic_write
 from outskirts._base.types import PathLike
 from outskirts._base.wording import printable
 from outskirts._results import Compared, Overview, Scanned
-from outskirts.report.text import CAVEAT, columns_by_role, quality_text, row_cells
+from outskirts.report.text import CAVEAT, columns_by_role, episode_text, quality_text, row_cells
 
 with needs_extra("cli", "Writing a report"):
     import jinja2
@@ -31,6 +31,7 @@ def findings_page(overview: Overview, found: Scanned) -> str:
         n_alarms=found.is_outlier.sum(),
         relevances=[(name, share) for name, share in relevances if share > 0],
         cells=row_cells,
+        episode_text=episode_text,
         quality_text=quality_text,
         scores_image=_image(plot.scores, found),
         map_image=_image(plot.row_map, found),

@@ -5,8 +5,11 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from outskirts._base.wording import counted, printable, quoted
-from outskirts._results import Compared, Overview, Quality, Row
+from outskirts._base.wording import counted, listed, printable, quoted
+from outskirts._results import Compared, Episode, Overview, Quality, Row
+from outskirts.tables.schema import Schema
+from outskirts.tables.transforms.activity import Activity
+from outskirts.tables.transforms.peers import Peers
 
 CAVEAT = (
     "These figures are measured against the table's own labels. Where those are imperfect, the "
@@ -15,6 +18,8 @@ CAVEAT = (
 _ROLE_TITLES = {
     "number": "Numbers",
     "category": "Categories",
+    "entity": "Entities",
+    "read": "Text",
     "date": "Dates",
     "time": "Times",
     "watched": "Constant (watched for a change)",
@@ -31,6 +36,31 @@ def columns_by_role(roles: Mapping[str, str]) -> dict[str, list[str]]:
         for role, title in _ROLE_TITLES.items()
     }
     return {title: names for title, names in groups.items() if names}
+
+
+def context_text(schema: Schema) -> list[str]:
+    """What each row is set beside."""
+    if (context := schema.context) is None:
+        return []
+    found = []
+    if clock := context.clock:
+        found.append(f"Time: {listed(clock.sources)}.")
+        if series := context.series:
+            machines = f" from each {quoted(series.key)}" if series.key else ""
+            found.append(f"Series: a reading every {clock.span_text(series.gap)}{machines}.")
+        for each in (each for each in context.transforms if isinstance(each, Activity)):
+            span, delay = map(clock.span_text, (each.memory, each.label_delay))
+            flags = f", with flags from {delay} on" if any("flag" in n for n in each.uses) else ""
+            found.append(f"History: each {quoted(each.key)} over {span}{flags}.")
+    if keys := [each.key for each in context.transforms if isinstance(each, Peers)]:
+        found.append(f"Peers: the rows that share {listed(keys)}.")
+    return found
+
+
+def episode_text(episode: Episode) -> str:
+    who = "" if episode.entity is None else f"{printable(episode.entity, 40)}: "
+    when = episode.start if episode.n_alarms == 1 else f"{episode.start} to {episode.end}"
+    return f"{who}{when}, {counted(episode.n_alarms, 'alarm')} from row {episode.first_row:,}"
 
 
 def headline(model: Any, count: int, n_rows: int) -> str:
@@ -66,9 +96,15 @@ def findings_text(found: Overview) -> str:
     for title, names in columns_by_role(found.roles).items():
         more = f" and {len(names) - 60:,} more" if len(names) > 60 else ""
         lines += _wrap(f"{title}: {', '.join(map(printable, names[:60]))}{more}", "  ", "    ")
+    lines += [line for sentence in found.context for line in _wrap(sentence, "  ", "    ")]
     lines += [*_wrap(found.labels or "", "  ", "    "), "", *_wrap(found.headline)]
     if found.quality is not None:
         lines += _wrap(quality_text(found.quality))
+    if found.episodes:
+        lines += ["", f"Episodes of alarms: {found.n_episodes:,}"]
+    for episode in found.episodes:
+        lines += _wrap(episode_text(episode), "  ", "    ")
+        lines += _wrap(printable(episode.reasons, 500), "      ", "      ")
     if found.top:
         lines += ["", "Highest scores", *_row_lines(found.top, found.id_name)]
     if found.suspects is not None:

@@ -10,6 +10,9 @@ from outskirts._storage.models import load
 
 # So that a slow stream loses little too.
 _SECONDS_BETWEEN_SAVES = 10
+# A large history is slow to save. A save that takes longer than this is followed by so many times
+# as long without one.
+_QUICK_SECONDS, _RESTS = 0.1, 10
 
 
 class Checkpoint(NamedTuple):
@@ -32,9 +35,11 @@ class Checkpoint(NamedTuple):
     @classmethod
     def load(cls, path: str) -> "Checkpoint":
         model = load(path)
-        if not hasattr(model, "partial_fit") or not hasattr(model, "outlier_score"):
+        context = getattr(getattr(model, "schema_", None), "context", None)
+        goes_on = hasattr(model, "partial_fit") or (context and context.histories)
+        if not goes_on or not hasattr(model, "outlier_score"):
             raise ValueError(
-                f"{path} holds a {type(model).__name__}, which cannot learn from a stream. Use "
+                f"{path} holds a {type(model).__name__}, which cannot learn from a stream and has no history. Use "
                 "outskirts score, or name another file."
             )
         match vars(model).pop("_stream", None):
@@ -55,15 +60,20 @@ class Keeper:
     def __init__(self, path: str | None, every: int) -> None:
         self._path, self._every = path, every
         self._is_saved, self._due_row, self._due_time = True, 0, 0.0
+        self._rested_time = 0.0
 
     def advance(self, checkpoint: Checkpoint) -> None:
         self.latest, self._is_saved = checkpoint, False
-        if checkpoint.row >= self._due_row or time.monotonic() >= self._due_time:
+        now = time.monotonic()
+        if (checkpoint.row >= self._due_row or now >= self._due_time) and now >= self._rested_time:
             self.close()
 
     def close(self) -> None:
         if self._path is None or self._is_saved:
             return
+        start = time.process_time()
         self.latest.save(self._path)
+        if (seconds := time.process_time() - start) > _QUICK_SECONDS:
+            self._rested_time = time.monotonic() + _RESTS * seconds
         self._is_saved, self._due_row = True, self.latest.row + self._every
         self._due_time = time.monotonic() + _SECONDS_BETWEEN_SAVES

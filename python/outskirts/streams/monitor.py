@@ -13,6 +13,7 @@ import numpy as np
 from outskirts._base.types import Floats
 from outskirts._base.wording import Tally, quoted
 from outskirts.findings.alarm_watch import AlarmWatch
+from outskirts.findings.carrying import as_they_came
 from outskirts.findings.preparation import TableOptions
 from outskirts.findings.scoring import Scorer, schema_of
 from outskirts.io.arrow import concatenate
@@ -23,6 +24,7 @@ from outskirts.io.writers import Batch
 from outskirts.streams.checkpoint import Checkpoint, Keeper
 from outskirts.streams.warm_up import stream_schema
 from outskirts.tables.columns import UNREADABLE
+from outskirts.tables.context import LEADING_CELLS
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.schema import Schema
 
@@ -36,6 +38,7 @@ class Monitor:
     warm_up: int
     learn_every: int
     with_reasons: bool
+    with_labels: bool
     n_skipped: int = 0
     scorer: Scorer | None = None
     _answered_line: int = 0
@@ -51,15 +54,15 @@ class Monitor:
             whole = concatenate(held)
             first, rest = map(whole.take, np.split(np.arange(whole.n_rows), [self.warm_up]))
             schema, notes = stream_schema(first, self.options)
-            good, rows = self._encoded(first, schema, takes_blanks=True)
+            good = self._readable(first, schema, takes_blanks=True)
             held = [good, rest]
             if good.n_rows == first.n_rows:  # or else the columns are chosen again, from good rows
                 self.reading.notes += notes
                 scorer = self._scorer_for(schema)
                 scorer.adapt_to(first)
-                model.fit(Encoded(rows, schema))
-                yield scorer.output(model, first, rows, first.numbers, model.held_out_scores_)
-                self._advance(model, rows[:0], first)
+                model.fit(encoded := schema.encode_table(first, Tally("cell")))
+                yield scorer.output(model, first, encoded, first.numbers, model.held_out_scores_)
+                self._advance(model, encoded.rows[:0], first)
                 yield from self._answers(chain([rest], arriving), scorer)
                 return
 
@@ -84,6 +87,7 @@ class Monitor:
         notes = self.reading.notes
         watch = AlarmWatch(notes, repeats=True)
         self.scorer = Scorer(schema, notes, self.options, self.with_reasons, watch=watch)
+        self.scorer.with_labels = self.with_labels
         return self.scorer
 
     def _arriving(self, last_number: int) -> Iterator[Table]:
@@ -117,35 +121,47 @@ class Monitor:
     def _answers(self, arriving: Iterable[Table], scorer: Scorer) -> Iterator[Batch]:
         """The state moves on only once a batch has been taken, so no row goes unanswered."""
         takes_blanks = self.keeper.latest.model._pipeline.detector.scaling.takes_blanks
-        for table in arriving:
+
+        def readable(table: Table) -> Table:
             scorer.adapt_to(table := self._with_columns_of(scorer.schema, table))
-            table, rows = self._encoded(table, scorer.schema, takes_blanks)
+            table = self._readable(table, scorer.schema, takes_blanks)
             self.tell_notes()
-            begin = 0
-            while begin < len(rows):
+            return table
+
+        # A checkpoint's history may hold rows that are not answered yet. They count once all the same.
+        for table in as_they_came(map(readable, arriving), scorer):
+            encoded, begin = scorer.encoded(table, Tally("cell")), 0
+            while begin < table.n_rows:
                 model, waiting = self.keeper.latest[:2]
-                end = min(begin + max(self.learn_every - len(waiting), 1), len(rows))
-                part = table.take(range(begin, end))
-                yield scorer.output(model, part, rows[begin:end], part.numbers)
-                waiting, begin = np.concatenate([waiting, rows[begin:end]]), end
+                end = min(begin + max(self.learn_every - len(waiting), 1), table.n_rows)
+                part, own = table.take(range(begin, end)), encoded.take(slice(begin, end))
+                yield scorer.output(model, part, own, part.numbers)
+                if hasattr(model, "partial_fit"):
+                    waiting = np.concatenate([waiting, own.rows])
                 if len(waiting) >= self.learn_every:
                     model = model._snapshot().partial_fit(Encoded(waiting, scorer.schema))
                     waiting = waiting[:0]
                 self._advance(model, waiting, part)
                 self.tell_notes()
+                begin = end
 
     def _with_columns_of(self, schema: Schema, table: Table) -> Table:
         """A line without a header has the first run's columns, and a key that it lacks is blank."""
         if self.reading.format != "jsonl":
             return schema.by_position(table) if table.is_nameless else table
-        found = zip(schema.needed, match_names(schema.needed, table.columns, False), strict=True)
+        coding = schema.context.coding if self.with_labels and schema.context else None
+        needed = [*schema.needed, *([coding.name] if coding else [])]
+        found = zip(needed, match_names(needed, table.columns, False), strict=True)
         blanks = {name: np.full(table.n_rows, np.nan) for name, key in found if key is None}
         return replace(table, columns=table.columns | blanks)
 
-    def _encoded(self, table: Table, schema: Schema, takes_blanks: bool) -> tuple[Table, Floats]:
+    def _readable(self, table: Table, schema: Schema, takes_blanks: bool) -> Table:
         """Without the rows that have a cell which cannot be read, or nothing to go by."""
         unreadable, problems = Tally("cell"), dict[int, str]()
-        rows = schema.encode_table(table, unreadable)
+        if schema.context and table.n_rows:
+            rows = schema.records_of(table, unreadable)[:, LEADING_CELLS:]
+        else:
+            rows = schema.encode_table(table, unreadable).rows
         for name, key in schema.spellings(table.columns).items() if unreadable.notes() else ():
             column, cells = schema.by_name[name], table.columns[key]
             for at in np.flatnonzero(column.many(cells) == UNREADABLE).tolist():
@@ -156,5 +172,4 @@ class Monitor:
             problems.setdefault(at, f"{quoted(schema.names[position])} is blank")
         for at, problem in sorted(problems.items()):
             self._skip(table.lines[at], problem)
-        good = np.delete(np.arange(len(rows)), list(problems))
-        return table.take(good), rows[good]
+        return table.take(np.delete(np.arange(len(rows)), list(problems))) if problems else table

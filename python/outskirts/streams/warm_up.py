@@ -5,13 +5,14 @@ from dataclasses import replace
 from outskirts._base.wording import listed
 from outskirts.findings.preparation import TableOptions, prepare
 from outskirts.io.table import Table
+from outskirts.tables.estimator import TableEstimator
 from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.advancing import Advancing
 
 
 def stream_schema(table: Table, options: TableOptions) -> tuple[Schema, list[str]]:
     """As for `scan`, but without clocks and counters: later rows would be outliers by age alone."""
-    prepared = prepare(table, None, options, (1, None))
+    prepared = prepare(table, None, options, (1, None), TableEstimator)
     schema, notes = prepared.schema, prepared.notes
     flat = {
         each.sources[0]

@@ -11,7 +11,9 @@ from outskirts.tables.schema import Schema
 
 def leak_notes(rows: Floats, schema: Schema, y: Floats, run: Run) -> list[str]:
     """Columns that give the label away, as those filled in after the outcome was known do."""
-    found = _core.tables.find_leaks(rows, y, schema.categorical, run)
+    if not schema.transforms:
+        return []
+    found = _core.tables.find_leaks(_own_columns(rows, schema), y, schema.categorical, run)
     telling, akin = (dict.fromkeys(schema.features[at].source for at in some) for some in found)
     note = (
         f"These columns give the label away: {listed(telling)}. If they are known only after the "
@@ -24,8 +26,10 @@ def leak_notes(rows: Floats, schema: Schema, y: Floats, run: Run) -> list[str]:
 def placeholder_notes(rows: Floats, schema: Schema, run: Run) -> list[str]:
     """Numbers such as -200 or 999 that are common, and far from all others in their column."""
     found: dict[float, list[str]] = {}
-    codes = _core.tables.find_placeholders(rows, run)
-    for code, feature in zip(codes, schema.features, strict=True):
+    codes = (
+        _core.tables.find_placeholders(_own_columns(rows, schema), run) if schema.transforms else ()
+    )
+    for code, feature in zip(codes, schema.features, strict=False):
         if not np.isnan(code) and schema.roles[feature.source] == "number":
             found.setdefault(code, []).append(feature.name)
     return [
@@ -33,3 +37,8 @@ def placeholder_notes(rows: Floats, schema: Schema, run: Run) -> list[str]:
         f"If it stands for a blank, pass `missing={code:.0f}`."
         for code, names in found.items()
     ]
+
+
+def _own_columns(rows: Floats, schema: Schema) -> Floats:
+    """Without the features of the context, which come last."""
+    return rows[:, : sum(feature.tell is None for feature in schema.features)]

@@ -251,6 +251,37 @@ class CategoryColumn(Column):
         return {value: self._by_key[key_of(value)] for value in self.values}
 
 
+@record
+class KeyColumn(Column):
+    """A hash of each cell, so that any number of values are told apart and none is kept."""
+
+    role = "category"
+
+    def spelling(self, cell: Any) -> bytes:
+        """The same for cells that mean the same; empty for a blank."""
+        key = str(cell) if type(cell) is int else key_of(cell)
+        return b"" if key in self._blanks else key.encode(errors="replace")
+
+    def one(self, cell: Any) -> float:
+        return _core.context.hash_of(text) if (text := self.spelling(cell)) else math.nan
+
+    def many(self, cells: Cells) -> Floats:
+        is_whole = isinstance(cells, np.ndarray) and np.can_cast(cells.dtype, np.int64)
+        if is_whole and cells.dtype != bool and not self.missing:
+            return _core.context.hashes_of_wholes(cells)
+        return super().many(cells)
+
+    def display(self, value: float) -> str:
+        return "another value"
+
+    def quote(self, value: float, cell: Any) -> str:
+        return printable(text_of(cell), 40) or "blank"
+
+    @cached_property
+    def _blanks(self) -> frozenset[str]:
+        return BLANK_WORDS | set(map(key_of, self.missing))
+
+
 def format_number(value: float, unit: str = "") -> str:
     """A short form that keeps the digits a reader compares."""
     value += 0.0  # turns -0 into 0

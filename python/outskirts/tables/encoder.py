@@ -3,10 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from outskirts._base.arrays import as_rows
-from outskirts._base.types import Floats
+from outskirts._base.types import Floats, Run
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import has_names
+from outskirts.tables.transforms.base import ORDINARY, Use
+
+ONE_THREAD: Run = (1, None)
 
 
 class Encoder:
@@ -22,6 +27,15 @@ class Encoder:
         """The columns in which new rows are bound to differ."""
         return []
 
+    @property
+    def uses(self) -> list[Use]:
+        return [ORDINARY] * self.count
+
+    @property
+    def unwatched(self) -> list[int]:
+        """The columns whose drift says nothing of the rows' source."""
+        return self.advancing
+
     def source_of(self, column: int) -> str:
         """The caller's column that it comes from."""
         return self.name_of(column)
@@ -33,7 +47,7 @@ class Encoder:
     def name_of(self, column: int) -> str:
         return f"x{column}" if self.names is None else self.names[column]
 
-    def encode(self, X: Any, owner: str = "the model") -> Floats:
+    def encode(self, X: Any, owner: str = "the model", run: Run = ONE_THREAD) -> Floats:
         """`owner` is the estimator's name, for messages."""
         raise NotImplementedError
 
@@ -55,6 +69,17 @@ class Encoded(NamedTuple):
     rows: Floats
     encoder: Encoder
     times: Floats | None = None  # when each row came
+    details: Floats | None = None  # what the reasons of context features need
+
+    def take(self, rows: slice) -> "Encoded":
+        parts = (None if own is None else own[rows] for own in (self.times, self.details))
+        return Encoded(self.rows[rows], self.encoder, *parts)
+
+    @property
+    def described(self) -> Floats:
+        """The columns by which rows are copies. In its context, one comes after the other."""
+        is_described = [use.is_described for use in self.encoder.uses]
+        return self.rows if all(is_described) else np.compress(is_described, self.rows, axis=1)
 
 
 @record
@@ -64,7 +89,7 @@ class Positional(Encoder):
     count: int
     categorical: list[int]
 
-    def encode(self, X: Any, owner: str = "the model") -> Floats:
+    def encode(self, X: Any, owner: str = "the model", run: Run = ONE_THREAD) -> Floats:
         if isinstance(X, Encoded):
             X = X.rows
         elif isinstance(X, Mapping) or (isinstance(X, list) and has_names(X)):

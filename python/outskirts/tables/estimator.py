@@ -10,6 +10,7 @@ from outskirts._base.types import Progress
 from outskirts._storage.models import Storable
 from outskirts._storage.registry import require_fit
 from outskirts.tables.encoder import Encoder
+from outskirts.tables.fitting import Taking
 from outskirts.tables.schema import Schema
 from outskirts.tables.training import Scaling, Training
 
@@ -22,6 +23,7 @@ class TableEstimator(Storable):
     # unscaled, and with missing cells.
     _takes_categories: ClassVar[bool] = False
     _takes_given: ClassVar[bool] = False
+    _taking: ClassVar[Taking] = "none"
 
     n_jobs: int | None = parameter(ANY, default=None)
     progress: Progress | None = parameter(CALLABLE | NONE, default=None)
@@ -64,6 +66,7 @@ class TableEstimator(Storable):
             takes_categories=self._takes_categories,
             takes_given=self._takes_given,
             clips_later=hasattr(self, "partial_fit"),
+            taking=self._taking,
         )
 
     def _check_scaling(self, scaling: Scaling) -> None:

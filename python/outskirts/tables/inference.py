@@ -1,7 +1,7 @@
 """Builds the schema of a training table, from the user's word and from guesses."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from outskirts._base.wording import listed, quoted
 from outskirts.io.cells import Cells, distinct, texts_of
 from outskirts.io.table import Table
 from outskirts.tables.choosing import fit_transforms
-from outskirts.tables.columns import UNREADABLE, Column, DateColumn, TimeColumn
+from outskirts.tables.columns import UNREADABLE, Column, DateColumn, NumberColumn, TimeColumn
 from outskirts.tables.naming import hint_of
 from outskirts.tables.notation import date_column, number_column, with_notations
 from outskirts.tables.passing_time import clock_of
@@ -38,6 +38,9 @@ class Overrides(NamedTuple):
     missing: Collection[str] = ()
     decimal: str | None = None
     dates: str | None = None
+    entity: list[str] | None = None
+    time: str | Literal[False] | None = None
+    label_delay: Any = None
 
     def roles(self) -> dict[str, str]:
         given: dict[str, str] = {}
@@ -54,7 +57,16 @@ class Overrides(NamedTuple):
                         f"Column {quoted(name)} was given two roles, {given[name]} and {role}. "
                         "Choose one."
                     )
-        return given
+        for role, names in {"entity": self.entity or [], "time": [self.time or ""]}.items():
+            clashing = ("label", "ignored", "number" if role == "entity" else "category")
+            for name in (name for name in names if name and given.get(name) in clashing):
+                raise ValueError(
+                    f"Column {quoted(name)} was given two roles, {given[name]} and {role}. "
+                    "Choose one."
+                )
+        if self.time in (self.entity or []):
+            raise ValueError(f"Column {quoted(self.time)} cannot be both the time and an entity.")
+        return dict.fromkeys(self.entity or [], "category") | given
 
 
 class Inferred(NamedTuple):
@@ -75,13 +87,13 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferr
         role, doubt = given.get(name, ""), ""
         if not role:
             role, doubt = guess_role(name, cells, mark, census, missing)
+        if name == overrides.time:
+            role, doubt = _time_role(name, cells, role, missing), ""
         roles[name], column = _column(name, cells, role, mark, census, missing)
         columns |= {name: column} if column else {}
         if doubt and mark != "index":
             taken, cure = _DOUBTS.get(roles[name], _DOUBTS["identifier"])
             doubts[name] = f"Column {quoted(name)} was {taken}. If it is {doubt}, use {cure}."
-    if not columns:
-        raise nothing_varies(roles)
 
     def read(column: Column) -> Floats:
         values = column.many(table.columns[column.name])
@@ -94,8 +106,10 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferr
     identifier = overrides.id or next(iter(identifiers + dated), None)
     readers = [*used, *(DateColumn(name, missing) for name in dated)]
     dates = {column.name: read(column) for column in readers if column.role == "date"}
-    time = clock_of(dates)
-    times = None if time is None else dates[time]
+    time = clock_of(dates) if overrides.time is None else overrides.time or None
+    times = dates.get(time or "")
+    if time is not None and times is None:
+        times = read(next((c for c in used if c.name == time), NumberColumn(time, missing)))
     transforms = fit_transforms(used, roles, read, times, overrides.numeric)
     for each in transforms:
         if type(each) is Advancing and each.is_flat and roles[name := each.sources[0]] == "number":
@@ -107,10 +121,25 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferr
     return Inferred(Schema(roles, used, transforms, identifier, index, time), times)
 
 
+def _time_role(name: str, cells: Cells, guessed: str, missing: list[str]) -> str:
+    """The role of the column that the user calls the time: numbers may be Unix times, or steps."""
+    if guessed in ("date", "time"):
+        return guessed
+    values = NumberColumn(name, missing).many(cells)
+    values = values[np.isfinite(values)]
+    if len(values) < len(cells) / 2 or values.min() == values.max():
+        raise ValueError(
+            f"Column {quoted(name)} cannot be the time, since it holds neither dates nor numbers "
+            f"that vary: {listed(dict.fromkeys(texts_of(cells[:100])), 3)}."
+        )
+    are_dates = values.min() >= 1e7 and np.isfinite(DateColumn(name, []).many(values)).all()
+    return "date" if are_dates else "number"
+
+
 def nothing_varies(roles: dict[str, str]) -> ValueError:
     found = ", ".join(f"{quoted(name)}: {role}" for name, role in list(roles.items())[:12])
     return ValueError(
-        f"No column holds numbers, categories or dates that vary ({found}). If the columns were "
+        f"No column holds numbers, categories, dates or text that vary ({found}). If the columns were "
         "split wrongly, pass `separator=`; to use one anyway, `categorical=` or `numeric=`."
     )
 

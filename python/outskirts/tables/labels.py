@@ -8,6 +8,7 @@ import numpy as np
 
 from outskirts._base.types import Floats, Integers
 from outskirts._base.wording import counted, listed, printable, quoted
+from outskirts._storage.registry import record
 from outskirts.io.cells import Cells, distinct, texts_of
 from outskirts.io.spelling import BLANK_WORDS, FALSE_WORDS, TRUE_WORDS, key_of
 
@@ -42,55 +43,55 @@ def describe_labels(name: str, counts: Counter[str], signs: dict[str, float]) ->
     return f"Label {quoted(name)}: {'; '.join(parts)}."
 
 
-def read_labels(
-    name: str,
-    cells: Cells,
-    outlier: Collection[object] = (),
-    normal: Collection[object] = (),
-    missing: Collection[str] = (),
-) -> Labels:
-    texts, codes, counts = label_counts(cells)
-    signs = label_signs(name, counts, outlier, normal, missing)
-    y = np.array([signs[text] for text in texts])[codes]
-    return Labels(name, texts, codes, y, describe_labels(name, counts, signs))
+@record
+class LabelCoding:
+    """A label column's name, and the user's word on its values."""
 
+    name: str
+    outlier: list[str]
+    normal: list[str]
+    missing: list[str]
 
-def label_signs(
-    name: str,
-    counts: Counter[str],
-    outlier: Collection[object],
-    normal: Collection[object],
-    missing: Collection[str],
-) -> dict[str, float]:
-    """Without `outlier` or `normal`, the column must be 0/1, true/false or yes/no.
+    def read(self, cells: Cells, is_part: bool) -> Labels:
+        """A part of a table may lack any value."""
+        texts, codes, counts = label_counts(cells)
+        signs = self.signs(counts, is_part)
+        y = np.array([signs[text] for text in texts], float)[codes]
+        return Labels(self.name, texts, codes, y, describe_labels(self.name, counts, signs))
 
-    With one of them, every other filled value means the opposite. With both, other values are
-    unlabelled.
-    """
-    keys = {text: key_of(text) for text in counts}
-    outliers, normals = _chosen(outlier, keys.values()), _chosen(normal, keys.values())
-    blanks = (BLANK_WORDS | {"na"} | set(map(key_of, missing))) - outliers - normals
-    present = set(keys.values()) - blanks
+    def signs(self, counts: Counter[str], is_part: bool = False) -> dict[str, float]:
+        """Without `outlier` or `normal`, the column must be 0/1, true/false or yes/no.
 
-    if both := outliers & normals:
-        raise ValueError(f"{listed(sorted(both))} cannot mean both outlier and normal.")
-    if not outliers and not normals:
-        if not present <= TRUE_WORDS | FALSE_WORDS:
-            raise ValueError(
-                f"Cannot tell which values of {quoted(name)} mark an outlier. It holds "
-                f"{_values(counts)}. Name them with `outlier=` or `normal=`."
-            )
-        outliers = set(TRUE_WORDS)
-    elif absent := (outliers | normals) - set(keys.values()):
-        raise ValueError(
-            f"Column {quoted(name)} has no value {listed(sorted(absent))}. "
-            f"It holds {_values(counts)}."
+        With one of them, every other filled value means the opposite. With both, other values are
+        unlabelled.
+        """
+        keys = {text: key_of(text) for text in counts}
+        outliers, normals = (
+            _chosen(self.outlier, keys.values()),
+            _chosen(self.normal, keys.values()),
         )
-    else:
-        outliers, normals = _with_synonyms(outliers, present), _with_synonyms(normals, present)
-    outliers, normals = outliers or present - normals, normals or present - outliers
-    signs = dict.fromkeys(outliers - blanks, -1.0) | dict.fromkeys(normals - blanks, 1.0)
-    return {text: signs.get(key, np.nan) for text, key in keys.items()}
+        blanks = (BLANK_WORDS | {"na"} | set(map(key_of, self.missing))) - outliers - normals
+        present = set(keys.values()) - blanks
+
+        if both := outliers & normals:
+            raise ValueError(f"{listed(sorted(both))} cannot mean both outlier and normal.")
+        if not outliers and not normals:
+            if not present <= TRUE_WORDS | FALSE_WORDS:
+                raise ValueError(
+                    f"Cannot tell which values of {quoted(self.name)} mark an outlier. It holds "
+                    f"{_values(counts)}. Name them with `outlier=` or `normal=`."
+                )
+            outliers = set(TRUE_WORDS)
+        elif not is_part and (absent := (outliers | normals) - set(keys.values())):
+            raise ValueError(
+                f"Column {quoted(self.name)} has no value {listed(sorted(absent))}. "
+                f"It holds {_values(counts)}."
+            )
+        else:
+            outliers, normals = _with_synonyms(outliers, present), _with_synonyms(normals, present)
+        outliers, normals = outliers or present - normals, normals or present - outliers
+        signs = dict.fromkeys(outliers - blanks, -1.0) | dict.fromkeys(normals - blanks, 1.0)
+        return {text: signs.get(key, np.nan) for text, key in keys.items()}
 
 
 def _chosen(values: Collection[object], present: Collection[str]) -> set[str]:

@@ -2,26 +2,28 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self, cast
 
 import numpy as np
 
 from outskirts._base.arrays import as_rows
-from outskirts._base.types import Floats
+from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally, quoted, warn_of
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.reading import Expected
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table, check_width, flattened, match_names
-from outskirts.tables.columns import UNREADABLE, Column, DateColumn, NumberColumn
-from outskirts.tables.encoder import Encoded, Encoder
+from outskirts.tables.columns import UNREADABLE, Column, DateColumn, KeyColumn, NumberColumn
+from outskirts.tables.context import TIME, Context
+from outskirts.tables.encoder import ONE_THREAD, Encoded, Encoder
 from outskirts.tables.notation import with_notations, with_percent_scale
 from outskirts.tables.sample import census_of, has_text
-from outskirts.tables.transforms.base import Feature, Transform
+from outskirts.tables.transforms.base import Feature, Transform, Use
 from outskirts.tables.transforms.dates import Calendar
+from outskirts.tables.transforms.text import Text
 from outskirts.tables.transforms.values import Value
 
 
@@ -40,7 +42,11 @@ class Schema(Encoder):
     index : list of str
         The columns that were a frame's index.
     time : str or None
-        The date column that says when each row came.
+        The column that says when each row came.
+    entities : list of str
+        The columns that name cards, machines and the like. Only hashes of them are kept.
+    context : object or None
+        How a row is set beside its peers and its past.
     """
 
     roles: dict[str, str]
@@ -49,11 +55,18 @@ class Schema(Encoder):
     identifier: str | None
     index: list[str]
     time: str | None = None
+    entities: list[str] = field(default_factory=list)
+    context: Context | None = None
 
     @classmethod
-    def of_numbers(cls, names: Collection[str]) -> Self:
-        columns: list[Column] = [NumberColumn(name, []) for name in names]
-        return cls(dict.fromkeys(names, "number"), columns, [Value([n]) for n in names], None, [])
+    def of_numbers(cls, names: Collection[str], categorical: Collection[int] = ()) -> Self:
+        columns: list[Column] = [
+            (KeyColumn if at in categorical else NumberColumn)(name, [])
+            for at, name in enumerate(names)
+        ]
+        return cls(
+            {c.name: c.role for c in columns}, columns, [Value([n]) for n in names], None, []
+        )
 
     @cached_property
     def by_name(self) -> dict[str, Column]:
@@ -61,7 +74,8 @@ class Schema(Encoder):
 
     @cached_property
     def features(self) -> list[Feature]:
-        return [feature for each in self.transforms for feature in each.features(self.by_name)]
+        own = [feature for each in self.transforms for feature in each.features(self.by_name)]
+        return own + (self.context.features(self.by_name) if self.context else [])
 
     @cached_property
     def names(self) -> list[str]:
@@ -80,72 +94,138 @@ class Schema(Encoder):
         return [at for at, feature in enumerate(self.features) if feature.advances]
 
     @cached_property
+    def uses(self) -> list[Use]:
+        return [feature.use for feature in self.features]
+
+    @cached_property
+    def unwatched(self) -> list[int]:
+        # A context fills up with time, and its sources are watched themselves.
+        watched = {feature.source for feature in self.features if not feature.tell}
+        return [
+            at
+            for at, feature in enumerate(self.features)
+            if feature.advances
+            or (feature.tell and (feature.source in watched or not feature.use.is_described))
+        ]
+
+    @cached_property
     def needed(self) -> list[str]:
         """The columns that new rows must have."""
-        sources = (each.sources for each in self.transforms if not each.is_optional)
-        return list(dict.fromkeys(name for names in sources for name in names))
+        sources = [each.sources for each in self.transforms if not each.is_optional]
+        if self.context:
+            sources += [each.sources for each in self.context.transforms]
+            sources += [self.context.clock.sources] if self.context.clock else []
+        return list(dict.fromkeys(n for names in sources for n in names if n not in self.index))
 
     @property
     def roles_in_use(self) -> dict[str, str]:
         """`roles`, as they bear on the scores: an index only names the rows, whatever it holds."""
-        named = {name: "identifier" for name in self.index if self.roles[name] == "date"}
+        named = {name: "identifier" for name in self.index if name not in self.by_name}
         watched = {name: "watched" for name in self.by_name if self.roles[name] == "constant"}
-        return self.roles | named | watched
+        transforms = self.context.transforms if self.context else []
+        read = {each.column.name: "read" for each in transforms if isinstance(each, Text)}
+        return self.roles | named | watched | read | dict.fromkeys(self.entities, "entity")
 
     @property
     def expected(self) -> Expected:
         roles = (self.by_name[name].role if name in self.by_name else "" for name in self.roles)
         return Expected(self.needed, [role not in ("", "category") for role in roles])
 
-    def encode(self, X: Any, owner: str = "the model") -> Floats:
+    def encode(self, X: Any, owner: str = "the model", run: Run = ONE_THREAD) -> Floats:
         """Columns are matched by name. Cells that cannot be read are warned of."""
         if isinstance(X, Encoded):
             return X.rows
-        if not isinstance(X, Table) and not has_names(X):
-            cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
-            cells = cells if cells.ndim == 2 and cells.size else as_rows(X)
-            is_ready = cells.dtype == np.float64 and cells.shape[1] == self.count
-            if is_ready and self._is_plain and np.isfinite(cells).all():
-                return as_rows(cells)
-            X = self.by_position(as_table(cells), owner)
-        table, notes, unreadable = as_table(X), list[str](), Tally("cell")
-        rows = self.adapted_to(table, {}, notes).encode_table(table, unreadable)
-        warn_of(notes + unreadable.notes())
-        return as_rows(rows)
+        is_ready = self._is_plain and isinstance(X, np.ndarray) and X.dtype == np.float64
+        if is_ready and X.shape[1:] == (self.count,) and np.isfinite(X).all():
+            return as_rows(X)
+        return as_rows(self.encoded_with_table(X, owner, run)[0].rows)
 
-    def encode_table(self, table: Table, unreadable: Tally) -> Floats:
+    def encoded_with_table(self, X: Any, owner: str, run: Run) -> tuple[Encoded, Table]:
+        table, notes, unreadable = self.table_of(X, owner), list[str](), Tally("cell")
+        encoded = self.adapted_to(table, {}, notes).encode_table(table, unreadable, run)
+        warn_of(notes + unreadable.notes())
+        return encoded, table
+
+    def table_of(self, X: Any, owner: str) -> Table:
+        if isinstance(X, Table) or has_names(X):
+            return as_table(X)
+        cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+        cells = cells if cells.ndim == 2 and cells.size else as_rows(X)
+        return self.by_position(as_table(cells), owner)
+
+    def encode_table(
+        self,
+        table: Table,
+        unreadable: Tally,
+        run: Run = ONE_THREAD,
+        records: Floats | None = None,
+        outputs: Mapping[int, Floats] | None = None,
+    ) -> Encoded:
+        """The context's `records`, and the `outputs` of some of its transforms, may be known."""
         rows = np.empty((table.n_rows, self.count))
         if not table.n_rows:
-            return rows
-        spelled, position = self.spellings(table.columns), 0
-        # The latest columns are kept, as the next transform may read them too.
-        read = lru_cache(2)(lambda name: self._read(name, table.columns[spelled[name]], unreadable))
+            return Encoded(rows, self)
+        spelled, position, context = self.spellings(table.columns), 0, self.context
+        if context and records is None:
+            records = self.records_of(table, unreadable)
+
+        @lru_cache(2)  # the next transform may read the same columns
+        def read(name: str) -> Floats:
+            if context and records is not None and name in context.places:
+                return records[:, context.places[name]]
+            return self._read(name, table.columns[spelled[name]], unreadable)
+
         for transform in self.transforms:
             given = {name: read(name) for name in transform.sources if name in spelled}
             if local := self._local.get(transform):
-                shown = local.many(table.columns[spelled[local.name]])
-                given[local.name] = np.where(shown == UNREADABLE, np.nan, shown)
+                given[local.name] = _readable(local.many(table.columns[spelled[local.name]]))
             for values in transform.apply(given):
                 rows[:, position] = values
                 position += 1
-        return rows
+        if context is None or records is None:
+            return Encoded(rows, self)
+
+        def cells(name: str) -> Any:
+            return table.columns[spelled[name]] if name in spelled else np.full(len(rows), np.nan)
+
+        details = []
+        for at, (each, wanted) in enumerate(zip(context.transforms, self._outputs, strict=True)):
+            found = (outputs or {}).get(at)
+            found = each.measure(records, cells, wanted, run) if found is None else found
+            rows[:, position : (position := position + len(each.uses))] = found[:, : len(each.uses)]
+            details.append(found[:, len(each.uses) :].copy())
+        times = records[:, TIME].copy() if context.clock else None
+        return Encoded(rows, self, times, np.hstack(details))
+
+    def records_of(self, table: Table, unreadable: Tally, first_row: float = 1) -> Floats:
+        """The rows as the context reads them. A reason may name one by its number."""
+        context, spelled = cast(Context, self.context), self.spellings(table.columns)
+
+        def read(name: str) -> Floats | float:
+            cells = table.columns[spelled[name]] if name in spelled else None
+            return math.nan if cells is None else self._read(name, cells, unreadable)
+
+        local: Floats | float = math.nan
+        if (clock := self._local_clock) and clock.name in spelled:
+            local = _readable(clock.many(table.columns[spelled[clock.name]]))
+        named = match_names([context.naming.name] if context.naming else [], table.columns, False)
+        names = table.columns.get(next(iter(named), ""))
+        return context.records_of(read, local, names, first_row + np.arange(float(table.n_rows)))
+
+    def times_of(self, table: Table) -> Floats:
+        spelled, blank = self.spellings(table.columns), np.full(table.n_rows, np.nan)
+
+        def read(name: str) -> Floats:
+            return (
+                self.by_name[name].many(table.columns[spelled[name]]) if name in spelled else blank
+            )
+
+        clock = self.context and self.context.clock
+        return clock.times(read) if clock else read(self.time or "")
 
     def encode_one(self, row: Any, owner: str = "the model") -> Floats:
         """A dict, a Series or a named tuple goes by name, and a list by position. None is blank."""
-        if not isinstance(row, dict):
-            row = self._named_row(row, owner)
-        if row.keys() >= self.by_name.keys():
-            read = {name: column.one(row[name]) for name, column in self.by_name.items()}
-        else:
-            row = flattened(row)
-            row = {name: row[key] for name, key in self.spellings(row).items()}
-            read = {name: self.by_name[name].one(cell) for name, cell in row.items()}
-        if UNREADABLE in read.values():
-            unreadable = Tally("cell")
-            for name in [name for name, value in read.items() if value == UNREADABLE]:
-                self._tally(unreadable, name, 1, row[name])
-                read[name] = math.nan
-            warn_of(unreadable.notes())
+        row, read = self._read_one(row, owner)
         if self._keeps_cells and len(read) == self.count:
             return np.array([[read[name] for name in self.by_name]])
         values = []
@@ -154,12 +234,21 @@ class Schema(Encoder):
                 values += each.apply({local.name: local.one(row[local.name])})
             else:
                 values += each.apply(read)
+        if self.context:
+            record = self._record_of(row, read)
+            for part, wanted in zip(self.context.transforms, self._feature_outputs, strict=True):
+                values += part.measure(record, lambda n: [row.get(n)], wanted, ONE_THREAD)[
+                    0
+                ].tolist()
         return np.array([values])
 
-    def spellings(self, present: Iterable[Any]) -> dict[str, Any]:
+    def record_of_one(self, row: Any, owner: str) -> Floats:
+        return self._record_of(*self._read_one(row, owner))
+
+    def spellings(self, present: Iterable[Any], checks: bool = True) -> dict[str, Any]:
         """Each column that the model reads, by its name among those `present`."""
         found = dict(zip(self.by_name, match_names(self.by_name, present, False), strict=True))
-        if None in found.values():
+        if checks and None in found.values():
             match_names(self.needed, present)
         return {name: key for name, key in found.items() if key is not None}
 
@@ -194,8 +283,10 @@ class Schema(Encoder):
 
     def check(self) -> None:
         check_width(len(self.roles))
-        named = {*self.by_name, *self.index, self.identifier, self.time} - {None}
-        require_fit(named <= self.roles.keys(), self.transforms)
+        named = {*self.by_name, *self.index, *self.entities, self.identifier, self.time} - {None}
+        require_fit(named <= self.roles.keys(), self.transforms or self.context)
+        if self.context:
+            require_fit(self.by_name.keys() >= self.context.places.keys(), self._outputs)
         for each in self.transforms:
             require_fit(*map(isinstance, (self.by_name[name] for name in each.sources), each.reads))
 
@@ -208,6 +299,31 @@ class Schema(Encoder):
             self._tally(unreadable, name, len(bad), cells[bad[0]])
             values[bad] = np.nan
         return values
+
+    def _read_one(self, row: Any, owner: str) -> tuple[dict[Any, Any], dict[str, float]]:
+        """The row's cells under the model's spelling of their names, and their values."""
+        if not isinstance(row, dict):
+            row = self.named_row(row, owner)
+        if row.keys() >= self.by_name.keys():
+            read = {name: column.one(row[name]) for name, column in self.by_name.items()}
+        else:
+            row = flattened(row)
+            spelled = self.spellings(row)
+            row |= {name: row[key] for name, key in spelled.items()}
+            read = {name: self.by_name[name].one(row[name]) for name in spelled}
+        if UNREADABLE in read.values():
+            unreadable = Tally("cell")
+            for name in [name for name, value in read.items() if value == UNREADABLE]:
+                self._tally(unreadable, name, 1, row[name])
+                read[name] = math.nan
+            warn_of(unreadable.notes())
+        return row, read
+
+    def _record_of(self, row: Mapping[Any, Any], read: Mapping[str, float]) -> Floats:
+        context, clock, local = cast(Context, self.context), self._local_clock, math.nan
+        if clock and not math.isnan(read.get(clock.name, math.nan)):
+            local = clock.one(row[clock.name])
+        return context.record_of(read, local, context.naming and row.get(context.naming.name))
 
     def _tally(self, unreadable: Tally, name: str, count: int, cell: Any) -> None:
         end = f" as blank, not being a {self.by_name[name].role}"
@@ -225,7 +341,7 @@ class Schema(Encoder):
         self._require_width(width, len(names), owner)
         return names
 
-    def _named_row(self, row: Any, owner: str) -> dict[Any, Any]:
+    def named_row(self, row: Any, owner: str) -> dict[Any, Any]:
         if hasattr(row, "keys") and getattr(row, "ndim", 1) == 1:
             return {key: row[key] for key in row.keys()}  # noqa: SIM118
         fields = row.dtype.names if isinstance(row, np.void) else getattr(row, "_fields", ())
@@ -244,6 +360,23 @@ class Schema(Encoder):
         return {each: cast(DateColumn, self.by_name[each.sources[0]]).local for each in calendars}
 
     @cached_property
+    def _local_clock(self) -> Column | None:
+        """How to read the clock's first source by the local time, if the context asks for that."""
+        if not (self.context and self.context.clock and self.context.reads_local_time):
+            return None
+        column = self.by_name[self.context.clock.sources[0]]
+        return column.local if isinstance(column, DateColumn) else column
+
+    @cached_property
+    def _outputs(self) -> list[list[int]]:
+        return [each.outputs(self.by_name) for each in cast(Context, self.context).transforms]
+
+    @cached_property
+    def _feature_outputs(self) -> list[list[int]]:
+        pairs = zip(cast(Context, self.context).transforms, self._outputs, strict=True)
+        return [outputs[: len(each.uses)] for each, outputs in pairs]
+
+    @cached_property
     def _keeps_cells(self) -> bool:
         """Whether the features are the columns' values, in their order."""
         sources = [each.sources[0] for each in self.transforms if isinstance(each, Value)]
@@ -254,3 +387,7 @@ class Schema(Encoder):
         """Whether each feature is a column of numbers as it stands."""
         numbers = [c for c in self.columns if isinstance(c, NumberColumn) and not c.missing]
         return self._keeps_cells and sum(column.bare == 1 for column in numbers) == self.count
+
+
+def _readable(values: Floats) -> Floats:
+    return np.where(values == UNREADABLE, np.nan, values)

@@ -12,12 +12,13 @@ from outskirts._base.kernels import Gamma, choose_gamma
 from outskirts._base.labels import as_groups, as_labels
 from outskirts._base.native import UNWEIGHTED, seed_from
 from outskirts._base.types import Floats, Integers, Run, Seed
-from outskirts._base.wording import Tally, warn_of
+from outskirts._base.wording import warn_of
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.table import match_names
 from outskirts.tables.encoder import Encoded, Positional
-from outskirts.tables.inference import Overrides, infer_schema
+from outskirts.tables.fitting import Taking, Teaching, fit_schema
+from outskirts.tables.inference import Overrides
 from outskirts.tables.schema import Schema
 
 # Takes the place of a missing category where the model reads category codes itself.
@@ -52,7 +53,7 @@ class Dependence(NamedTuple):
 
 def dependence_of(table: Encoded, named: Integers, flagged: Integers, run: Run) -> Dependence:
     times = np.empty(0) if table.times is None else table.times
-    return Dependence(*_core.validation.dependence(table.rows, named, times, flagged, run))
+    return Dependence(*_core.validation.dependence(table.described, named, times, flagged, run))
 
 
 class Training:
@@ -77,9 +78,10 @@ class Training:
         takes_categories: bool = False,
         takes_given: bool = False,
         clips_later: bool = False,
+        taking: Taking = "none",
     ) -> None:
         self.run, self.seed, self.scale = run, seed_from(random_state), bool(scale)
-        self.encoded, self.encoder, self._times = encoded_for_fit(X, categorical)
+        self.encoded, self.encoder, self._times, _ = _encoded(X, y, categorical, taking, run)
         self.given = self.encoded
         self.positions: slice | Integers = slice(None)  # among the `count` rows of the input
         self.count = count = len(self.given)
@@ -121,9 +123,12 @@ class Training:
         """None where the method is to take the rows as they are."""
         if not (self.scale or self._takes_given):
             return None
-        normal, categorical = self.presumed_normal, self.encoder.categorical
+        uses = list(enumerate(self.encoder.uses))
+        apart = [at for at, use in uses if not use.is_described]
+        skipped = [at for at, use in uses if not (use.is_described or use.weight)]
+        skipped += self.encoder.categorical
         return _core.validation.GrossRows(
-            self.encoded, normal, categorical, self.called_normal, self.run
+            self.encoded, self.presumed_normal, skipped, apart, self.called_normal, self.run
         )
 
     @cached_property
@@ -178,7 +183,7 @@ class Training:
         return _core.features.Preparation(self.given, self.weights, *options, self.run)
 
 
-def encoded_for_fit(X: Any, categorical: Any = None) -> Encoded:
+def _encoded(X: Any, y: Any, categorical: Any, taking: Taking, run: Run) -> Encoded:
     """A table has its roles inferred, and so has an array with text if `categorical` is given."""
     if isinstance(X, Encoded):
         return X
@@ -189,17 +194,16 @@ def encoded_for_fit(X: Any, categorical: Any = None) -> Encoded:
             width = rows.shape[1]
             return Encoded(rows, Positional(width, _positions(categorical, [None] * width)))
         X = cells
-    table, notes, unreadable = as_table(X), list[str](), Tally("cell")
+    table, notes = as_table(X), list[str]()
     data = [name for name in table.columns if table.marks.get(name) != "index"]
     stated = [data[position] for position in _positions(categorical, data)]
-    schema, times = infer_schema(table, Overrides(categorical=stated), notes)
-    rows = schema.encode_table(table, unreadable)
-    if notes := notes + unreadable.notes():
-        warn_of(
-            f"{note} (The options are those of outskirts.scan.)" if "`" in note else note
-            for note in notes
-        )
-    return Encoded(rows, schema, times)
+    teaching = Teaching(taking, as_labels(y, table.n_rows) if table.n_rows else None)
+    encoded = fit_schema(table, Overrides(categorical=stated), teaching, notes, run)
+    warn_of(
+        f"{note} (The options are those of outskirts.scan.)" if "`" in note else note
+        for note in notes
+    )
+    return encoded
 
 
 def _cells_with_text(X: Any) -> Any:

@@ -102,6 +102,7 @@ class DensityOutliers(OutlierDetector):
     [1, -1]
     """
 
+    _taking = "none"
     traits = Traits(dense_is_normal=True)
 
     delta: float = parameter(RATE, default=0.1, kw_only=False)
@@ -183,6 +184,9 @@ class DensityOutliers(OutlierDetector):
     def _fitted_detector(self, fit: Fit, training: Training) -> FittedDetector:
         plain = fields_of(super()._fitted_detector(fit, training))
         return MeasuredDetector(**plain, pairing=cast(_MeasuredTraining, training).pairing)
+
+    def _is_table(self, X: Any) -> bool:
+        return super()._is_table(X) and not isinstance(X, UncertainArray)
 
     def _encoded(self, X: Any, is_one: bool = False) -> tuple[Pipeline, Floats]:
         if not isinstance(X, UncertainArray):

@@ -1,10 +1,33 @@
 """What every transform is."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
+from outskirts._base.types import Floats
 from outskirts._storage.registry import record, require_fit
 from outskirts.tables.columns import Column
+
+# Gives a row's raw cell, or a batch's cells, by the column's name.
+Cell: TypeAlias = Callable[[str], Any]
+
+
+@record
+class Use:
+    """Which members of `Detector` see a feature.
+
+    Above 0, `weight` makes it a deviation, of which one that is strong is enough for an alarm.
+    """
+
+    is_described: bool
+    is_learned: bool
+    weight: float
+
+    def check(self) -> None:
+        require_fit(0 <= self.weight <= 1)
+
+
+ORDINARY = Use(True, True, 0.0)
+EVIDENCE = Use(False, True, 0.0)
 
 
 class Feature(NamedTuple):
@@ -17,6 +40,8 @@ class Feature(NamedTuple):
     is_categorical: bool = False
     advances: bool = False  # whether new rows are bound to differ in it
     usual: str | None = None  # for reasons, where the training rows' values would not say
+    use: Use = ORDINARY
+    tell: Callable[[Floats, Cell], str] | None = None  # a whole reason, given the row's details
 
 
 @record

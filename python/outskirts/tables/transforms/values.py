@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.spelling import key_of
 from outskirts.tables.columns import CategoryColumn, Column, NumberColumn
-from outskirts.tables.transforms.base import Feature, Transform
+from outskirts.tables.transforms.base import EVIDENCE, Feature, Transform
 
 
 @record
@@ -18,11 +18,19 @@ class Value(Transform):
 
     def features(self, columns: Mapping[str, Column]) -> list[Feature]:
         column = columns[self.sources[0]]
-        is_categorical = isinstance(column, CategoryColumn)
+        is_categorical = column.role == "category"
         return [Feature(column.name, column.name, column.display, column.quote, is_categorical)]
 
     def apply(self, read: Mapping[str, Any]) -> list[Any]:
         return [read[self.sources[0]]]
+
+
+@record
+class Reading(Value):
+    """A series' own value. Flags may teach what it means, but a new one is not unusual."""
+
+    def features(self, columns: Mapping[str, Column]) -> list[Feature]:
+        return [feature._replace(use=EVIDENCE) for feature in super().features(columns)]
 
 
 @record

@@ -1,0 +1,149 @@
+#include "bindings/convert.hpp"
+#include "outskirts/context/activity.hpp"
+#include "outskirts/context/evidence.hpp"
+#include "outskirts/context/numbered_keys.hpp"
+#include "outskirts/context/pace.hpp"
+#include "outskirts/context/peers.hpp"
+#include "outskirts/context/series.hpp"
+#include "outskirts/context/text.hpp"
+
+namespace outskirts::bindings {
+namespace {
+
+using namespace context;
+
+// None for all the rows together.
+using Key = std::optional<Index>;
+using Kept = std::tuple<double, double, std::size_t>;
+// A column, any divisor, the knee, the spread and the narrowing.
+using QuantityFields = std::tuple<Index, Key, double, double, double>;
+
+Retention retention_of(const Kept& kept) {
+  return {std::get<0>(kept), std::get<1>(kept), std::get<2>(kept)};
+}
+
+std::vector<Quantity> quantities_of(const std::vector<QuantityFields>& given) {
+  std::vector<Quantity> quantities;
+  for (const auto& [column, divisor, knee, spread, narrowing] : given) {
+    quantities.push_back({column, divisor.value_or(kNoColumn), knee, spread, narrowing});
+  }
+  return quantities;
+}
+
+std::vector<QuantityFields> find_quantities(const Array& X, Index key, const Indices& numbers,
+                                            const Run& run) {
+  const RowsView records = unchecked_rows_of(X);
+  std::vector<QuantityFields> found;
+  for (const auto& [column, divisor, knee, spread, narrowing] :
+       released(run, [&](Context& c) { return quantities_by(records, key, numbers, c); })) {
+    found.emplace_back(column, divisor == kNoColumn ? Key() : divisor, knee, spread, narrowing);
+  }
+  return found;
+}
+
+template <class Model>
+py::array measure(const Model& model, const Array& X, const Indices& wanted, const Run& run) {
+  const RowsView records = unchecked_rows_of(X);
+  return to_array(released(run, [&](Context& c) { return model.measure(records, wanted, c); }));
+}
+
+void observe(History& history, const Array& X, const Array& verdicts, bool counts_copies,
+             std::optional<double> forgets_by, const Run& run) {
+  const RowsView records = unchecked_rows_of(X);
+  const ValueSpan given = values_of(verdicts);
+  released(run, [&](Context& context) {
+    history.observe(records, given, counts_copies ? EqualRows::kSeparate : EqualRows::kOneEvent,
+                    context);
+    if (forgets_by) history.forget(*forgets_by);
+  });
+}
+
+py::array hashes_of_wholes(const IndexArray& numbers) {
+  Values hashes;
+  for (std::int64_t number : std::span(numbers.data(), numbers.size())) {
+    hashes.push_back(hash_of_whole(number));
+  }
+  return to_array(std::move(hashes));
+}
+
+void bind_histories(py::module_& module) {
+  py::class_<History>(module, "History")
+      .def("cells", &History::cells, kSelfOnly)
+      .def("names", &History::names, kSelfOnly)
+      .def("size", &History::size, kSelfOnly)
+      .def("measure", measure<History>)
+      .def("observe", observe);
+  bind_model<Activity, History>(module, "Activity")
+      .def(py::init([](const Array& X, Index key, Values windows, double label_delay,
+                       const std::vector<QuantityFields>& quantities, Indices partners,
+                       Indices compared, const Kept& kept, const Run& run) {
+        const RowsView records = unchecked_rows_of(X);
+        const ActivityOptions options{windows, label_delay, quantities_of(quantities), partners,
+                                      compared};
+        return released(run, [&](Context& c) {
+          return Activity(records, key, options, retention_of(kept), c);
+        });
+      }));
+  bind_model<Series, History>(module, "Series")
+      .def(py::init([](const Array& X, Key key, const Indices& columns, double gap,
+                       bool has_calendar, const Kept& kept, const Run& run) {
+        const RowsView records = unchecked_rows_of(X);
+        return released(run, [&](Context& c) {
+          return Series(records, key.value_or(kNoColumn), columns, gap, has_calendar,
+                        retention_of(kept), c);
+        });
+      }))
+      .def("have_rhythm", &Series::have_rhythm, kSelfOnly);
+  module.attr("MOST_ENTITIES") = kMostEntities;
+  module.attr("RECENT_ROWS") = Series::kRecentRows;
+  module.attr("PAST_ROWS") = Series::kPastRows;
+}
+
+const Area area("context", [](py::module_& module) {
+  bind_histories(module);
+  bind_model<Peers>(module, "Peers")
+      .def(py::init([](const Array& X, Index key, const std::vector<QuantityFields>& quantities,
+                       const Array& verdicts, const Run& run) {
+        const RowsView records = unchecked_rows_of(X);
+        const ValueSpan given = values_of(verdicts);
+        return released(run, [&](Context& c) {
+          return Peers(records, key, quantities_of(quantities), given, c);
+        });
+      }))
+      .def("cells", &Peers::cells, kSelfOnly)
+      .def("names", &Peers::names, kSelfOnly)
+      .def("measure", measure<Peers>);
+  bind_model<TextModel>(module, "TextModel")
+      .def(py::init([](const Texts& texts, const Array& verdicts, const Run& run) {
+        const ValueSpan given = values_of(verdicts);
+        return released(run, [&](Context& c) { return TextModel(texts, given, c); });
+      }))
+      .def("names", &TextModel::names, kSelfOnly)
+      .def("measure", [](const TextModel& model, const Texts& texts, const Indices& wanted,
+                         const Run& run) {
+        return to_array(released(run, [&](Context& c) { return model.measure(texts, wanted, c); }));
+      });
+
+  module.def("hash_of", [](std::string_view text) { return hash_of_text(text); });
+  module.def("hashes_of_wholes", hashes_of_wholes);
+  module.def("quantities_by", find_quantities);
+  module.def("pace_of", [](const Array& X, Key key, const Indices& numbers, const Run& run) {
+    const RowsView records = unchecked_rows_of(X);
+    const Pace pace = released(
+        run, [&](Context& c) { return pace_of(records, key.value_or(kNoColumn), numbers, c); });
+    return py::make_tuple(pace.gap, pace.regularity, pace.leads);
+  });
+  module.def("is_numbered_key", [](const Array& X, Index column, const Indices& others,
+                                   const Run& run) {
+    const RowsView records = unchecked_rows_of(X);
+    return released(run, [&](Context& c) { return is_numbered_key(records, column, others, c); });
+  });
+  module.def("evidence_for_flags", [](const Array& X, const IndexArray& flagged, const Run& run) {
+    const RowsView rows = unchecked_rows_of(X);
+    const Indices flags = indices_of(flagged);
+    return to_array(released(run, [&](Context& c) { return evidence_for_flags(rows, flags, c); }));
+  });
+});
+
+}  // namespace
+}  // namespace outskirts::bindings

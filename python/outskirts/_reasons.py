@@ -1,0 +1,101 @@
+"""Why a row scores high, in the table's own names and units."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from outskirts._base.native import tell
+from outskirts._base.types import Integers, Run
+from outskirts.io.cells import as_list
+from outskirts.io.spelling import text_of
+from outskirts.io.table import Table
+from outskirts.pipeline import Pipeline, Reason
+from outskirts.tables.columns import CategoryColumn, KeyColumn
+from outskirts.tables.encoder import Encoded
+from outskirts.tables.schema import Schema
+
+_MOST_REASONS = 3
+_ROWS_PER_STEP = 2_000
+# A reason weaker than this share of a row's strongest would only distract.
+_LEAST_SHARE = 0.1
+
+
+class Explanation(NamedTuple):
+    text: str
+    effects: dict[int, float]
+
+
+def explain_rows(
+    pipeline: Pipeline, encoded: Encoded, table: Table, picks: Integers, run: Run
+) -> list[Explanation]:
+    """One explanation for each of `picks`, which are positions in `table` and `encoded` alike."""
+    explanations: list[Explanation] = []
+    for start in range(0, len(picks), _ROWS_PER_STEP):
+        tell(run[1], "Finding reasons", start / len(picks))
+        part = picks[start : start + _ROWS_PER_STEP]
+        found = pipeline.reasons(encoded.rows[part], _MOST_REASONS, (run[0], None))
+        for reasons, row in zip(found, _rows(pipeline, encoded, table, part), strict=True):
+            strong = [r for r in reasons if r.effect >= _LEAST_SHARE * reasons[0].effect]
+            text = "; ".join(dict.fromkeys(map(row.phrase, strong)))
+            explanations.append(Explanation(text, {r.column: r.effect for r in reasons}))
+    return explanations
+
+
+def worded(
+    found: list[list[Reason]], pipeline: Pipeline, encoded: Encoded, table: Table
+) -> list[list[Reason]]:
+    """Each row's reasons, with their texts and with names in place of the categories' codes."""
+    rows = _rows(pipeline, encoded, table, np.arange(len(found)))
+    return [list(map(row.worded, reasons)) for reasons, row in zip(found, rows, strict=True)]
+
+
+class _Row(NamedTuple):
+    schema: Schema
+    typical: Any  # each feature's median
+    details: Any
+    cell: Any  # gives a raw cell by its column's name
+
+    def worded(self, reason: Reason) -> Reason:
+        feature, text = self.schema.features[reason.column], self.phrase(reason)
+        if feature.is_categorical:
+            column, usual = self.schema.by_name[feature.source], feature.display(reason.low)
+            is_own = isinstance(column, CategoryColumn | KeyColumn)
+            name = text_of(self.cell(column.name)) if is_own else feature.display(reason.value)
+            reason = reason._replace(value=name, low=usual, high=usual)
+        reason.text = text
+        return reason
+
+    def phrase(self, reason: Reason) -> str:
+        schema, column, value = self.schema, reason.column, reason.value
+        feature = schema.features[column]
+        if feature.tell:
+            return feature.tell(self.details, self.cell)
+        low, high = schema.display(column, reason.low), schema.display(column, reason.high)
+        if feature.is_categorical:
+            usual = f"most often {low}"
+        elif feature.usual:
+            usual = feature.usual
+        elif reason.low < reason.high and reason.low <= value <= reason.high:
+            # Ordinary by itself, so the range would not show why it counts beside the other cells.
+            usual = f"median {schema.display(column, self.typical[column])}"
+        else:
+            usual = f"usually {low}" if low == high else f"usually {low} to {high}"
+        quote = feature.quote
+        shown = quote(value, self.cell(feature.source)) if quote else schema.display(column, value)
+        return f"{'column ' * feature.name.isdecimal()}{feature.name} = {shown} ({usual})"
+
+
+def _rows(pipeline: Pipeline, encoded: Encoded, table: Table, picks: Integers) -> Iterator[_Row]:
+    schema, typical = cast(Schema, encoded.encoder), pipeline.detector.usual_values[1]
+    spelled, columns = schema.spellings(table.columns, False), dict[str, list[Any]]()
+
+    def cell_of(at: int, name: str) -> Any:
+        if name not in columns and name in spelled:
+            columns[name] = as_list(table.columns[spelled[name]].take(picks))
+        return columns[name][at] if name in columns else None
+
+    for at, row in enumerate(picks.tolist()):
+        details = None if encoded.details is None else encoded.details[row]
+        yield _Row(schema, typical, details, partial(cell_of, at))

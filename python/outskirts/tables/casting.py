@@ -1,0 +1,203 @@
+"""Decides what the columns are to a context: the clock, the keys, the entities and the texts."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from outskirts import _core
+from outskirts._base.types import Floats, Run
+from outskirts._base.wording import Tally, quoted
+from outskirts.io.table import Table
+from outskirts.tables.clock import Clock
+from outskirts.tables.columns import DAY, Column, DateColumn, KeyColumn, NumberColumn
+from outskirts.tables.context import Context
+from outskirts.tables.inference import Inferred, Overrides
+from outskirts.tables.keys import MOST_CATEGORIES, Key, are_names, is_entity, repeats
+from outskirts.tables.naming import hint_of
+from outskirts.tables.sample import spread
+from outskirts.tables.schema import Schema
+from outskirts.tables.transforms.advancing import Advancing
+from outskirts.tables.transforms.dates import TEN_YEARS
+from outskirts.tables.transforms.values import Value
+
+# In a shorter table, only what the user names gets a context.
+FEWEST_ROWS = 100
+# Of each kind of column, so many are tried.
+MOST_KEYS, MOST_NUMBERS = 32, 256
+
+
+@dataclass
+class Cast:
+    """It changes its `schema` as columns turn out to be entities or text."""
+
+    table: Table
+    schema: Schema
+    overrides: Overrides
+    notes: list[str]
+    clock: Clock | None
+    run: Run
+
+    def __post_init__(self) -> None:
+        self.keys: dict[str, Key] = {}  # entities and categories
+
+    @classmethod
+    def of(
+        cls, table: Table, inferred: Inferred, overrides: Overrides, notes: list[str], run: Run
+    ) -> "Cast":
+        cast = cls(table, inferred.schema, overrides, notes, None, run)
+        cast._find_clock(inferred.times)
+        for name in overrides.entity or []:
+            cast.make_entity(name)
+        if table.n_rows >= FEWEST_ROWS and overrides.entity != []:
+            cast._find_keys()
+        return cast
+
+    @property
+    def numbers(self) -> list[str]:
+        """The columns that are quantities."""
+        plain = (each.sources[0] for each in self.schema.transforms if type(each) is Value)
+        return sorted(n for n in plain if self.schema.by_name[n].role == "number")[:MOST_NUMBERS]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The columns of free text and of names."""
+        unused = {*self.schema.index, self.overrides.id}
+        return [
+            name
+            for name, role in self.schema.roles.items()
+            if name not in unused and self.table.marks.get(name) != "nameless"
+            if role == "text"
+            or (self._is_varied(name) and are_names(name, self.table.columns[name]))
+        ][:MOST_KEYS]
+
+    def key_column(self, name: str) -> KeyColumn:
+        return KeyColumn(name, list(self.overrides.missing))
+
+    def read(self, column: Column) -> None:
+        """From now on, the schema reads that column in this way."""
+        columns = self.schema.by_name | {column.name: column}
+        self.schema = replace(
+            self.schema, columns=[columns[n] for n in self.schema.roles if n in columns]
+        )
+
+    def make_entity(self, name: str) -> None:
+        key = self.keys[name] = self._key(name)
+        self.read(self.key_column(name))
+        schema = self.schema
+        is_category = key.size <= MOST_CATEGORIES and name not in schema.index
+        transforms = [
+            Value([name]) if name in each.sources else each
+            for each in schema.transforms
+            if is_category or name not in each.sources
+        ]
+        roles = schema.roles | ({name: "category"} if schema.roles[name] == "number" else {})
+        entities = [n for n in roles if n in (*schema.entities, name)]
+        self.schema = replace(schema, roles=roles, transforms=transforms, entities=entities)
+
+    def recorded(self, context: Context, unreadable: Tally) -> tuple[Context, Floats]:
+        """A `context` that reads the columns as they are now cast, and the table's records."""
+        schema = self.schema
+        sources = sorted(name for name in schema.by_name if schema.roles[name] != "constant")
+        name = schema.identifier
+        has_id = name is not None and name not in schema.by_name and schema.roles[name] != "date"
+        naming = self.key_column(name) if name and has_id and self.clock else None
+        context = replace(context, sources=sources, clock=self.clock, naming=naming)
+        return context, replace(schema, context=context).records_of(self.table, unreadable)
+
+    def _is_varied(self, name: str) -> bool:
+        is_many = name in self.keys and self.keys[name].size > MOST_CATEGORIES
+        return is_many or self.schema.roles[name] == "identifier"
+
+    def _key(self, name: str) -> Key:
+        known = self.keys.get(name)
+        return known or Key.of(name, self.key_column(name).many(self.table.columns[name]))
+
+    def _values(self, name: str) -> Floats:
+        values = self.schema.by_name[name].many(self.table.columns[name])
+        return np.where(np.isinf(values), np.nan, values)
+
+    def _find_clock(self, times: Floats | None) -> None:
+        schema, name = self.schema, self.schema.time
+        if name is None and self.overrides.time is None:
+            counters = (
+                t.sources[0] for t in schema.transforms if type(t) is Advancing and t.is_flat
+            )
+            name = next(
+                (n for n in counters if hint_of(n) == "time" and schema.roles[n] == "number"), None
+            )
+            times = None if name is None else self._values(name)
+        if (
+            name is None
+            or times is None
+            or (self.table.n_rows < FEWEST_ROWS and not self._is_asked)
+        ):
+            return
+        is_dated = schema.roles[name] in ("date", "time")
+        if name not in schema.by_name:
+            self.read(
+                (DateColumn if is_dated else NumberColumn)(name, list(self.overrides.missing))
+            )
+        sources = [name]
+        hours = [column.name for column in schema.columns if column.role == "time"]
+        if schema.roles[name] == "date" and len(hours) == 1 and not np.nansum(times % DAY):
+            sources, times = [name, *hours], times + self._values(hours[0])
+        steps = np.diff(known := np.unique(times[~np.isnan(times)]))
+        if len(steps):
+            horizon = np.median(known) + 5 * TEN_YEARS if is_dated else np.inf
+            self.clock = Clock(
+                sources, is_dated, float(np.quantile(steps, 0.1, method="lower")), float(horizon)
+            )
+        if not is_dated:  # new rows are bound to leave its values
+            kept = [t for t in schema.transforms if type(t) is not Value or t.sources != [name]]
+            self.schema = replace(self.schema, transforms=kept, time=name)
+
+    @property
+    def _is_asked(self) -> bool:
+        return bool(self.overrides.entity or self.overrides.time)
+
+    def _find_keys(self) -> None:
+        infers, schema = self.overrides.entity is None, self.schema
+        moving = {each.sources[0] for each in schema.transforms if isinstance(each, Advancing)}
+        unused = {*schema.entities, *moving, self.overrides.id, schema.time}
+        for name, role in schema.roles.items():
+            if name in unused or role not in ("category", "identifier", "text"):
+                continue
+            column, cells = schema.by_name.get(name), self.table.columns[name]
+            if role == "category":
+                is_whole = not getattr(column, "pooled", True)
+                key = Key.of(name, self._values(name)) if is_whole else self._key(name)
+            elif not (infers and repeats(key := self._key(name), cells)):
+                continue
+            self.keys[name] = key
+            if role != "category" or (infers and is_entity(key, cells, self.clock is not None)):
+                self.make_entity(name)
+        if infers:
+            self._find_numbered_keys()
+
+    def whole_numbers(self) -> list[str]:
+        """The quantities that could be keys in disguise."""
+
+        def may_be_key(name: str) -> bool:
+            column, cells = self.schema.by_name[name], self.table.columns[name]
+            if name in self.overrides.numeric or hint_of(name) or getattr(column, "unit", ""):
+                return False
+            sample = column.many(cells.take(spread(len(cells))))
+            sample = sample[np.isfinite(sample)]
+            return bool(len(sample) and (sample >= 0).all() and not (sample % 1).any())
+
+        return [name for name in self.numbers if may_be_key(name)][:MOST_KEYS]
+
+    def _find_numbered_keys(self) -> None:
+        if not (candidates := self.whole_numbers()):
+            return
+        context, records = self.recorded(Context([], [], None, None, None), Tally("cell"))
+        numbers = sorted(self.numbers, key=candidates.__contains__)
+        others = [context.places[name] for name in numbers]
+        for name in candidates:
+            if _core.context.is_numbered_key(records, context.places[name], others, self.run):
+                self.make_entity(name)
+                self.notes.append(
+                    f"Column {quoted(name)} was taken for an entity's number. If it is a quantity, "
+                    "use `numeric=`."
+                )

@@ -1,0 +1,76 @@
+"""Decides which columns are keys, which name entities, and which hold text worth reading."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from outskirts._base.types import Floats
+from outskirts.io.cells import Cells, is_numeric, texts_of
+from outskirts.tables.naming import hint_of
+from outskirts.tables.sample import spread
+
+# With more values than this, a key is no category to the detector. It is known by its context.
+MOST_CATEGORIES = 100
+# Where rows have times, a key with more values than this is an entity. So is one that looks like
+# a code, however few.
+_FEWEST_ENTITIES = 20
+# An identifier or a name is a key if it has at most this many values for each row.
+_REPEATING = 0.7
+_MOST_NAME_WORDS = 6
+# Names are mostly letters, and no one length has this share of them.
+_LETTERS, _SAME_LENGTH = 0.7, 0.9
+
+
+class Key(NamedTuple):
+    name: str
+    size: int  # its different values
+    # As many values of equal size would be as likely to give two rows one value (Simpson's index).
+    breadth: float
+    rows: int  # that are not blank
+    pattern: int  # the same for keys that group the rows alike
+
+    @classmethod
+    def of(cls, name: str, values: Floats) -> "Key":
+        _, firsts, counts = np.unique(values[~np.isnan(values)], True, return_counts=True)
+        sizes, order = counts.astype(float), np.argsort(firsts)
+        rows, pattern = sizes.sum(), hash((firsts[order].tobytes(), counts[order].tobytes()))
+        breadth = rows * (rows - 1) / max(sizes @ (sizes - 1), 1)
+        return cls(name, len(sizes), float(breadth), int(rows), pattern)
+
+
+def repeats(key: Key, cells: Cells) -> bool:
+    """Whether an identifier, or a column of names, is a key."""
+    words = [text.count(" ") + 1 for text in _sample(cells)]
+    return 1 < key.size <= _REPEATING * key.rows and sum(words) < _MOST_NAME_WORDS * len(words)
+
+
+def is_entity(key: Key, cells: Cells, has_time: bool) -> bool:
+    if key.size > (_FEWEST_ENTITIES if has_time else MOST_CATEGORIES):
+        return True
+    if not has_time or key.size < 3:
+        return False
+    is_code = hint_of(key.name) in ("code", "numbering") and not key.name.lower().endswith("code")
+    are_codes = [text[0].isalpha() and text[-1].isdigit() for text in _sample(cells)]
+    return is_code or sum(are_codes) > 0.9 * len(are_codes)
+
+
+def are_names(name: str, cells: Cells) -> bool:
+    """Whether words were chosen by someone, as addresses and domains are, and not handed out."""
+    if is_numeric(cells) or hint_of(name) in ("code", "numbering", "position"):
+        return False
+    texts = sorted(set(_sample(cells)))
+    own = _without_common_start(texts)
+    letters = sum(sum(map(str.isalpha, text)) for text in own)
+    lengths = np.bincount([len(text) for text in texts] or [0])
+    return letters > _LETTERS * sum(map(len, own)) and lengths.max() < _SAME_LENGTH * len(texts)
+
+
+def _sample(cells: Cells) -> list[str]:
+    return [text[:200] for text in texts_of(cells.take(spread(len(cells)))) if text] or [" "]
+
+
+def _without_common_start(ordered: Collection[str]) -> list[str]:
+    first, last = min(ordered), max(ordered)
+    start = next((at for at, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), 0)
+    return [text[start:] for text in ordered]

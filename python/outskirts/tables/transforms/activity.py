@@ -1,0 +1,154 @@
+"""A row beside what its entity did before."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from outskirts import _core
+from outskirts._base.wording import counted, ordinal
+from outskirts._storage.registry import record, require_fit
+from outskirts.tables.clock import Clock
+from outskirts.tables.columns import DAY, Column
+from outskirts.tables.transforms.contextual import Contextual, Facts, Quantity, Wording, entity_name
+from outskirts.tables.transforms.peers import against_usual
+
+_FLAG_PATTERNS = "latest_flags", "recent_flags", "last_flag_age", "first_flag_age"
+
+
+@record
+class Activity(Contextual):
+    """Rows are counted in the four `windows`. Flags are in the last three, and the `memory`."""
+
+    remembers = True
+
+    model: _core.context.Activity
+    key: str
+    quantities: list[list[str]]
+    partners: list[str]
+    clock: Clock
+    windows: list[float]
+    memory: float
+    label_delay: float
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.key, *self.partners, *(name for names in self.quantities for name in names)]
+
+    def wordings(self, columns: Mapping[str, Column]) -> dict[str, Wording]:
+        found = self._of_pace() | self._of_flags()
+        for at, names in enumerate(self.quantities):
+            quantity = Quantity.of(names, columns)
+            found |= against_usual(quantity, at, self.key, ["deviation", "gap"], "for the past of")
+            found |= self._of_lately(quantity, at) | ({} if at else self._of_sums(quantity))
+        for at, partner in enumerate(self.partners):
+            found |= self._of_partner(partner, at)
+        return found
+
+    def is_worth_learning(self, measure: str, telling: Mapping[str, Any]) -> bool:
+        # No flags means something else where there are no verdicts either.
+        if measure == "verdict_age":
+            return any(tells for name, tells in telling.items() if "flag" in name)
+        return super().is_worth_learning(measure, telling)
+
+    def check(self) -> None:
+        super().check()
+        spans = [*self.windows, self.memory, self.label_delay]
+        require_fit(len(self.windows) == 4, all(0 <= span < 1e300 for span in spans))
+
+    def _wording(self, about: str, needs: list[str], tell: Callable[..., str]) -> Wording:
+        """`tell` takes the entity's name, and the measures that it needs."""
+
+        def told(facts: Facts) -> str:
+            return tell(entity_name(self.key, facts.cell), *map(facts.measures.get, needs))
+
+        return Wording(f"{self.key} ({about})", self.key, tuple(needs), told)
+
+    def _within(self, window: int) -> str:
+        span = self.windows[window]
+        is_today = self.clock.is_dated and span == self.clock.resolution == DAY
+        return "today" if is_today else f"in {self.clock.span_text(span)}"
+
+    def _of_pace(self) -> dict[str, Wording]:
+        def count(window: int, about: str) -> Wording:
+            def tell(who: str, rows: float, usual: float = float("nan")) -> str:
+                habit = f"; usually {usual:,.0f}" if usual == usual else ""
+                return f"{who}'s {ordinal(int(rows))} row {self._within(window)}{habit}"
+
+            return self._wording(about, [f"count{window}", *["usual_count"] * (window == 1)], tell)
+
+        def idle(who: str, gap: float) -> str:
+            if gap >= self.memory:
+                return f"{who} had no row in the {self.clock.span_text(self.memory)} before"
+            return f"{who}'s last row was {self.clock.span_text(gap)} before"
+
+        def repeat(who: str, row: float, time: float) -> str:
+            if time != time:
+                return f"repeats none of {who}'s rows"
+            return (
+                f"repeats row {row:,.0f}"
+                if row == row
+                else f"repeats a row of {self.clock.text(time)}"
+            )
+
+        return {f"count{w}": count(w, f"rows {self._within(w)}") for w in range(4)} | {
+            "rush": count(0, "rush"),
+            "burst": count(1, "burst"),
+            "idle": self._wording("time since its last row", ["idle"], idle),
+            "repeat": self._wording("repeat", ["repeated_row", "repeated_time"], repeat),
+        }
+
+    def _of_sums(self, quantity: Quantity) -> dict[str, Wording]:
+        def total(window: int, about: str) -> Wording:
+            def tell(who: str, amount: float, most: float = 0) -> str:
+                before = f"; at most {quantity.roughly(most)} before" if most else ""
+                adds = f"adds up to {quantity.roughly(amount)} {self._within(window)}"
+                return f"{who}'s {quantity.name} {adds}{before}"
+
+            return self._wording(about, [f"sum{window}", *["most_sum"] * (window == 1)], tell)
+
+        sums = {f"sum{w}": total(w, f"{quantity.name} {self._within(w)}") for w in range(4)}
+        return sums | {"spree": total(1, "spree")}
+
+    def _of_lately(self, quantity: Quantity, at: int) -> dict[str, Wording]:
+        def tell(who: str, usual: float) -> str:
+            habit = f" against its usual {quantity.roughly(usual)}" if usual == usual else ""
+            return f"the highest {quantity.name} in {who}'s latest rows{habit}"
+
+        return {f"lately{at}": self._wording(f"{quantity.name} lately", [f"usual{at}"], tell)}
+
+    def _of_partner(self, partner: str, at: int) -> dict[str, Wording]:
+        def many(who: str, count: float) -> str:
+            return f"{who} had {counted(int(count), 'value')} of {partner} {self._within(1)}"
+
+        def first(facts: Facts) -> str:
+            who, other = (entity_name(key, facts.cell) for key in (self.key, partner))
+            is_new = facts.measures[f"novelty{at}"] > 0
+            return f"{other} is {'new' if is_new else 'usual'} for {who}"
+
+        return {
+            f"partners{at}": self._wording(f"values of {partner}", [f"partners{at}"], many),
+            f"novelty{at}": Wording(
+                f"{self.key} (new {partner})", partner, (f"novelty{at}",), first
+            ),
+        }
+
+    def _of_flags(self) -> dict[str, Wording]:
+        spans = [min(span, self.memory - self.label_delay) for span in (*self.windows[1:], 1e300)]
+
+        def tell(who: str, time: float, *counts: float) -> str:
+            # The shortest span that holds half of the flags.
+            at = next(at for at, count in enumerate(counts) if 2 * count >= counts[-1])
+            at = at if counts[-1] else len(counts) - 1
+            span, end = self.clock.span_text(spans[at]), self.clock.text(time - self.label_delay)
+            return f"{who} had {counted(int(counts[at]), 'flag')} in the {span} to {end}"
+
+        def unchecked(who: str, age: float) -> str:
+            if age >= self.memory:
+                return f"{who} has no labelled row yet"
+            return f"{who}'s last labelled row was {self.clock.span_text(age)} before"
+
+        names = {name: name.replace("_", " ") for name in _FLAG_PATTERNS}
+        for at, span in enumerate([*map(self.clock.span_text, spans[:3]), "memory"]):
+            names |= {f"flags{at}": f"flags in {span}", f"flag_rate{at}": f"flag rate in {span}"}
+        needs = ["time", *(f"flags{at}" for at in range(4))]
+        found = {measure: self._wording(about, needs, tell) for measure, about in names.items()}
+        return found | {"verdict_age": self._wording("verdict age", ["verdict_age"], unchecked)}
