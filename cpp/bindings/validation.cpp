@@ -60,12 +60,12 @@ void bind_burst_gate(py::module_& module) {
 void bind_gross_rows(py::module_& module) {
   bind_model<GrossRows>(module, "GrossRows")
       .def(py::init([](const Array& X, const IndexArray& counted, const Indices& skipped,
-                       const Indices& apart, const IndexArray& cleared, const Run& run) {
+                       const Indices& deviations, const IndexArray& cleared, const Run& run) {
         const RowsView rows = unchecked_rows_of(X);
         const Indices picks = indices_of(counted), normals = indices_of(cleared);
         return released(run, [&](Context& context) {
           require_finite(rows, Missing::kAllow);
-          return GrossRows(rows, picks, skipped, apart, normals, context);
+          return GrossRows(rows, picks, skipped, deviations, normals, context);
         });
       }))
       .def("distances", [](const GrossRows& self, const Array& X, const Run& run) {

@@ -32,13 +32,19 @@ def explain_rows(
 ) -> list[Explanation]:
     """One explanation for each of `picks`, which are positions in `table` and `encoded` alike."""
     explanations: list[Explanation] = []
+    # Several features of a context may have one reason, or none.
+    sought = _MOST_REASONS if encoded.details is None else 3 * _MOST_REASONS
     for start in range(0, len(picks), _ROWS_PER_STEP):
         tell(run[1], "Finding reasons", start / len(picks))
         part = picks[start : start + _ROWS_PER_STEP]
-        found = pipeline.reasons(encoded.rows[part], _MOST_REASONS, (run[0], None))
+        found = pipeline.reasons(encoded.rows[part], sought, (run[0], None))
         for reasons, row in zip(found, _rows(pipeline, encoded, table, part), strict=True):
-            strong = [r for r in reasons if r.effect >= _LEAST_SHARE * reasons[0].effect]
-            text = "; ".join(dict.fromkeys(map(row.phrase, strong)))
+            effects: dict[str, float] = {}
+            for reason in reasons:
+                if len(effects) < _MOST_REASONS and (phrase := row.phrase(reason)):
+                    effects.setdefault(phrase, reason.effect)
+            least = _LEAST_SHARE * max(effects.values(), default=0)
+            text = "; ".join(phrase for phrase, effect in effects.items() if effect >= least)
             explanations.append(Explanation(text, {r.column: r.effect for r in reasons}))
     return explanations
 
@@ -64,7 +70,7 @@ class _Row(NamedTuple):
             is_own = isinstance(column, CategoryColumn | KeyColumn)
             name = text_of(self.cell(column.name)) if is_own else feature.display(reason.value)
             reason = reason._replace(value=name, low=usual, high=usual)
-        reason.text = text
+        reason.text = text or f"{reason.name} = {feature.display(reason.value)}"
         return reason
 
     def phrase(self, reason: Reason) -> str:

@@ -65,7 +65,25 @@ def _use_tables():
     _core.cells.is_word("a"), _core.tables.are_stray(1, 9)
 
 
+def _use_context():
+    random = np.random.default_rng(0)
+    table = {
+        "at": np.datetime64("2024-01-01T00") + np.arange(120),
+        "card": random.integers(0, 25, 120),
+        "shop": random.choice(["a", "b", "c"], 120),
+        "items": random.integers(0, 50, 120),
+        "note": [f"paid for {n} things" for n in range(120)],
+    }
+    table["amount"] = np.exp(5 * (table["shop"] == "a") + random.normal(size=120))
+    model = outskirts.scan(table, entity="card").model
+    model.observe(table), model.schema_.context.histories[0].model.size()
+    outskirts.scan(table | {"y": table["items"] < 9}, "y")
+    for each in model.schema_.context.transforms:
+        each.check(), getattr(each.model, "cells", int)()
+
+
 def _use_everything():
+    _use_context()
     _core.validation.cross_fit(np.arange(80) % 3, lambda kept, held: held / 2, (1, None))
     _use_tables()
     X, y = labelled_rows(80, 3)

@@ -110,7 +110,7 @@ def test_a_database_gives_its_largest_table_or_the_one_named_and_is_not_changed(
 
 def test_arff_declares_its_categories_and_a_sparse_file_is_refused(read):
     head = "@relation r\n@attribute a {1,2}\n@attribute b real\n@data\n"
-    rows, schema, _ = encode(read(head + "1,?\n2,3.5\n1,4\n"))
+    rows, schema, *_ = encode(read(head + "1,?\n2,3.5\n1,4\n"))
     assert schema.roles == {"a": "category", "b": "number"}
     np.testing.assert_equal(rows[:, 1], [np.nan, 3.5, 4])
     with pytest.raises(ValueError, match="sparse"):

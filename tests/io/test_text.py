@@ -20,7 +20,7 @@ CLEAN = HEADER + BODY
 def assert_is_the_clean_table(table):
     assert table.names == ["name", "day", "amount", "kind"]
     assert as_texts(table)["name"] == ["Zoë", "Bob", "Ann", "Jo"]
-    rows, schema, _ = encode(table)
+    rows, schema, *_ = encode(table)
     np.testing.assert_equal(rows[:, schema.names.index("amount")], [12.5, 7, np.nan, 3])
     assert schema.display(0, rows[1, 0]) == "2024-02-03"
 
@@ -153,6 +153,6 @@ def test_public_tables(name, n_rows, roles):
     path = Path(os.environ.get("OUTSKIRTS_DATA", ""), "tables", name)
     if not path.exists():
         pytest.skip("OUTSKIRTS_DATA has no such table")
-    rows, schema, _ = encode(read_table(path))
+    rows, schema, *_ = encode(read_table(path))
     found = list(schema.roles.values())
     assert (len(rows), {role: found.count(role) for role in found}) == (n_rows, roles)

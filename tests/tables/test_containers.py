@@ -172,7 +172,7 @@ def test_a_percentage_is_a_fraction(trained):
 def test_whole_points_and_percentages_are_told_apart_by_their_size():
     points = RANDOM.integers(30, 60, N)
     percents = [f"{p}%" for p in points]
-    rows, schema, _ = encode({"margin": [*percents, "61"]})
+    rows, schema, *_ = encode({"margin": [*percents, "61"]})
     assert (rows[-1, 0], schema.display(0, 0.61)) == (0.61, "61%")
     np.testing.assert_array_equal(
         encode({"x": percents}).encoder.encode({"x": points})[:, 0], points / 100

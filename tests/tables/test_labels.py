@@ -7,8 +7,9 @@ from outskirts.tables import labels
 NAN = np.nan
 
 
-def read_labels(name, cells, **options):
-    return labels.read_labels(name, from_objects(cells), **options)
+def read_labels(name, cells, outlier=(), normal=(), missing=()):
+    coding = labels.LabelCoding(name, list(outlier), list(normal), list(missing))
+    return coding.read(from_objects(cells), is_part=False)
 
 
 @pytest.mark.parametrize(

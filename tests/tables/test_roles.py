@@ -99,7 +99,7 @@ def test_a_table_with_nothing_to_learn_from_lists_its_roles():
 
 def test_rare_categories_are_pooled():
     common = [f"m{n}" for n in range(MAX_CATEGORIES)]
-    rows, schema, _ = encode({"shop": common * 3 + ["rare", "rarer"]})
+    rows, schema, *_ = encode({"shop": common * 3 + ["rare", "rarer"]})
     assert rows[-2:, 0].tolist() == [MAX_CATEGORIES] * 2
     assert schema.display(0, MAX_CATEGORIES) == "a rare value"
 

@@ -19,7 +19,7 @@ COLUMNS = {
     "closed": [date(2024, 1, 7), None, date(2024, 1, 20), date(2024, 1, 15)],
 }
 RECORDS = [dict(zip(COLUMNS, row, strict=True)) for row in zip(*COLUMNS.values(), strict=True)]
-ROWS, SCHEMA, _ = encode(COLUMNS)
+ROWS, SCHEMA, *_ = encode(COLUMNS)
 
 
 def shown(schema, row):
@@ -64,7 +64,7 @@ def test_a_pandas_frame_with_number_names_zones_and_its_own_blanks():
             2: pd.to_datetime(["1970-01-01 02:00+02:00", None, "1970-01-02 02:00+02:00"]),
         }
     )
-    rows, schema, _ = encode(frame)
+    rows, schema, *_ = encode(frame)
     np.testing.assert_equal(rows, [[1, 0, 7200], [np.nan, 1, np.nan], [3, np.nan, 93600]])
     np.testing.assert_equal([schema.encode_one(r)[0] for r in frame.to_dict("records")], rows)
 

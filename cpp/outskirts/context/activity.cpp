@@ -184,7 +184,7 @@ class Activity::Measuring {
     }
     *out++ = q == 0 ? event_[kValue] : quantity.value_at(level);
     if (count == 0 || std::isnan(level)) {
-      const double none[] = {NAN, 0, 0, 0};
+      const double none[] = {NAN, 0, NAN, 0, 0};
       return std::ranges::copy(none, out).out;
     }
     double usual = past[0], reach = INFINITY, spread = 0;
@@ -208,22 +208,19 @@ class Activity::Measuring {
     const double record = std::max(level - most, 0.0) / spread * count / (count + kRecordEvents);
     *out++ = quantity.value_at(usual);
     *out++ = gap;
-    *out++ = *std::max_element(past + count - std::min(count, kLatelyEvents), past + count) - usual;
+    const double highest = *std::max_element(past + count - std::min(count, kLatelyEvents), past + count);
+    *out++ = quantity.value_at(highest);
+    *out++ = highest - usual;
     *out++ = std::copysign(std::sqrt(surprise), gap) + kRecordFactor * std::log1p(record);
     return out;
   }
 
-  // A new partner is as surprising as new ones have been.
+  // A new partner is the more surprising, the fewer there have been.
   double* partner(std::size_t p, double* out) const {
     const std::size_t cell = derived_ + kFirstMet + p;
     const bool is_new = event_[cell] == 0 && !std::isnan(event_[owner_.partner_cell(p)]);
-    double distinct = 0, novel = 0.5;
-    for (std::size_t first = std::max(habit_, starts_[1]), i = first; i <= at_; ++i) {
-      distinct += line_[i][cell] == 0 || line_[i][cell] > i - first;
-    }
-    for (std::size_t i = habit_; is_new && i < at_; ++i) novel += line_[i][cell] == 0;
-    *out++ = distinct;
-    *out++ = is_new ? 2 * std::log((at_ - habit_ + 1) / novel) : 0;
+    *out++ = distinct_partners(cell, std::max(habit_, starts_[1]));
+    *out++ = is_new ? 2 * std::log((at_ - habit_ + 1) / distinct_partners(cell, habit_)) : 0;
     return out;
   }
 
@@ -241,6 +238,12 @@ class Activity::Measuring {
   }
   double amount_since(std::size_t start) const {
     return (between(start, at_, kAmountSum) + owner_.amount_of(event_)) * owner_.unit_;
+  }
+  // From the `first` event up to this one.
+  double distinct_partners(std::size_t cell, std::size_t first) const {
+    double count = 0;
+    for (std::size_t i = first; i <= at_; ++i) count += line_[i][cell] == 0 || line_[i][cell] > i - first;
+    return count;
   }
   double earlier_periods() const {
     return std::max<double>(between(oldest_, starts_[1], kPeriodSum), starts_[1] > oldest_);
@@ -318,7 +321,7 @@ Names Activity::names() const {
   add_numbered(names, kWindows, {"flags", "flag_rate"});
   names.insert(names.end(),
                {"latest_flags", "recent_flags", "last_flag_age", "first_flag_age", "verdict_age"});
-  add_numbered(names, options_.quantities.size(), {"value", "usual", "gap", "lately", "deviation"});
+  add_numbered(names, options_.quantities.size(), {"value", "usual", "gap", "highest", "lately", "deviation"});
   add_numbered(names, options_.partners.size(), {"partners", "novelty"});
   return names;
 }

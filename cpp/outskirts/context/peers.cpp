@@ -74,13 +74,16 @@ void Peers::restore() {
   const auto total = [](const Indices& counts) {
     return std::accumulate(counts.begin(), counts.end(), 1e-9);
   };
+  double log_sizes = 0;
+  for (Index size : sizes_) log_sizes += size * std::log(std::max(size, 1u));
+  usual_size_ = std::exp(log_sizes / total(sizes_));
   flags_per_verdict_ = total(flags_) / total(verdicts_);
   flags_per_row_ = total(flags_) / ((kFolds - 1) * total(sizes_));
   verdicts_per_row_ = total(verdicts_) / ((kFolds - 1) * total(sizes_));
 }
 
 Names Peers::names() const {
-  Names names = {"size", "flags", "verdicts", "flag_rate", "flag_share", "verdict_share"};
+  Names names = {"size", "rarity", "flags", "verdicts", "flag_rate", "flag_share", "verdict_share"};
   add_numbered(names, samples_.size(), {"value", "usual", "gap", "spread", "nearest", "deviation"});
   return names;
 }
@@ -94,6 +97,7 @@ double* Peers::measure_flags(const double* record, std::size_t key, double* out)
   const double verdicts = at < verdicts_.size() ? verdicts_[at] : 0;
   const double rows = (size - 1) * (kFolds - 1) / kFolds + kPriorShareRows;
   *out++ = std::isnan(record[key_]) ? NAN : size;
+  *out++ = std::isnan(record[key_]) ? NAN : std::max(std::log(usual_size_ / size), 0.0);
   *out++ = flags;
   *out++ = verdicts;
   *out++ = (flags + kPriorVerdicts * flags_per_verdict_) / (verdicts + kPriorVerdicts);
@@ -138,7 +142,7 @@ double* Peers::Sample::measure(const double* record, std::size_t key, double* ou
 
 Matrix Peers::measure(RowsView records, IndexSpan wanted, Context& context) const {
   require_records(records, cells_);
-  const std::size_t count = 6 * (1 + samples_.size());
+  const std::size_t count = 7 + 6 * samples_.size();
   Measured measured(records.rows, wanted, count);
   parallel_for(records.rows, block_for(30.0 * count), context,
                [&](std::size_t begin, std::size_t end) {

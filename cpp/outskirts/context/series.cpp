@@ -7,6 +7,9 @@ namespace outskirts::context {
 namespace {
 
 constexpr std::size_t kRecentRows = Series::kRecentRows, kFewestRecent = 5, kLongestRun = 30;
+constexpr double kNearNoises = 5;
+// About that of a mean of independent readings.
+constexpr double kLeastMeanSpread = 0.3;
 // A break is this many usual gaps, or twice what nearly all gaps stay within.
 constexpr double kBreakGaps = 5, kUsualGapShare = 0.98, kMostBreakGaps = 30;
 // A machine's noise is drawn to the common one as if by this many readings.
@@ -15,34 +18,40 @@ constexpr double kPriorRows = 10;
 constexpr std::size_t kStretches = 8, kStretchPlaces = 32;
 constexpr double kWanderingShare = 0.5;
 // It may then move by this many times the range that it had.
-constexpr double kWanderingRanges = 3;
+constexpr double kWanderingRanges = 4;
 // In any other, the usual value follows a drift of up to this many spreads of the recent mean.
 constexpr double kDriftSpreads = 3;
 // A machine is slow to settle, so this share of the way back from a large swing does not count.
 constexpr double kSettlingShare = 0.5;
+// A column in which this share of the readings equal the last is too coarse to look stuck. In any
+// other, a repeat is at most this surprising, and a run of them counts beyond the last.
+constexpr double kCoarseShare = 0.2, kMostRepeatSurprise = 3, kChanceRepeats = 8;
 
 // What is read: the local time, and each sensor's reading. Then come its level and recent mean.
 constexpr std::size_t kLocal = kEventCells, kFirstReading = kLocal + 1;
 
-// Without the highest and the lowest, so that one spike leaves no trace. `level(0)` is the latest.
+// Of the levels near their median. So a spike leaves no trace, and a large step is taken at once,
+// with no values in between. `level(0)` is the latest.
 template <class Level>
 double recent_mean(std::size_t count, Level level) {
-  double total = 0, low = INFINITY, high = -INFINITY;
+  double sorted[kRecentRows], latest = NAN;
   std::size_t known = 0;
-  // Summing only what is neither keeps a wild cell from swallowing the others' digits.
-  for (std::size_t ago = 0; ago < count; ++ago) {
-    double value = level(ago);
-    if (std::isnan(value)) continue;
-    if (++known <= 2) {
-      low = std::min(low, value);
-      high = std::max(high, value);
-      continue;
-    }
-    if (value < low) std::swap(value, low);
-    if (value > high) std::swap(value, high);
-    total += value;
+  for (std::size_t ago = count; ago-- > 0;) {
+    if (std::isnan(level(ago))) continue;
+    latest = level(ago);
+    std::size_t at = known++;
+    for (; at > 0 && sorted[at - 1] > latest; --at) sorted[at] = sorted[at - 1];
+    sorted[at] = latest;
   }
-  return known < kFewestRecent ? NAN : total / (known - 2);
+  if (known < kFewestRecent) return NAN;
+  const double median = latest < sorted[known / 2] ? sorted[(known - 1) / 2] : sorted[known / 2];
+  double total = 0, near = 0;
+  for (std::size_t i = 0; i < known; ++i) {
+    const bool is_near = std::abs(sorted[i] - median) <= kNearNoises;
+    total += is_near ? sorted[i] : 0;
+    near += is_near;
+  }
+  return total / near;
 }
 
 double middle_of(double a, double b, double c) {
@@ -102,7 +111,7 @@ Series::Sensor::Sensor(Index read, const std::vector<Trace>& machines, double ga
     std::ranges::copy(steps, std::back_inserter(all_steps));
     levels.push_back(std::move(own));
   }
-  repeat_surprise = -std::log(repeats / steps_seen);
+  if (repeats < kCoarseShare * steps_seen) repeat_surprise = std::min(std::log(steps_seen / repeats), kMostRepeatSurprise);
   const double centre = quantile(without_nan(centres), 0.5);
   const double noise = std::max(spread_of(std::move(all_steps)), 1e-100);
   const double least_noise = std::max(quantile(gaps_from(0, noises), 0.5), 1e-100);
@@ -136,10 +145,8 @@ void Series::Sensor::learn_ways(const std::vector<Values>& machines) {
   mean_spread = median_spread(means);
   if (mean_spread == 0) mean_spread = spread_of(means);
   range = std::max(quantile(means, 0.95) - quantile(means, 0.05), 2.0);
-  const double level_spread = spread_of(levels);
-  if (level_spread > 0) {
-    change_factor = std::min(spread_of(is_smooth ? from_last : from_mean) / level_spread, 1.0);
-  }
+  change_spread = std::max(spread_of(is_smooth ? from_last : from_mean), kLeastMeanSpread);
+  change_factor = change_spread / std::max(spread_of(levels), change_spread);
 }
 
 Series::Series(RowsView records, Index key, IndexSpan columns, double gap, bool has_calendar,
@@ -205,10 +212,10 @@ std::size_t Series::machine_of(double key) const {
 
 std::size_t Series::unbroken(const Timeline& line, std::size_t at, std::size_t most) const {
   std::size_t count = 0;
-  while (count < std::min(at, most) &&
-         line[at - count][kEventTime] - line[at - count - 1][kEventTime] <= longest_gap_ &&
-         line[at][kEventTime] - line[at - count - 1][kEventTime] < retention_.memory) {
-    ++count;
+  for (; count < std::min(at, most); ++count) {
+    const double time = line[at - count - 1][kEventTime], gap = line[at - count][kEventTime] - time;
+    // Two readings at one time come from two runs, or from an hour that the clock showed twice.
+    if (gap == 0 || gap > longest_gap_ || line[at][kEventTime] - time >= retention_.memory) break;
   }
   return count;
 }
@@ -273,12 +280,12 @@ void Series::measure_at(double key, const Timeline& line, std::size_t at, Cursor
     }
 
     double shift = 0;
-    if (!std::isnan(mean) && is_free) {
-      shift = is_new && count == 0 ? 0 : beyond(mean - drift, leeway);
+    if (!std::isnan(mean) && is_new) {
+      shift = count > 0 ? beyond(mean - drift, leeway) : 0;
     } else if (!std::isnan(mean)) {
       // A drift may excuse a mean, but never accuse one.
       shift = std::clamp(mean - drift, std::min(mean, 0.0), std::max(mean, 0.0));
-      shift = beyond(shift, kSettlingShare * std::max(peak - std::abs(mean) - reach, 0.0));
+      shift = beyond(shift, leeway + kSettlingShare * std::max(peak - std::abs(mean) - reach, 0.0));
     }
 
     std::size_t run = 0;
@@ -286,13 +293,12 @@ void Series::measure_at(double key, const Timeline& line, std::size_t at, Cursor
     const double expected = sensor.expected(machine, event[kLocal]), noise = sensor.noises[machine];
     *out++ = event[kFirstReading + s];
     *out++ = expected + noise * foretold;
-    *out++ = change;
+    *out++ = change / sensor.change_spread;
     *out++ = expected + noise * mean;
-    *out++ = expected + noise * (is_free ? drift : 0);
-    *out++ = shift;
+    *out++ = expected + noise * (is_new ? drift : 0);
+    *out++ = shift / std::max(sensor.mean_spread, kLeastMeanSpread);
     *out++ = run + 1;
-    // Two or three equal readings prove little.
-    *out++ = std::max(run - 2.0, 0.0) * std::min(sensor.repeat_surprise, 2.0);
+    *out++ = std::max(run * sensor.repeat_surprise - kChanceRepeats, 0.0);
   }
 }
 

@@ -45,7 +45,8 @@ class Series : public History {
     bool is_smooth = false;  // whether the last three levels foretell the next better than the mean
     double mean_spread = 0;  // of the recent means
     double range = 0;        // of those
-    double change_factor = 1;    // the changes' spread, over the levels'
+    double change_spread = 1;
+    double change_factor = 1;    // that, over the levels' spread
     double repeat_surprise = 0;  // that a reading equals the one before
 
     Sensor() = default;
@@ -59,6 +60,7 @@ class Series : public History {
     void fields(Archive& archive) {
       archive("column", column)("centres", centres)("noises", noises)("rhythm", rhythm);
       archive("wanders", wanders)("is_smooth", is_smooth)("mean_spread", mean_spread);
+      archive("change_spread", change_spread);
       archive("range", range)("change_factor", change_factor)("repeat_surprise", repeat_surprise);
     }
   };

@@ -81,8 +81,7 @@ FittedChannel::FittedChannel(std::vector<FittedMember> members, double sharpness
   scores = channel.average(all);
 }
 
-Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& options,
-                        double least_surprise) {
+Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& options) {
   const double total = sum(weights);
   Values knots, surprises;
   double above = total, next = 0, previous = -INFINITY;
@@ -100,10 +99,6 @@ Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& 
   const std::size_t from = knots.size() - 1 - std::min(options.slope_steps, knots.size() - 1);
   const double slope =
       knots.size() > 1 ? (surprises.back() - surprises[from]) / (knots.back() - knots[from]) : 1;
-  least_surprise = std::min(least_surprise, surprises.back());
-  for (double& surprise : surprises) {
-    surprise -= options.falling_away * std::max(least_surprise - surprise, 0.0);
-  }
   return {std::move(knots), std::move(surprises),
           within_max_magnitude(options.tail_steepness * slope), options.tail_bend};
 }

@@ -43,9 +43,7 @@ struct FittedChannel {
 };
 
 // The surprise of a score among those of rows that are normal by these `weights`.
-// Below `least_surprise` it falls away more steeply.
-Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& options,
-                        double least_surprise = 0);
+Polyline surprise_among(ValueSpan scores, ValueSpan weights, const RuleOptions& options);
 // The same for the checks. Their scores have a meaning of their own, with 1 for a gross value, so
 // a few wild training rows do not make later ones less surprising. `others` are the rows' scores
 // from the other channels.

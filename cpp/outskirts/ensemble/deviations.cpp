@@ -13,19 +13,21 @@ double size_of(double cell) { return std::isnan(cell) ? 0 : std::abs(cell); }
 
 }  // namespace
 
-Fitted<Deviations> Deviations::fit(RowsView rows, Values weights, ValueSpan normal_weights,
+Fitted<Deviations> Deviations::fit(RowsView rows, ValueSpan weights, ValueSpan normal_weights,
                                    const EnsembleOptions& all_options, Context& context) {
   const DeviationOptions& options = all_options.deviations;
+  RuleOptions rule = all_options.rule;
+  rule.tail_steepness = options.tail_steepness;
   Fitted<Deviations> fit;
   Deviations& model = fit.model;
-  model.weights_ = std::move(weights);
+  for (double weight : weights) model.weights_.push_back(weight / sum(weights));
   model.strong_surprise_ = options.strong_surprise;
   const Indices normal =
       indices_where(rows.rows, [&](Index row) { return normal_weights[row] > 0; });
   for (std::size_t c = 0; c < rows.columns; ++c) {
     Values sizes = column_values(rows, c, all_indices(rows.rows));
     std::ranges::transform(sizes, sizes.begin(), size_of);
-    model.surprises_.push_back(surprise_among(sizes, normal_weights, all_options.rule));
+    model.surprises_.push_back(surprise_among(sizes, normal_weights, rule));
     const double reach =
         std::max(quantile(gather(sizes, normal), options.bulk_share), options.least_reach);
     model.strong_from_.push_back(options.strong_from * reach);

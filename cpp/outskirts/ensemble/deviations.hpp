@@ -11,7 +11,7 @@ namespace outskirts::ensemble {
 class Deviations : public Scorer {
  public:
   // `rows` are the pool's. A cell counts by its size, and a blank as 0.
-  static Fitted<Deviations> fit(RowsView rows, Values weights, ValueSpan normal_weights,
+  static Fitted<Deviations> fit(RowsView rows, ValueSpan weights, ValueSpan normal_weights,
                                 const EnsembleOptions& options, Context& context);
 
   std::size_t columns() const override { return weights_.size(); }

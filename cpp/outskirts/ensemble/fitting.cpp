@@ -130,7 +130,9 @@ class Fitting {
   }
 
   double add_deviations(const Matrix& rows, double available) {
+    constexpr double kWholeRange = 20;  // of surprises
     const Values& all = options_.uses.deviation_weights;
+    const double total = sum(all);
     const Views views =
         add_lens(rows, indices_where(all.size(), [&](Index c) { return all[c] > 0; }));
     auto [model, scores] =
@@ -139,11 +141,11 @@ class Fitting {
     Member member{{MemberKind::kContext, View::kGiven}, {{std::move(model)}}};
     member.weight = 1;
     const DeviationOptions& own = options_.deviations;
-    const double doubt = std::max(1 - square(std::ranges::max(all) / own.sure_weight), 0.0);
-    const double weight = available * std::min(sum(all), own.most_share);
+    const double least =
+        own.least_surprise * std::max(1 - square(std::ranges::max(all) / own.sure_weight), 0.0);
+    const double weight = available * std::min(total, own.most_share);
     add({.members = {std::move(member)},
-         .surprise =
-             surprise_among(scores, normal_weights_, options_.rule, doubt * own.least_surprise),
+         .surprise = {{least - kWholeRange, least}, {least - own.steepness * kWholeRange, least}, 1, kWholeRange},
          .weight = weight,
          .lens = model_.lenses_.size() - 1},
         scores);

@@ -178,11 +178,14 @@ struct DeviationOptions {
   // surprise, between these multiples of the size that the bulk of its column stays within.
   double strong_surprise = 3, strong_from = 1.5, strong_at = 3.5;
   double bulk_share = 0.98, least_reach = 2;
+  // Their tails do not end where the training rows' do, since histories go on filling.
+  double tail_steepness = 1;
   // The columns' weights add up to their share of what is spent on unusual rows, up to this.
   double most_share = 0.9;
-  // A mild deviation is mostly noise, and would blur the other channels' ranking. That is so
-  // less as the heaviest column's weight nears the second.
-  double least_surprise = 4, sure_weight = 0.6;
+  // A mild deviation is mostly noise, and would blur the other channels' ranking. So below this
+  // surprise it falls away this steeply. That limit sinks to 0 as the heaviest column's weight nears
+  // the last.
+  double least_surprise = 6.5, steepness = 3, sure_weight = 0.6;
 };
 
 // A row's score is log Σ weight * exp(surprise), over the channels.
@@ -213,7 +216,6 @@ struct RuleOptions {
   // are. The slope that it came with is that of this many last steps.
   double first_step = 0.1, step = 0.7;
   std::size_t slope_steps = 3;
-  double falling_away = 2;  // below a channel's least surprise, times the shortfall
 };
 
 // Which members see each column. An empty list of columns means all of them.

@@ -40,6 +40,7 @@ constexpr std::size_t kFewestValues = 4;
 constexpr double kFenceReaches = 1.5, kFenceDeviations = 6;
 // Distances between whole rows take this many columns at most, and this many rows for each.
 constexpr std::size_t kMostColumns = 48, kRowsPerColumn = 10, kConcentrations = 2;
+constexpr double kValleyShare = 0.5, kFewestPastValley = 8;
 // A relation is broken only by more than about 3% of its columns' deviations.
 constexpr double kRidge = 1e-3;
 
@@ -150,6 +151,21 @@ Values distances_by(const Fence& fence, RowsView rows) {
   return distances;
 }
 
+// A deviation in context has a scale of its own, and a fault that builds up leaves no gap in it. So
+// it is enough that a stretch out to twice its start holds few cells, beside those past it.
+std::optional<double> valley_in(Values cells) {
+  const Values sizes = gaps_from(0, without_nan(std::move(cells)));
+  const auto count_past = [&](double limit) {
+    return std::ranges::count_if(sizes, [&](double size) { return size > limit; });
+  };
+  const double spread = std::max(kDeviationsPerMedianGap * quantile(sizes, 0.5), 1.0);
+  for (double end = kLeastDeviations * spread; count_past(end) >= kFewestPastValley; end *= 1.25) {
+    const double past = count_past(end);
+    if (3 * past <= sizes.size() && count_past(end / 2) - past <= kValleyShare * past) return 0.75 * end;
+  }
+  return std::nullopt;
+}
+
 // The ellipsoid of the `rows`.
 Fence fence_around(RowsView rows, const std::vector<Column>& columns, Context& context) {
   Moments moments = moments_of(rows, {}, context);
@@ -216,14 +232,14 @@ void Fence::restore() const {
           "A fence's sizes disagree.");
 }
 
-GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexSpan apart,
+GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexSpan deviations,
                      IndexSpan cleared, Context& context) {
   require_rows_exist(counted, rows.rows);
   require_rows_exist(cleared, rows.rows);
   Indices sample = Random(0).sample(counted.size(), kSampleRows);
   for (Index& row : sample) row = counted[row];
-  const std::vector<bool> is_skipped = column_mask(skipped, rows.columns),
-                          is_apart = column_mask(apart, rows.columns);
+  const std::vector<bool> is_skipped = column_mask(skipped, rows.columns);
+  require_columns_exist(deviations, rows.columns);
   std::vector<Column> columns(rows.columns);
   parallel_for(rows.columns, block_for(20.0 * sample.size()), context,
                [&](std::size_t begin, std::size_t end) {
@@ -244,19 +260,21 @@ GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexS
   };
 
   double tail = 0;
-  for (Index c = 0; c < rows.columns; ++c) {
-    if (!is_apart[c]) tail = std::max(tail, columns[c].spread.tail);
-  }
+  for (const Column& column : columns) tail = std::max(tail, column.spread.tail);
   for (Index c = 0; c < rows.columns; ++c) {
     const Spread& spread = columns[c].spread;
-    const double longest = is_apart[c] ? spread.tail : tail;
-    if (spread.gross > least_deviations(longest, spread.share) * spread.deviation) {
+    if (spread.gross > least_deviations(tail, spread.share) * spread.deviation) {
       add({{c}, {columns[c].median}, Matrix(1, 1, 1 / spread.fence())});
     }
   }
 
+  for (Index c : deviations) {
+    context.poll();
+    if (const auto fence = valley_in(column_values(rows, c, sample))) add({{c}, {0}, Matrix(1, 1, 1 / *fence)});
+  }
+
   const Indices used = indices_where(
-      rows.columns, [&](Index c) { return columns[c].is_continuous && !is_apart[c]; });
+      rows.columns, [&](Index c) { return columns[c].is_continuous; });
   if (used.size() > 1 && used.size() <= kMostColumns) {
     Matrix plain(0, used.size());
     for (Index row : sample) {

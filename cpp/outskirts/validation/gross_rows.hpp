@@ -32,9 +32,9 @@ class GrossRows {
  public:
   GrossRows() = default;
   // Cells may be NaN. `counted` are the rows to go by, and `cleared` ones may vouch for their like.
-  // The `skipped` columns, such as categories, have no say. Those that stand `apart` have none in
-  // the other columns' fences.
-  GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexSpan apart, IndexSpan cleared,
+  // The `skipped` columns, such as categories, have no say, unless they are among the `deviations`
+  // in context.
+  GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexSpan deviations, IndexSpan cleared,
             Context& context);
 
   // Each row's distance by the fence that it passes farthest; 0 if it passes none.

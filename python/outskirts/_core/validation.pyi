@@ -26,7 +26,7 @@ class GrossRows(_Model):
         rows: Floats,
         counted: Integers,
         skipped: list[int],
-        apart: list[int],
+        deviations: list[int],
         cleared: Integers,
         run: Run,
         /,

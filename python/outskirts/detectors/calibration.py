@@ -28,6 +28,7 @@ def calibrator_of(
     normal, run = training.bulk, training.run
     scores = fit.out_of_sample[normal]
     weights = np.ones(len(normal)) if audit is None else audit.normal_weights[normal]
+    weights = weights * training.have_full_history[normal]
     if training.weights.size:
         weights = weights * training.weights[normal] / training.weights[normal].mean()
     if training.dependence.matters:

@@ -120,6 +120,7 @@ class Detector(OutlierDetector):
         uses = training.encoder.uses
         described = [at for at, use in enumerate(uses) if use.is_described]
         learned = [at for at, use in enumerate(uses) if use.is_learned]
+        weights = [0 if use.is_described else use.weight for use in uses]  # or it would count twice
         model, scores, relevances = _core.ensemble.fit(
             training.given,
             training.flagged,
@@ -127,7 +128,7 @@ class Detector(OutlierDetector):
             training.weights,
             training.dependence.groups,
             training.encoder.categorical,
-            (described, learned, [use.weight for use in uses]),
+            (described, learned, weights),
             training.scale,
             training.seed,
             list(self._without),

@@ -76,7 +76,7 @@ class Candidates:
                 uses |= {f"{kind}{at}": EVIDENCE for kind in ("gap", "spread", "nearest")}
             if key.size > MOST_CATEGORIES:
                 is_fixed = key.size <= _MOST_FIXED_KEYS and cast.schema.time is None
-                uses["size"] = ORDINARY if is_fixed else EVIDENCE
+                uses |= {"size": EVIDENCE, "rarity": ORDINARY if is_fixed else EVIDENCE}
             if len(verdicts) and (key.name in cast.schema.entities or key.size > 48):
                 uses |= dict.fromkeys(["flag_rate", "flag_share", "verdict_share"], EVIDENCE)
             if len(verdicts) or any(use.weight or use.is_described for use in uses.values()):

@@ -14,6 +14,7 @@ from outskirts.tables.columns import DAY, format_number
 
 _UNITS = {"week": 7 * DAY, "day": DAY, "hour": 3600.0, "minute": 60.0, "second": 1.0}
 _SHORT_UNITS = {"min": "minute", "sec": "second", "hr": "hour"} | {unit[0]: unit for unit in _UNITS}
+_FEWEST = {"day": 2}  # "24 hours" cannot be taken for a calendar day
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 
 
@@ -41,7 +42,7 @@ class Clock:
         if not self.is_dated:
             return f"{format_number(span)} of {self.sources[0]}"
         units = [item for item in _UNITS.items() if item[0] != "week"]
-        unit, size = next((item for item in units if span >= 2 * item[1]), units[-1])
+        unit, size = next((item for item in units if span >= _FEWEST.get(item[0], 1) * item[1]), units[-1])
         count = float(f"{span / size:.3g}")
         return f"{format_number(count)} {unit}{'s' * (count != 1)}"
 

@@ -36,6 +36,11 @@ class Encoder:
         """The columns whose drift says nothing of the rows' source."""
         return self.advancing
 
+    @property
+    def warming(self) -> float:
+        """How long its histories take to fill."""
+        return 0
+
     def source_of(self, column: int) -> str:
         """The caller's column that it comes from."""
         return self.name_of(column)

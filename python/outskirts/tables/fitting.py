@@ -19,7 +19,7 @@ from outskirts.tables.inference import Overrides, infer_schema, nothing_varies
 from outskirts.tables.labels import LabelCoding
 from outskirts.tables.readings import find_readings, fit_series
 from outskirts.tables.schema import Schema
-from outskirts.tables.transforms.base import EVIDENCE, ORDINARY, Use
+from outskirts.tables.transforms.base import EVIDENCE, Use
 from outskirts.tables.transforms.contextual import Contextual
 from outskirts.tables.transforms.text import Text, plain_texts
 from outskirts.tables.transforms.values import Reading, Value
@@ -168,7 +168,7 @@ class _Fitting:
                 local - records[:, context.places[first.name]]
             )
             found.append(series := fit_series(cast, context, records, readings, extent))
-            if ORDINARY in series.uses.values():
+            if series.replaces_sensors:
                 self._replace_values(series.sensors)
         candidates = Candidates(cast, context, records, self.verdicts)
         found += candidates.activities(clock, extent, delay, readings.machine if readings else None)
@@ -230,13 +230,13 @@ class _Fitting:
             uses, telling = dict[str, Use](), dict(zip(each.uses, strengths > least, strict=True))
             for name, use in each.uses.items():
                 is_described = use.is_described or (
-                    not has_described and (use.weight > 0 or name == "size")
+                    not has_described and (use.weight > 0 or name == "rarity")
                 )
                 use = Use(
                     is_described, is_described or each.is_worth_learning(name, telling), use.weight
                 )
                 if self.teaching.taking == "columns":
-                    uses |= {name: ORDINARY} if suits_any_method(use) else {}
+                    uses |= {name: Use(True, True, use.weight)} if suits_any_method(use) else {}
                 elif use.is_learned or use.weight:
                     uses[name] = use
             chosen += [replace(each, uses=uses)] if uses else []

@@ -9,7 +9,7 @@ from outskirts._base.types import Floats
 from outskirts.tables.casting import Cast
 from outskirts.tables.context import Context
 from outskirts.tables.sample import spread
-from outskirts.tables.transforms.base import ORDINARY, Use
+from outskirts.tables.transforms.base import Use
 from outskirts.tables.transforms.series import Series
 from outskirts.tables.windows import Extent
 
@@ -21,8 +21,7 @@ _MOST_TRIED = 8
 _REGULAR, _CLOSE_LEAD = 0.6, 0.35
 # A key must show the series this much more clearly than the rows do without it.
 _KEY_MARGIN = 0.1
-# In all: of the recent means where rows do not depend on one another, and of stuck sensors.
-_SHIFT_WEIGHT, _STUCK_WEIGHT = 0.2, 0.03
+_WEIGHTS = {"change": 0.1, "shift": 0.2, "stuck": 0.03}  # for all the sensors together
 
 
 class Readings(NamedTuple):
@@ -74,11 +73,11 @@ def fit_series(
         extent.retention(1.5 * _core.context.PAST_ROWS * gap, 5 + len(sensors)),
         cast.run,
     )
-    uses: dict[str, Use] = {}
-    for at in range(len(sensors)):
-        if readings.follow_their_past or machine is not None or any(model.have_rhythm()):
-            uses |= {f"change{at}": ORDINARY, f"shift{at}": ORDINARY}
-        else:
-            uses[f"shift{at}"] = Use(False, True, _SHIFT_WEIGHT / len(sensors))
-        uses[f"stuck{at}"] = Use(False, True, _STUCK_WEIGHT / len(sensors))
+    is_series = readings.follow_their_past or machine is not None or any(model.have_rhythm())
+    kinds = ["change", "shift", "stuck"] if is_series else ["shift", "stuck"]
+    uses = {
+        f"{kind}{at}": Use(is_series and kind != "stuck", True, _WEIGHTS[kind] / len(sensors))
+        for at in range(len(sensors))
+        for kind in kinds
+    }
     return Series(model, uses, machine, sensors, gap)

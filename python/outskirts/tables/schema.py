@@ -21,6 +21,7 @@ from outskirts.tables.context import TIME, Context
 from outskirts.tables.encoder import ONE_THREAD, Encoded, Encoder
 from outskirts.tables.notation import with_notations, with_percent_scale
 from outskirts.tables.sample import census_of, has_text
+from outskirts.tables.transforms.activity import Activity
 from outskirts.tables.transforms.base import Feature, Transform, Use
 from outskirts.tables.transforms.dates import Calendar
 from outskirts.tables.transforms.text import Text
@@ -107,6 +108,11 @@ class Schema(Encoder):
             if feature.advances
             or (feature.tell and (feature.source in watched or not feature.use.is_described))
         ]
+
+    @property
+    def warming(self) -> float:
+        histories = self.context.histories if self.context else []
+        return max((each.memory for each in histories if isinstance(each, Activity)), default=0)
 
     @cached_property
     def needed(self) -> list[str]:

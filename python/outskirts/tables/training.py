@@ -2,7 +2,7 @@
 
 import copy
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,12 +11,12 @@ from outskirts._base.arrays import as_rows, as_weights
 from outskirts._base.kernels import Gamma, choose_gamma
 from outskirts._base.labels import as_groups, as_labels
 from outskirts._base.native import UNWEIGHTED, seed_from
-from outskirts._base.types import Floats, Integers, Run, Seed
+from outskirts._base.types import Floats, Integers, Mask, Run, Seed
 from outskirts._base.wording import warn_of
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.table import match_names
-from outskirts.tables.encoder import Encoded, Positional
+from outskirts.tables.encoder import ONE_THREAD, Encoded, Positional
 from outskirts.tables.fitting import Taking, Teaching, fit_schema
 from outskirts.tables.inference import Overrides
 from outskirts.tables.schema import Schema
@@ -81,7 +81,7 @@ class Training:
         taking: Taking = "none",
     ) -> None:
         self.run, self.seed, self.scale = run, seed_from(random_state), bool(scale)
-        self.encoded, self.encoder, self._times, _ = _encoded(X, y, categorical, taking, run)
+        self.encoded, self.encoder, self._times, _ = encoded_for_fit(X, categorical, y, taking, run)
         self.given = self.encoded
         self.positions: slice | Integers = slice(None)  # among the `count` rows of the input
         self.count = count = len(self.given)
@@ -124,11 +124,11 @@ class Training:
         if not (self.scale or self._takes_given):
             return None
         uses = list(enumerate(self.encoder.uses))
-        apart = [at for at, use in uses if not use.is_described]
-        skipped = [at for at, use in uses if not (use.is_described or use.weight)]
+        deviations = [at for at, use in uses if use.weight]
+        skipped = [at for at, use in uses if use.weight or not use.is_described]
         skipped += self.encoder.categorical
         return _core.validation.GrossRows(
-            self.encoded, self.presumed_normal, skipped, apart, self.called_normal, self.run
+            self.encoded, self.presumed_normal, skipped, deviations, self.called_normal, self.run
         )
 
     @cached_property
@@ -138,6 +138,15 @@ class Training:
         if self.gross_rows is None:
             return normal
         return np.compress(self.gross_rows.distances(self.encoded, self.run)[normal] == 0, normal)
+
+    @property
+    def have_full_history(self) -> Mask:
+        """The first rows have little past to deviate from, so they score lower than new rows will."""
+        warming, times = self.encoder.warming, self._times
+        if not warming or times is None or np.isnan(times[self.bulk]).all():
+            return np.ones(self.count, bool)
+        first, middle = np.nanquantile(times[self.bulk], [0.01, 0.5], method="lower")
+        return cast(Mask, ~(times < min(first + warming, middle)))
 
     @cached_property
     def dependence(self) -> Dependence:
@@ -183,7 +192,7 @@ class Training:
         return _core.features.Preparation(self.given, self.weights, *options, self.run)
 
 
-def _encoded(X: Any, y: Any, categorical: Any, taking: Taking, run: Run) -> Encoded:
+def encoded_for_fit(X: Any, categorical: Any = None, y: Any = None, taking: Taking = "none", run: Run = ONE_THREAD) -> Encoded:
     """A table has its roles inferred, and so has an array with text if `categorical` is given."""
     if isinstance(X, Encoded):
         return X

@@ -14,7 +14,8 @@ _PLAIN_STEPS = [10.0**power for power in range(-9, 21)]
 # Habits are counted in periods of a day at most. The table spans at least this many, and a typical
 # entity has at most this many rows in one.
 _FEWEST_PERIODS, _MOST_PERIOD_ROWS = 10, 20
-_HABIT_ROWS = 64  # the memory holds this many of a typical entity's rows
+# The memory holds this many of a typical entity's rows, within this share of the span.
+_HABIT_ROWS, _MEMORY_SHARE = 64, 0.75
 # Beyond the memory, rows are kept for as long as the training table lasted, within these numbers of
 # rows and cells.
 _FEWEST_SPARE_ROWS, _MOST_SPARE_ROWS, _MOST_SPARE_CELLS = 2_000, 250_000, 2_500_000
@@ -56,5 +57,8 @@ def windows_for(
     at = int(
         np.clip(max(fitting, np.searchsorted(steps, 0.9 * clock.resolution)), 1, len(steps) - 3)
     )
-    windows = [float(step) for step in steps[at - 1 : at + 3]]
-    return windows, max(windows[-1] + delay, min(_HABIT_ROWS * gap, extent.span))
+    period, longest = steps[at], steps[at + 2]
+    # The last training rows must show what a full memory looks like.
+    memory = min(max(longest + delay, _HABIT_ROWS * gap), _MEMORY_SHARE * extent.span)
+    memory = float(period * np.ceil(max(memory, delay + 2 * period) / period))
+    return [float(min(step, memory)) for step in steps[at - 1 : at + 3]], memory

@@ -71,7 +71,8 @@ class Activity(Contextual):
         def count(window: int, about: str) -> Wording:
             def tell(who: str, rows: float, usual: float = float("nan")) -> str:
                 habit = f"; usually {usual:,.0f}" if usual == usual else ""
-                return f"{who}'s {ordinal(int(rows))} row {self._within(window)}{habit}"
+                told = f"{who}'s {ordinal(int(rows))} row {self._within(window)}{habit}"
+                return "" if rows < 2 or rows <= usual + 0.5 else told
 
             return self._wording(about, [f"count{window}", *["usual_count"] * (window == 1)], tell)
 
@@ -82,7 +83,7 @@ class Activity(Contextual):
 
         def repeat(who: str, row: float, time: float) -> str:
             if time != time:
-                return f"repeats none of {who}'s rows"
+                return ""
             return (
                 f"repeats row {row:,.0f}"
                 if row == row
@@ -98,22 +99,27 @@ class Activity(Contextual):
 
     def _of_sums(self, quantity: Quantity) -> dict[str, Wording]:
         def total(window: int, about: str) -> Wording:
-            def tell(who: str, amount: float, most: float = 0) -> str:
+            def tell(who: str, rows: float, amount: float, most: float = 0) -> str:
+                if rows < 2:
+                    return ""
                 before = f"; at most {quantity.roughly(most)} before" if most else ""
                 adds = f"adds up to {quantity.roughly(amount)} {self._within(window)}"
                 return f"{who}'s {quantity.name} {adds}{before}"
 
-            return self._wording(about, [f"sum{window}", *["most_sum"] * (window == 1)], tell)
+            return self._wording(about, [f"count{window}", f"sum{window}", *["most_sum"] * (window == 1)], tell)
 
         sums = {f"sum{w}": total(w, f"{quantity.name} {self._within(w)}") for w in range(4)}
         return sums | {"spree": total(1, "spree")}
 
     def _of_lately(self, quantity: Quantity, at: int) -> dict[str, Wording]:
-        def tell(who: str, usual: float) -> str:
-            habit = f" against its usual {quantity.roughly(usual)}" if usual == usual else ""
-            return f"the highest {quantity.name} in {who}'s latest rows{habit}"
+        def tell(who: str, highest: float, usual: float) -> str:
+            if not highest > usual:
+                return ""
+            lately = f"was {quantity.roughly(highest)} lately"
+            return f"{who}'s {quantity.name} {lately}; usually {quantity.roughly(usual)}"
 
-        return {f"lately{at}": self._wording(f"{quantity.name} lately", [f"usual{at}"], tell)}
+        needs = [f"highest{at}", f"usual{at}"]
+        return {f"lately{at}": self._wording(f"{quantity.name} lately", needs, tell)}
 
     def _of_partner(self, partner: str, at: int) -> dict[str, Wording]:
         def many(who: str, count: float) -> str:
@@ -121,8 +127,7 @@ class Activity(Contextual):
 
         def first(facts: Facts) -> str:
             who, other = (entity_name(key, facts.cell) for key in (self.key, partner))
-            is_new = facts.measures[f"novelty{at}"] > 0
-            return f"{other} is {'new' if is_new else 'usual'} for {who}"
+            return f"{other} is new for {who}" if facts.measures[f"novelty{at}"] > 0 else ""
 
         return {
             f"partners{at}": self._wording(f"values of {partner}", [f"partners{at}"], many),
@@ -135,20 +140,16 @@ class Activity(Contextual):
         spans = [min(span, self.memory - self.label_delay) for span in (*self.windows[1:], 1e300)]
 
         def tell(who: str, time: float, *counts: float) -> str:
+            if not counts[-1]:
+                return ""
             # The shortest span that holds half of the flags.
             at = next(at for at, count in enumerate(counts) if 2 * count >= counts[-1])
-            at = at if counts[-1] else len(counts) - 1
             span, end = self.clock.span_text(spans[at]), self.clock.text(time - self.label_delay)
             return f"{who} had {counted(int(counts[at]), 'flag')} in the {span} to {end}"
-
-        def unchecked(who: str, age: float) -> str:
-            if age >= self.memory:
-                return f"{who} has no labelled row yet"
-            return f"{who}'s last labelled row was {self.clock.span_text(age)} before"
 
         names = {name: name.replace("_", " ") for name in _FLAG_PATTERNS}
         for at, span in enumerate([*map(self.clock.span_text, spans[:3]), "memory"]):
             names |= {f"flags{at}": f"flags in {span}", f"flag_rate{at}": f"flag rate in {span}"}
         needs = ["time", *(f"flags{at}" for at in range(4))]
         found = {measure: self._wording(about, needs, tell) for measure, about in names.items()}
-        return found | {"verdict_age": self._wording("verdict age", ["verdict_age"], unchecked)}
+        return found | {"verdict_age": self._wording("verdict age", needs, tell)}

@@ -25,7 +25,7 @@ class Wording(NamedTuple):
     name: str
     source: str
     needs: tuple[str, ...]  # the measures that `tell` reads
-    tell: Callable[[Facts], str]
+    tell: Callable[[Facts], str]  # empty where there is nothing to remark on
 
 
 class Quantity(NamedTuple):
@@ -45,13 +45,13 @@ class Quantity(NamedTuple):
 
     def against(self, value: float, usual: float, whose: str) -> str:
         """As in "amount 1,240 is 6 times card-17's usual 205"."""
-        start = f"{self.name} {self.display(value) if value == value else 'blank'}"
-        if usual != usual or value != value:
-            return f"{start} has nothing of {whose}'s to be set against"
+        start = f"{self.name} {self.display(value)}"
         ratio = abs(value) / usual if usual > 0 else 1
         if ratio >= 2:
             relation = f"{format_number(float(f'{ratio:.2g}'))} times"
-        elif 0 < ratio <= 0.5 and value > 0:
+        elif ratio < 0.01:
+            relation = "under 1% of"
+        elif ratio <= 0.5 and value > 0:
             relation = f"{format_number(float(f'{100 * ratio:.2g}'))}% of"
         else:  # rounding could hide a small difference
             side = "above" if value > usual else "below"

@@ -8,6 +8,8 @@ from outskirts._storage.registry import record
 from outskirts.tables.columns import Column
 from outskirts.tables.transforms.contextual import Contextual, Facts, Quantity, Wording, entity_name
 
+_LEAST_DEVIATION = 1.5  # that is worth a reason
+
 
 @record
 class Peers(Contextual):
@@ -31,10 +33,11 @@ class Peers(Contextual):
 
         def record(facts: Facts) -> str:
             flags, verdicts = (int(facts.measures[name]) for name in ("flags", "verdicts"))
-            among = counted(verdicts, "other labelled row")
-            return f"{entity_name(key, facts.cell)} has {counted(flags, 'flag')} in {among}"
+            who, among = entity_name(key, facts.cell), counted(verdicts, "other labelled row")
+            return f"{who} has {counted(flags, 'flag')} in {among}" if flags else ""
 
         found = {"size": Wording(f"{key} (rows)", key, ("size",), size)}
+        found["rarity"] = Wording(f"{key} (rarity)", key, ("size",), size)
         for measure in ("flag_rate", "flag_share", "verdict_share"):
             name = f"{key} ({measure.replace('_', ' ')})"
             found[measure] = Wording(name, key, ("flags", "verdicts"), record)
@@ -48,10 +51,12 @@ def against_usual(
     quantity: Quantity, at: int, key: str, kinds: list[str], link: str
 ) -> dict[str, Wording]:
     """The measures of one quantity, which all have one reason. The first kind has no suffix."""
-    needs = f"value{at}", f"usual{at}"
+    needs = f"value{at}", f"usual{at}", f"deviation{at}"
 
     def tell(facts: Facts) -> str:
-        value, usual = (facts.measures[need] for need in needs)
+        value, usual, deviation = (facts.measures[need] for need in needs)
+        if abs(deviation) < _LEAST_DEVIATION:
+            return ""
         return quantity.against(value, usual, entity_name(key, facts.cell))
 
     stem = f"{quantity.name} {link} {key}"

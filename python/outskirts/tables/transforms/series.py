@@ -23,6 +23,11 @@ class Series(Contextual):
     def sources(self) -> list[str]:
         return [*filter(None, [self.key]), *self.sensors]
 
+    @property
+    def replaces_sensors(self) -> bool:
+        """If not, the rows only come at a steady pace, and are also judged each by itself."""
+        return any(use.is_described for use in self.uses.values())
+
     def wordings(self, columns: Mapping[str, Column]) -> dict[str, Wording]:
         found: dict[str, Wording] = {}
         for at, name in enumerate(self.sensors):
