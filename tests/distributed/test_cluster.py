@@ -10,6 +10,7 @@ import outskirts
 from claims import claims, write_csv
 from outskirts.cli import main
 from outskirts.findings.methods import METHODS
+from records import payments, readings
 
 dask = pytest.importorskip("distributed")
 pd = pytest.importorskip("pandas")
@@ -201,3 +202,51 @@ def test_each_method_gives_the_verdicts_of_one_machine(client, method, rng, tmp_
     outskirts.distributed.score(model, path, tmp_path / "out")
     written, found = pd.read_parquet(tmp_path / "out"), outskirts.scan(path, method=method)
     np.testing.assert_array_equal(written["outlier"], found.is_outlier)
+
+
+def in_parts(rows, folder):
+    folder.mkdir()
+    for number, part in enumerate(np.array_split(np.arange(len(rows)), 5)):
+        rows.iloc[part].to_parquet(folder / f"{number}.parquet")
+    rows[:0].to_parquet(folder / "2.5.parquet")
+    return folder
+
+
+@pytest.mark.usefixtures("client")
+@pytest.mark.parametrize("kind", ["payments", "labelled payments", "one machine", "machines"])
+def test_a_history_gives_the_scores_of_one_machine(kind, tmp_path):
+    table = payments(9000)[0] if "payments" in kind else readings(1 if "one" in kind else 3, walk=1)
+    cut, with_labels = len(table) * 2 // 3, "labelled" in kind
+    model = outskirts.scan(table[:cut], "fraud" if "payments" in kind else None).model
+    later = table[cut:].sample(frac=1, random_state=0)
+    later.iloc[3, -1 if kind == "machines" else 2] = None
+    folder = in_parts(later, tmp_path / "in")
+    outskirts.distributed.score(model, folder, tmp_path / "out", with_labels=with_labels)
+    expected = (model.observe_labels(later) if with_labels else model).outlier_score(later)
+    np.testing.assert_array_equal(pd.read_parquet(tmp_path / "out").score, expected)
+
+
+@pytest.mark.usefixtures("client")
+def test_a_table_that_fits_in_the_sample_is_scanned_as_on_one_machine(tmp_path):
+    table = payments(9000)[0]
+    parts = pytest.importorskip("dask.dataframe").from_pandas(table, npartitions=4)
+    outskirts.distributed.score(outskirts.distributed.fit(parts, "fraud").model, parts, tmp_path)
+    expected = outskirts.scan(table, "fraud").scores
+    np.testing.assert_array_equal(pd.read_parquet(tmp_path).score, expected)
+
+
+@pytest.mark.usefixtures("client")
+def test_a_sample_has_its_history_from_the_whole_table(tmp_path):
+    table, kinds = payments(30_000)
+    folder = in_parts(table[:24_000], tmp_path / "in")
+    model = outskirts.distributed.fit(folder, "fraud", sample_rows=6000).model
+    alarms = model.observe_labels(table[24_000:]).predict(table[24_000:]) == -1
+    assert alarms[kinds[24_000:] == ""].mean() < 0.04 and alarms[kinds[24_000:] != ""].mean() > 0.5
+
+
+@pytest.mark.usefixtures("client")
+def test_a_long_series_is_fitted_on_its_latest_rows(tmp_path):
+    table = readings(walk=0.5, days=60)
+    fitted = outskirts.distributed.fit(in_parts(table[:7500], tmp_path / "in"), sample_rows=2000)
+    assert fitted.model.schema_.context.series.gap == 1800
+    assert (fitted.model.predict(table[7500:]) == -1).mean() < 0.05

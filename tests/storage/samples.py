@@ -18,7 +18,7 @@ from estimators import CLASSES, labelled_rows, output_of
 
 STORED = Path(__file__).with_name("stored")
 KINDS = {kind.__name__: kind for kind in CLASSES}
-NAMES = [*KINDS, "table"]
+NAMES = [*KINDS, "table", "context"]
 
 
 @cache
@@ -28,6 +28,8 @@ def sample(name):
         warnings.simplefilter("ignore", UserWarning)
         if name == "table":
             return _table_sample()
+        if name == "context":
+            return _context_sample()
         X, y = labelled_rows(120, 3)
         model = KINDS[name](X - 2, X + 2) if name == "BRTree" else KINDS[name]().fit(X, y)
         return model, labelled_rows(20, 3, seed=1)[0]
@@ -40,6 +42,24 @@ def _table_sample():
     columns = {name: [row[name] for row in rows[:120]] for name in rows[0]}
     model = outskirts.Detector().fit(columns)
     return model, [*rows[120:], rows[0] | {"make": "Lada", "age": None}]
+
+
+def _context_sample():
+    """It has a series, a history, peers and text."""
+    random, rows = np.random.default_rng(0), []
+    for number in range(170):
+        card, size = int(random.integers(25)), int(random.integers(3))
+        rows.append({
+            "at": str(np.datetime64("2024-01-01T00:00") + 360 * number),
+            "card": f"card-{card}",
+            "size": "SML"[size],
+            "amount": round(random.lognormal(3 * size, 0.2), 2),
+            "heat": round(np.sin(number / 4) + random.normal(0, 0.1), 3),
+            "note": f"{random.choice(['paid', 'sent'])} {random.bytes(2).hex()} at the desk",
+            "fraud": card < 3,
+        })
+        rows[-1]["note"] += " again" * (card < 3)
+    return outskirts.scan(rows[:160], "fraud", label_delay="1d").model, rows[160:]
 
 
 def answers(model, rows):

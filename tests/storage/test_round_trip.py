@@ -90,8 +90,11 @@ def test_loading_and_scoring_need_numpy_alone(tmp_path):
             model = outskirts.load(path)
             stored = json.loads(path.with_suffix(".json").read_text())
             if hasattr(model, "score_one"):
-                scores = [model.score_one(row).score for row in stored["rows"]]
-                assert scores == model.outlier_score(stored["rows"]).tolist(), path
+                batch, scores = model.outlier_score(stored["rows"]).tolist(), []
+                for row in stored["rows"]:
+                    scores.append(model.score_one(row).score)
+                    model.observe(row)
+                assert scores == batch, path
                 assert scores == stored["answers"]["output"], path
             print(path.stem)
     """

@@ -8,10 +8,16 @@
 namespace outskirts::context {
 namespace {
 
-constexpr std::size_t kFolds = 10, kMostLevels = 129;
+// With more folds, trees could tell a flagged row by its having fewer flags than its key's others.
+constexpr std::size_t kFolds = 4;
+constexpr std::size_t kMostLevels = 129;
 // A key's spread is drawn to the common one as if by this many rows, and is at least this share.
 constexpr double kPriorRows = 5, kLeastSpread = 0.4;
 constexpr double kDeviationsPerQuartiles = 1 / 1.349;
+// Flags count only if they gather in some keys, by this many standard errors. That compares so
+// many parts of each key's rows, in which copies stay together.
+constexpr double kLeastAgreement = 3;
+constexpr std::size_t kParts = 16;
 // Shares start from the table's own, as if from this many verdicts or rows.
 constexpr double kPriorVerdicts = 2, kPriorShareRows = 20;
 
@@ -27,6 +33,8 @@ Peers::Peers(RowsView records, Index key, const std::vector<Quantity>& quantitie
     samples_.push_back({quantity});
   }
   const KeyGroups groups(records, key, context);
+  const double flag_share = std::ranges::count(verdicts, kFlag) / std::max<double>(records.rows, 1);
+  double agreement = 0, variance = 0;  // of a key's parts, in having more flags than their share
   Pacer pacer;
   for (Index group : ascending_order(groups.keys)) {
     const IndexSpan rows = groups[group];
@@ -48,16 +56,26 @@ Peers::Peers(RowsView records, Index key, const std::vector<Quantity>& quantitie
     }
     if (verdicts.empty()) continue;
     Index flags[kFolds] = {}, given[kFolds] = {};
+    double excesses[kParts] = {};
     for (Index row : rows) {
-      const std::size_t fold = fold_of(content_of(records[row], cells_), kFolds);
-      flags[fold] += verdicts[row] == kFlag;
-      given[fold] += !std::isnan(verdicts[row]);
+      const double content = content_of(records[row], cells_);
+      flags[fold_of(content, kFolds)] += verdicts[row] == kFlag;
+      given[fold_of(content, kFolds)] += !std::isnan(verdicts[row]);
+      excesses[fold_of(content, kParts)] += (verdicts[row] == kFlag) - flag_share;
+    }
+    double total = 0, squares = 0;
+    for (const double excess : excesses) {
+      agreement += excess * total;
+      variance += square(excess) * squares;
+      total += excess;
+      squares += square(excess);
     }
     for (std::size_t fold = 0; fold < kFolds; ++fold) {
       flags_.push_back(std::reduce(flags, flags + kFolds) - flags[fold]);
       verdicts_.push_back(std::reduce(given, given + kFolds) - given[fold]);
     }
   }
+  if (!(agreement > kLeastAgreement * std::sqrt(variance))) flags_ = verdicts_ = {};
   restore();
 }
 

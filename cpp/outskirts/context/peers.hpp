@@ -49,7 +49,7 @@ class Peers {
   Values keys_;  // ascending
   Indices sizes_;
   std::vector<Sample> samples_;
-  Indices flags_, verdicts_;  // for each key, those outside each fold; empty without labels
+  Indices flags_, verdicts_;  // for each key, those outside each fold; empty if they tell nothing
 
   double usual_size_ = 1;  // of a row's key, in the geometric mean
   double flags_per_verdict_ = 0, flags_per_row_ = 0, verdicts_per_row_ = 0;

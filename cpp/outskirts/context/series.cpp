@@ -25,7 +25,7 @@ constexpr double kDriftSpreads = 3;
 constexpr double kSettlingShare = 0.5;
 // A column in which this share of the readings equal the last is too coarse to look stuck. In any
 // other, a repeat is at most this surprising, and a run of them counts beyond the last.
-constexpr double kCoarseShare = 0.2, kMostRepeatSurprise = 3, kChanceRepeats = 8;
+constexpr double kCoarseShare = 0.2, kMostRepeatSurprise = 5, kChanceRepeats = 8;
 
 // What is read: the local time, and each sensor's reading. Then come its level and recent mean.
 constexpr std::size_t kLocal = kEventCells, kFirstReading = kLocal + 1;

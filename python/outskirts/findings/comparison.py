@@ -177,7 +177,7 @@ def _seen_by(model: Any, table: Encoded) -> Encoded:
         if feature.use.is_described
         or (feature.tell and suits_any_method(feature.use, model.uses_labels))
     ]
-    categorical = [kept.index(at) for at in schema.categorical]
+    categorical = [place for place, at in enumerate(kept) if at in schema.categorical]
     schema = Schema.of_numbers([schema.names[at] for at in kept], categorical)
     return Encoded(table.rows[:, kept], schema)
 

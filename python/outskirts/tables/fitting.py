@@ -169,12 +169,13 @@ class _Fitting:
             )
             found.append(series := fit_series(cast, context, records, readings, extent))
             if series.replaces_sensors:
-                self._replace_values(series.sensors)
+                self._replace_values(series.sources)
         candidates = Candidates(cast, context, records, self.verdicts)
         found += candidates.activities(clock, extent, delay, readings.machine if readings else None)
         return context, records, found
 
     def _replace_values(self, sensors: list[str]) -> None:
+        """A series speaks for these columns."""
         schema, keeps = self.cast.schema, self.teaching.taking == "uses"
         transforms = [
             Reading(each.sources) if is_sensor else each

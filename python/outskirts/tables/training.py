@@ -126,7 +126,7 @@ class Training:
         uses = list(enumerate(self.encoder.uses))
         deviations = [at for at, use in uses if use.weight]
         skipped = [at for at, use in uses if use.weight or not use.is_described]
-        skipped += self.encoder.categorical
+        skipped = sorted({*skipped, *self.encoder.categorical})
         return _core.validation.GrossRows(
             self.encoded, self.presumed_normal, skipped, deviations, self.called_normal, self.run
         )

@@ -1,0 +1,146 @@
+"""Measures the context features: their speed beside Polars, how they scale, and one row's time.
+
+    python bench/context.py [polars] [scale] [latency]
+
+`polars` and `latency` read the Fraud Detection Handbook's table from OUTSKIRTS_DATA.
+"""
+
+import argparse
+import copy
+import time
+import warnings
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+from harness import best_time, data_folder, print_table
+
+import outskirts
+from outskirts._base.wording import Tally
+from outskirts.io.frames import as_table
+
+TIME, AMOUNT, LABEL = "TX_DATETIME", "TX_AMOUNT", "TX_FRAUD"
+KEYS = "CUSTOMER_ID", "TERMINAL_ID"
+DAYS, DELAY = (1, 7, 30), timedelta(7)
+RUN = (0, None)
+SAME = ["idle", *(f"{stem}{n + 1}" for stem in ("count", "sum") for n in range(3))]
+SAME += [f"{stem}{n}" for stem in ("flags", "flag_rate") for n in range(3)]
+
+
+def handbook() -> pl.DataFrame:
+    return pl.read_parquet(data_folder() / "records" / "handbook.parquet")
+
+
+def by_polars(table: pl.DataFrame) -> pl.DataFrame:
+    """For each key: the gap, and in three windows the count, the sum and the arrived flags."""
+
+    def rolled(column: str, span: timedelta) -> pl.Expr:
+        return pl.col(column).rolling_sum_by(TIME, span)
+
+    features = {}
+    for key in KEYS:
+        own = {"idle": pl.col(TIME).diff().dt.total_seconds()}
+        for at, span in enumerate(map(timedelta, DAYS)):
+            flags, verdicts = (rolled(c, DELAY + span) - rolled(c, DELAY) for c in (LABEL, "one"))
+            own |= {f"count{at + 1}": rolled("one", span), f"sum{at + 1}": rolled(AMOUNT, span)}
+            own |= {f"flags{at}": flags, f"flag_rate{at}": flags / (verdicts + 0.5)}
+        features |= {f"{key} {name}": each.over(key) for name, each in own.items()}
+    return table.lazy().with_columns(one=pl.lit(1)).select(**features).collect()
+
+
+class Histories:
+    """From a raw table to measures, as a scan does it: it hashes the keys and fills the histories."""
+
+    def __init__(self, table: pl.DataFrame) -> None:
+        self.schema = outskirts.scan(table, LABEL, label_delay=DELAY).model.schema_
+        self.empty = [emptied(each.model) for each in self.schema.context.histories]
+
+    def measures(self, table: pl.DataFrame, names: list[str] | None = None) -> dict[str, Any]:
+        records = self.schema.records_of(as_table(table), Tally("cell"))
+        verdicts, found = 1.0 - 2 * table[LABEL].to_numpy(), {}
+        for each, empty in zip(self.schema.context.histories, self.empty, strict=True):
+            history, own = copy.deepcopy(empty), names or list(each.places)
+            history.observe(records, verdicts, True, None, RUN)
+            columns = history.measure(records, [each.places[name] for name in own], RUN).T
+            found |= {f"{each.key} {name}": c for name, c in zip(own, columns, strict=True)}
+        return found
+
+
+def emptied(history: Any) -> Any:
+    state = history.state()
+    return history.from_state(state | {n: state[n][:0] for n in state if ".held." in n})
+
+
+def polars() -> None:
+    table = handbook()
+    histories = Histories(table)
+    their_time, theirs = best_time(lambda: by_polars(table), 5)
+    our_time, ours = best_time(lambda: histories.measures(table, SAME), 5)
+    all_time, every = best_time(lambda: histories.measures(table), 5)
+    # Polars also counts the later rows of the same second.
+    agreement = min(np.isclose(ours[n], theirs[n], 1e-3).mean() for n in ours if "idle" not in n)
+    print_table(
+        ["", "measures", "seconds", "times as fast"],
+        [
+            [name, count, f"{seconds:.2f}", f"{their_time / seconds:.1f}"]
+            for name, count, seconds in [
+                ("Polars", theirs.width, their_time),
+                ("outskirts, the same", len(ours), our_time),
+                ("outskirts, all", len(every), all_time),
+            ]
+        ],
+    )
+    print(f"Each measure agrees in at least {agreement:.2%} of the rows.\n")
+
+
+def invented(rows: int, entities: int) -> pl.DataFrame:
+    random = np.random.default_rng(0)
+    seconds = np.sort(random.integers(60 * 86_400, size=rows))
+    return pl.DataFrame(
+        {TIME: np.datetime64("2024-01-01", "ms") + 1000 * seconds}
+        | {key: random.integers(entities, size=rows) for key in KEYS}
+        | {AMOUNT: random.lognormal(4, 1, rows), LABEL: 1 * (random.random(rows) < 0.01)}
+    )
+
+
+def scale() -> None:
+    lines = []
+    for rows, entities in [(200_000, 2_000), (2_000_000, 2_000), (200_000, 20_000), (2_000_000, 20_000)]:
+        table = invented(rows, entities)
+        measuring = best_time(partial(Histories(table).measures, table, SAME), 5)[0]
+        scanning = best_time(partial(outskirts.scan, table, LABEL), 5)[0]
+        lines.append([f"{rows:,}", f"{entities:,}", f"{measuring:.3f}", f"{scanning:.2f}"])
+    print_table(["rows", "entities", "history (s)", "scan (s)"], lines)
+
+
+def latency() -> None:
+    table = handbook()
+    model = outskirts.scan(table[:450_000], LABEL, label_delay=DELAY).model
+    scoring, observing = [], []
+    for row in table[450_000:470_000].drop(LABEL).to_dicts():
+        start = time.perf_counter()
+        model.score_one(row)
+        scored = time.perf_counter()
+        model.observe(row)
+        scoring.append(scored - start)
+        observing.append(time.perf_counter() - scored)
+    times = {"score_one": scoring, "observe": observing, "both": np.add(scoring, observing)}
+    print_table(
+        ["", "mean (µs)", "median (µs)"],
+        [[name, f"{1e6 * np.mean(t):.0f}", f"{1e6 * np.median(t):.0f}"] for name, t in times.items()],
+    )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (polars, scale, latency)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default all")
+    warnings.simplefilter("ignore")
+    for name in parser.parse_args().parts or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
