@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from harness import best_time, data_folder, print_table
 
 import outskirts
+from harness import best_time, data_folder, print_table
 from outskirts._base.wording import Tally
 from outskirts.io.frames import as_table
 
@@ -51,7 +51,7 @@ def by_polars(table: pl.DataFrame) -> pl.DataFrame:
 
 
 class Histories:
-    """From a raw table to measures, as a scan does it: it hashes the keys and fills the histories."""
+    """From a raw table to measures, as in `score`: it hashes the keys and fills the histories."""
 
     def __init__(self, table: pl.DataFrame) -> None:
         self.schema = outskirts.scan(table, LABEL, label_delay=DELAY).model.schema_
@@ -62,8 +62,8 @@ class Histories:
         verdicts, found = 1.0 - 2 * table[LABEL].to_numpy(), {}
         for each, empty in zip(self.schema.context.histories, self.empty, strict=True):
             history, own = copy.deepcopy(empty), names or list(each.places)
-            history.observe(records, verdicts, True, None, RUN)
-            columns = history.measure(records, [each.places[name] for name in own], RUN).T
+            wanted = [each.places[name] for name in own]
+            columns = history.observe(records, verdicts, False, wanted, None, RUN).T
             found |= {f"{each.key} {name}": c for name, c in zip(own, columns, strict=True)}
         return found
 
@@ -98,16 +98,23 @@ def polars() -> None:
 def invented(rows: int, entities: int) -> pl.DataFrame:
     random = np.random.default_rng(0)
     seconds = np.sort(random.integers(60 * 86_400, size=rows))
+    amounts = random.lognormal(4, 1, rows)
+    is_fraud = amounts * random.lognormal(0, 0.3, rows) > 600
     return pl.DataFrame(
         {TIME: np.datetime64("2024-01-01", "ms") + 1000 * seconds}
         | {key: random.integers(entities, size=rows) for key in KEYS}
-        | {AMOUNT: random.lognormal(4, 1, rows), LABEL: 1 * (random.random(rows) < 0.01)}
+        | {AMOUNT: amounts, LABEL: 1 * is_fraud}
     )
 
 
 def scale() -> None:
     lines = []
-    for rows, entities in [(200_000, 2_000), (2_000_000, 2_000), (200_000, 20_000), (2_000_000, 20_000)]:
+    for rows, entities in [
+        (200_000, 2_000),
+        (2_000_000, 2_000),
+        (200_000, 20_000),
+        (2_000_000, 20_000),
+    ]:
         table = invented(rows, entities)
         measuring = best_time(partial(Histories(table).measures, table, SAME), 5)[0]
         scanning = best_time(partial(outskirts.scan, table, LABEL), 5)[0]
@@ -129,7 +136,10 @@ def latency() -> None:
     times = {"score_one": scoring, "observe": observing, "both": np.add(scoring, observing)}
     print_table(
         ["", "mean (µs)", "median (µs)"],
-        [[name, f"{1e6 * np.mean(t):.0f}", f"{1e6 * np.median(t):.0f}"] for name, t in times.items()],
+        [
+            [name, f"{1e6 * np.mean(t):.0f}", f"{1e6 * np.median(t):.0f}"]
+            for name, t in times.items()
+        ],
     )
 
 

@@ -41,19 +41,37 @@ std::vector<QuantityFields> find_quantities(const Array& X, Index key, const Ind
   return found;
 }
 
+// NumPy asks for huge pages. Histories write their rows in no order, and are twice as fast there.
+template <class Work>
+py::array requested(std::size_t rows, const Indices& wanted, const Run& run, Work work) {
+  Array found({rows, wanted.size()});
+  const Request request{wanted, {found.mutable_data(), rows * wanted.size()}};
+  released(run, [&](Context& context) { work(request, context); });
+  return found;
+}
+
 template <class Model>
 py::array measure(const Model& model, const Array& X, const Indices& wanted, const Run& run) {
   const RowsView records = unchecked_rows_of(X);
-  return to_array(released(run, [&](Context& c) { return model.measure(records, wanted, c); }));
+  return requested(records.rows, wanted, run, [&](const Request& request, Context& context) {
+    model.measure(records, request, context);
+  });
 }
 
-void observe(History& history, const Array& X, const Array& verdicts, bool counts_copies,
-             std::optional<double> forgets_by, const Run& run) {
+py::array measure_texts(const TextModel& model, const Texts& texts, const Indices& wanted,
+                        const Run& run) {
+  return requested(texts.size(), wanted, run, [&](const Request& request, Context& context) {
+    model.measure(texts, request, context);
+  });
+}
+
+py::array observe(History& history, const Array& X, const Array& verdicts, bool counts_copies,
+                  const Indices& wanted, std::optional<double> forgets_by, const Run& run) {
   const RowsView records = unchecked_rows_of(X);
   const ValueSpan given = values_of(verdicts);
-  released(run, [&](Context& context) {
-    history.observe(records, given, counts_copies ? EqualRows::kSeparate : EqualRows::kOneEvent,
-                    context);
+  const EqualRows equal_rows = counts_copies ? EqualRows::kSeparate : EqualRows::kOneEvent;
+  return requested(records.rows, wanted, run, [&](const Request& request, Context& context) {
+    history.observe(records, given, equal_rows, request, context);
     if (forgets_by) history.forget(*forgets_by);
   });
 }
@@ -64,6 +82,17 @@ py::array hashes_of_wholes(const IndexArray& numbers) {
     hashes.push_back(hash_of_whole(number));
   }
   return to_array(std::move(hashes));
+}
+
+py::array hashes_of_plain(const TextArrays& column, const Run& run) {
+  const cells::Texts texts = texts_of(column);
+  return to_array(released(run, [&](Context&) {
+    Values hashes(texts.size());
+    Pacer pacer;
+    for (std::size_t i = 0; i < texts.size(); ++i, pacer.passed(8))
+      hashes[i] = hash_of_plain(texts[i]);
+    return hashes;
+  }));
 }
 
 void bind_histories(py::module_& module) {
@@ -119,12 +148,10 @@ const Area area("context", [](py::module_& module) {
         return released(run, [&](Context& c) { return TextModel(texts, given, c); });
       }))
       .def("names", &TextModel::names, kSelfOnly)
-      .def("measure", [](const TextModel& model, const Texts& texts, const Indices& wanted,
-                         const Run& run) {
-        return to_array(released(run, [&](Context& c) { return model.measure(texts, wanted, c); }));
-      });
+      .def("measure", measure_texts);
 
   module.def("hash_of", [](std::string_view text) { return hash_of_text(text); });
+  module.def("hashes_of_plain", hashes_of_plain);
   module.def("hashes_of_wholes", hashes_of_wholes);
   module.def("quantities_by", find_quantities);
   module.def("pace_of", [](const Array& X, Key key, const Indices& numbers, const Run& run) {

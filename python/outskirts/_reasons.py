@@ -69,6 +69,7 @@ class _Row(NamedTuple):
             column, usual = self.schema.by_name[feature.source], feature.display(reason.low)
             is_own = isinstance(column, CategoryColumn | KeyColumn)
             name = text_of(self.cell(column.name)) if is_own else feature.display(reason.value)
+            usual = "" if isinstance(column, KeyColumn) else usual
             reason = reason._replace(value=name, low=usual, high=usual)
         reason.text = text or f"{reason.name} = {feature.display(reason.value)}"
         return reason
@@ -80,7 +81,8 @@ class _Row(NamedTuple):
             return feature.tell(self.details, self.cell)
         low, high = schema.display(column, reason.low), schema.display(column, reason.high)
         if feature.is_categorical:
-            usual = f"most often {low}"
+            is_hashed = isinstance(schema.by_name[feature.source], KeyColumn)
+            usual = "" if is_hashed else f"most often {low}"
         elif feature.usual:
             usual = feature.usual
         elif reason.low < reason.high and reason.low <= value <= reason.high:
@@ -90,7 +92,8 @@ class _Row(NamedTuple):
             usual = f"usually {low}" if low == high else f"usually {low} to {high}"
         quote = feature.quote
         shown = quote(value, self.cell(feature.source)) if quote else schema.display(column, value)
-        return f"{'column ' * feature.name.isdecimal()}{feature.name} = {shown} ({usual})"
+        told = f"{'column ' * feature.name.isdecimal()}{feature.name} = {shown}"
+        return f"{told} ({usual})" if usual else told
 
 
 def _rows(pipeline: Pipeline, encoded: Encoded, table: Table, picks: Integers) -> Iterator[_Row]:

@@ -20,6 +20,8 @@ import outskirts
 from estimators import FITTABLE, labelled_rows, output_of
 from outskirts import _core, core, likelihood, plot, uncertain
 from outskirts.index import BRTree
+from outskirts.io.arrow import text_array
+from outskirts.io.cells import buffers_of
 from storage.samples import STORED
 
 
@@ -62,6 +64,7 @@ def _use_tables():
         )
         found = outskirts.scan(path, "y")
         plot.row_map(found, Figure().add_subplot())
+    _core.context.hashes_of_plain(buffers_of(text_array(["a", "07"])), (1, None))
     _core.cells.is_word("a"), _core.tables.are_stray(1, 9)
 
 

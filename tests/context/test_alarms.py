@@ -46,7 +46,9 @@ def test_an_amount_that_is_large_for_its_card(honest, modest):
 def test_a_burst_of_ordinary_payments(honest, modest):
     burst = pd.concat([modest] * 12).assign(amount=np.arange(5.0, 17))
     count = 12 + ((honest.card == modest.card.item()) & (honest.paid == modest.paid.item())).sum()
-    assert f"{modest.card.item()}'s {count}th row today; usually" in scan_with(honest, burst).reasons
+    assert (
+        f"{modest.card.item()}'s {count}th row today; usually" in scan_with(honest, burst).reasons
+    )
 
 
 def test_a_payment_that_was_made_twice(honest, modest):

@@ -63,7 +63,9 @@ def test_score_can_save_the_history_in_place(saved, later):
     assert not main(["score", "model.osk", "first.csv", *options])
     again = outskirts.load("model.osk")
     assert again.false_alarm_rate == 0.01
-    np.testing.assert_array_equal(again.outlier_score(later[1500:]), saved.outlier_score(later)[1500:])
+    np.testing.assert_array_equal(
+        again.outlier_score(later[1500:]), saved.outlier_score(later)[1500:]
+    )
 
 
 def test_a_stream_takes_the_model_and_resumes(saved, later):

@@ -5,9 +5,13 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import outskirts
 from outskirts.findings import compare
+from outskirts.io.arrow import text_array
+from outskirts.tables.columns import KeyColumn
 
 
 def schema_of(table, **options):
@@ -25,7 +29,7 @@ def test_names_and_the_order_of_the_columns_do_not_matter(scanned, table):
     backwards = outskirts.scan(rows[rows.columns[::-1]], "fraud", label_delay="3d")
     np.testing.assert_array_equal(backwards.scores, scanned.scores)
     plain = rows.assign(card=rows.card.str[5:].astype(int)).set_axis(list("abcdefg"), axis=1)
-    with pytest.warns(UserWarning, match="\"c\" was taken for an entity's number"):
+    with pytest.warns(UserWarning, match='"c" was taken for an entity\'s number'):
         schema = schema_of(plain, label="g")
     assert (schema.entities, schema.time) == (["c", "d"], "b")
     assert schema_of(plain, label="g", numeric="c").entities == ["d"]
@@ -40,6 +44,7 @@ def test_a_quantity_is_no_entity(rng):
         "c": rng.poisson(60, count),
         "d": np.arange(count) * 7 % 250 * (rng.random(count) < 0.95),
         "e": np.where(rng.random(count) < 0.3, 5, 1) * rng.integers(4, 16, count),
+        "level (NO2)": rng.poisson(300, count),
         "f": rng.lognormal(5, 1, count).round(),
     }
     assert schema_of(pd.DataFrame(table).loc[np.arange(count // 3).repeat(3)]).entities == []
@@ -105,3 +110,16 @@ def test_a_method_that_uses_no_labels_gets_no_feature_made_from_them(table):
     np.testing.assert_array_equal(scores, outskirts.scan(rows, ignore="fraud", method="knn").scores)
     results = compare(table, "fraud", methods=["knn", "detector"]).results
     assert results[0].method == "detector" and results[1].auc < 0.75 < results[0].auc
+
+
+def test_a_cards_own_attributes_do_not_crowd_out_its_amount(table, rng):
+    number = table.card.str[5:].astype(int)
+    fixed = {name: rng.lognormal(5, 2, 999)[number] for name in "uvwxyz"}
+    histories = schema_of(table.assign(**fixed)).context.histories
+    assert next(each for each in histories if each.key == "card").quantities[0] == ["amount"]
+
+
+@given(st.lists(st.text("aZ07.,-+ é#/NnUuLl\t", max_size=5) | st.sampled_from(["N/A", "null"])))
+def test_a_column_of_keys_is_hashed_as_its_cells_are(cells):
+    column = KeyColumn("card", ["-7"])
+    np.testing.assert_array_equal(column.many(text_array(cells)), list(map(column.one, cells)))

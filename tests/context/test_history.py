@@ -48,7 +48,7 @@ seeds = st.integers(0, 10_000)
 def test_counts_sums_and_flags_are_those_of_the_earlier_rows(seed):
     records, verdicts = make_records(seed)
     history = activity(records)
-    history.observe(records, verdicts, True, None, RUN)
+    history.observe(records, verdicts, True, [], None, RUN)
     found = dict(zip(history.names(), measured(history, records).T, strict=True))
     for row in range(0, len(records), 7):
         ages = records[row, TIME] - records[:, TIME]
@@ -77,9 +77,9 @@ def test_no_later_row_and_no_verdict_on_its_way_changes_a_measure(kind, seed, ro
     records, verdicts = make_records(seed)
     whole = kind(records)
     past = copy.deepcopy(whole)
-    whole.observe(records, verdicts, False, None, RUN)
+    whole.observe(records, verdicts, False, [], None, RUN)
     has_arrived = records[:row, TIME] <= records[row, TIME] - DELAY
-    past.observe(records[:row], np.where(has_arrived, verdicts[:row], np.nan), False, None, RUN)
+    past.observe(records[:row], np.where(has_arrived, verdicts[:row], np.nan), False, [], None, RUN)
     np.testing.assert_array_equal(measured(whole, records)[row], measured(past, records[[row]])[0])
 
 
@@ -92,7 +92,7 @@ def test_a_batch_is_measured_as_its_rows_are_one_at_a_time(kind, seed, has_ids):
     batch = measured(history, records)
     for row, expected in zip(records[:, None], batch, strict=True):
         np.testing.assert_array_equal(measured(history, row)[0], expected)
-        history.observe(row, NONE, False, row[0, TIME], RUN)
+        history.observe(row, NONE, False, [], row[0, TIME], RUN)
     assert history.size()[0] < len(records) / 2  # it has been forgetting all along
 
 
@@ -103,12 +103,12 @@ def test_rows_may_come_in_any_order_and_more_than_once(kind, seed):
     records[:, TIME] += np.arange(len(records)) / 1024
     tidy = kind(records)
     untidy, random = copy.deepcopy(tidy), np.random.default_rng(seed)
-    tidy.observe(records, verdicts, False, None, RUN)
+    tidy.observe(records, verdicts, False, [], None, RUN)
     for part in np.array_split(random.permutation(len(records)), 9):
-        untidy.observe(records[part], NONE, False, None, RUN)
+        untidy.observe(records[part], NONE, False, [], None, RUN)
     for part in np.array_split(random.permutation(len(records)), 4):
         unnamed = records[part] * np.where(np.arange(7) == ID, np.nan, 1)
-        untidy.observe(unnamed, verdicts[part], False, None, RUN)
+        untidy.observe(unnamed, verdicts[part], False, [], None, RUN)
     order = random.permutation(len(records))
     assert untidy.size() == tidy.size() == (len(records), 4)
     np.testing.assert_array_equal(measured(untidy, records[order]), measured(tidy, records)[order])
@@ -119,7 +119,7 @@ def test_rows_may_come_in_any_order_and_more_than_once(kind, seed):
 def test_a_history_that_was_saved_measures_as_before(kind, seed):
     records, verdicts = make_records(seed, span=300)
     history = kind(records)
-    history.observe(records[:120], verdicts[:120], True, records[119, TIME], RUN)
+    history.observe(records[:120], verdicts[:120], True, [], records[119, TIME], RUN)
     again = type(history).from_state(history.state())
     np.testing.assert_array_equal(measured(again, records[120:]), measured(history, records[120:]))
 
@@ -129,7 +129,7 @@ def test_the_longest_idle_entities_go_first():
     records[:, TIME], records[:, KEY] = np.arange(300) / 100, np.arange(300)
     history = activity(records, most_entities=100)
     for part in np.split(records, 30):
-        history.observe(part, NONE, False, part[-1, TIME], RUN)
+        history.observe(part, NONE, False, [], part[-1, TIME], RUN)
         assert history.size()[1] <= 100
     assert history.state()["model.held.keys"].tolist() == list(range(300))[-history.size()[1] :]
 
@@ -138,7 +138,7 @@ def test_a_mistyped_date_erases_nothing():
     records, _ = make_records(0, span=30)
     history = activity(records)
     records[-1, TIME] = 1e9
-    history.observe(records, NONE, False, 1e9, RUN)
+    history.observe(records, NONE, False, [], 1e9, RUN)
     assert history.size()[0] == len(records)
 
 
@@ -147,7 +147,9 @@ def test_one_wild_amount_sets_no_habit():
     records[:, KEY], records[:, AMOUNT] = 0, 10
     records[5, AMOUNT] = 1e4
     history = activity(records)
-    assert measured(history, records)[-1, history.names().index("usual0")] == pytest.approx(10, 0.12)
+    assert measured(history, records)[-1, history.names().index("usual0")] == pytest.approx(
+        10, 0.12
+    )
 
 
 def test_a_whole_number_has_the_hash_of_its_digits():

@@ -49,15 +49,17 @@ def _context_sample():
     random, rows = np.random.default_rng(0), []
     for number in range(170):
         card, size = int(random.integers(25)), int(random.integers(3))
-        rows.append({
-            "at": str(np.datetime64("2024-01-01T00:00") + 360 * number),
-            "card": f"card-{card}",
-            "size": "SML"[size],
-            "amount": round(random.lognormal(3 * size, 0.2), 2),
-            "heat": round(np.sin(number / 4) + random.normal(0, 0.1), 3),
-            "note": f"{random.choice(['paid', 'sent'])} {random.bytes(2).hex()} at the desk",
-            "fraud": card < 3,
-        })
+        rows.append(
+            {
+                "at": str(np.datetime64("2024-01-01T00:00") + 360 * number),
+                "card": f"card-{card}",
+                "size": "SML"[size],
+                "amount": round(random.lognormal(3 * size, 0.2), 2),
+                "heat": round(np.sin(number / 4) + random.normal(0, 0.1), 3),
+                "note": f"{random.choice(['paid', 'sent'])} {random.bytes(2).hex()} at the desk",
+                "fraud": card < 3,
+            }
+        )
         rows[-1]["note"] += " again" * (card < 3)
     return outskirts.scan(rows[:160], "fraud", label_delay="1d").model, rows[160:]
 

@@ -61,20 +61,26 @@ class Activity::Measuring {
         oldest_(since(owner.retention_.memory)),
         habit_(std::max(oldest_, at - std::min(at, kHabitEvents))) {
     for (std::size_t w = 0; w < kWindows; ++w) starts_[w] = since(options_.windows[w]);
+    // With no delay, rows of the same time still keep their verdicts from one another.
+    const double now = event_[kEventTime], delay = options_.label_delay;
+    arrived_ = after(now - delay < now ? now - delay : std::nextafter(now, -INFINITY));
+    for (std::size_t w = 1; w <= kWindows; ++w) {
+      const std::size_t start = w < kWindows ? since(delay + options_.windows[w]) : 0;
+      flag_starts_[w - 1] = std::min(std::max(start, oldest_), arrived_);
+    }
   }
 
-  double* pace(double* out) const {
+  void pace(double* out) const {
     *out++ = event_[kEventTime];
     *out++ = at_ > oldest_ ? age_of(at_ - 1) : owner_.retention_.memory;
     for (std::size_t start : starts_) {
       *out++ = at_ - start + 1;
       *out++ = amount_since(start);
     }
-    return out;
   }
 
   // The period's count, by a negative binomial with the mean and variance of the active periods.
-  double* burst(double* out) const {
+  void burst(double* out) const {
     const double rows = starts_[1] - oldest_, periods = earlier_periods();
     const double mean =
         (rows - periods + kPriorPeriods * owner_.common_extra_) / (periods + kPriorPeriods) + 0.05;
@@ -97,11 +103,10 @@ class Activity::Measuring {
         (between(oldest_, starts_[0], kHasteSum) + kPriorEvents * owner_.common_haste_) /
         (earlier + kPriorEvents);
     *out++ = hasty == 0 ? 0 : doubted(-hasty * std::log(std::clamp(haste, 1e-4, 1.0)), earlier + 2);
-    return out;
   }
 
   // The period's sum against the largest before it.
-  double* spree(double* out) const {
+  void spree(double* out) const {
     double most = 0, excess = 0;
     if (at_ > starts_[1]) {
       for (std::size_t i = std::max(oldest_, starts_[1] - std::min(starts_[1], kHabitEvents));
@@ -110,17 +115,16 @@ class Activity::Measuring {
       }
     }
     if (const double total = amount_since(starts_[1]); most > 0 && total > most) {
-      const Quantity& amount = options_.quantities[0];
+      const double knee = options_.quantities[0].knee;
       const double periods = earlier_periods();
-      excess = (amount.level(total) - amount.level(most)) * periods / (periods + kRecordPeriods);
+      excess = std::log((total + knee) / (most + knee)) * periods / (periods + kRecordPeriods);
     }
     *out++ = most;
     *out++ = kSpreeFactor * excess;
-    return out;
   }
 
   // A row that keeps coming back, as a subscription does, is ever less surprising.
-  double* repeat(double* out) const {
+  void repeat(double* out) const {
     std::size_t latest = at_;
     double times = 0;
     if (!options_.compared.empty()) {
@@ -137,22 +141,18 @@ class Activity::Measuring {
                                 1.0) /
                            times
                      : 0;
-    return out;
   }
 
-  double* flags(double* out) {
-    const double delay = options_.label_delay, memory = owner_.retention_.memory;
-    // With no delay, rows of the same time still keep their verdicts from one another.
-    const double now = event_[kEventTime];
-    const std::size_t end = after(std::min(now - delay, std::nextafter(now, -INFINITY)));
-    std::size_t start = end, longest = end;
-    for (std::size_t w = 1; w <= kWindows; ++w) {
-      longest = start;
-      start = std::min(
-          w < kWindows ? since(std::min(delay + options_.windows[w], memory)) : oldest_, end);
-      *out++ = between(start, end, kFlagSum);
-      *out++ = between(start, end, kFlagSum) / (between(start, end, kVerdictSum) + 0.5);
+  void flags(double* out) const {
+    for (const std::size_t start : flag_starts_) {
+      *out++ = between(start, arrived_, kFlagSum);
+      *out++ = between(start, arrived_, kFlagSum) / (between(start, arrived_, kVerdictSum) + 0.5);
     }
+  }
+
+  void flag_pattern(double* out) const {
+    const std::size_t start = flag_starts_[kWindows - 1], longest = flag_starts_[kWindows - 2];
+    const std::size_t end = arrived_;
     const bool has_flags = between(start, end, kFlagSum) > 0;
     for (const double fading : kFading) {
       double flagged = 0, total = 0, weight = 1;
@@ -169,10 +169,9 @@ class Activity::Measuring {
     *out++ = age_of_nth(kFlagSum, longest, end, 1);
     // The longer an entity has gone unchecked, the more may have happened to it.
     *out++ = age_of_nth(kVerdictSum, start, end, between(start, end, kVerdictSum));
-    return out;
   }
 
-  double* habit(std::size_t q, double* out) const {
+  void habit(std::size_t q, double* out) const {
     const Quantity& quantity = options_.quantities[q];
     const double level = event_[kFirstLevel + q];
     double past[kHabitEvents], most = -INFINITY;
@@ -185,7 +184,8 @@ class Activity::Measuring {
     *out++ = q == 0 ? event_[kValue] : quantity.value_at(level);
     if (count == 0 || std::isnan(level)) {
       const double none[] = {NAN, 0, NAN, 0, 0};
-      return std::ranges::copy(none, out).out;
+      std::ranges::copy(none, out);
+      return;
     }
     double usual = past[0], reach = INFINITY, spread = 0;
     for (int pass = 0; pass < 2; ++pass) {
@@ -208,20 +208,19 @@ class Activity::Measuring {
     const double record = std::max(level - most, 0.0) / spread * count / (count + kRecordEvents);
     *out++ = quantity.value_at(usual);
     *out++ = gap;
-    const double highest = *std::max_element(past + count - std::min(count, kLatelyEvents), past + count);
+    const double highest =
+        *std::max_element(past + count - std::min(count, kLatelyEvents), past + count);
     *out++ = quantity.value_at(highest);
     *out++ = highest - usual;
     *out++ = std::copysign(std::sqrt(surprise), gap) + kRecordFactor * std::log1p(record);
-    return out;
   }
 
   // A new partner is the more surprising, the fewer there have been.
-  double* partner(std::size_t p, double* out) const {
+  void partner(std::size_t p, double* out) const {
     const std::size_t cell = derived_ + kFirstMet + p;
     const bool is_new = event_[cell] == 0 && !std::isnan(event_[owner_.partner_cell(p)]);
     *out++ = distinct_partners(cell, std::max(habit_, starts_[1]));
     *out++ = is_new ? 2 * std::log((at_ - habit_ + 1) / distinct_partners(cell, habit_)) : 0;
-    return out;
   }
 
  private:
@@ -242,7 +241,8 @@ class Activity::Measuring {
   // From the `first` event up to this one.
   double distinct_partners(std::size_t cell, std::size_t first) const {
     double count = 0;
-    for (std::size_t i = first; i <= at_; ++i) count += line_[i][cell] == 0 || line_[i][cell] > i - first;
+    for (std::size_t i = first; i <= at_; ++i)
+      count += line_[i][cell] == 0 || line_[i][cell] > i - first;
     return count;
   }
   double earlier_periods() const {
@@ -271,6 +271,8 @@ class Activity::Measuring {
   // The first event in the memory, among those that make the habits, and in each window.
   const std::size_t oldest_, habit_;
   std::size_t starts_[kWindows];
+  // The first event whose verdict has not arrived, and the first in each window that ends there.
+  std::size_t arrived_, flag_starts_[kWindows];
 };
 
 Activity::Activity(RowsView records, Index key, ActivityOptions options, const Retention& retention,
@@ -278,8 +280,7 @@ Activity::Activity(RowsView records, Index key, ActivityOptions options, const R
     : History(records.columns, key, retention), options_(std::move(options)) {
   require_records(records, cells_);
   restore();
-  if (!options_.quantities.empty() && options_.quantities[0].is_amount() &&
-      options_.quantities[0].divisor == kNoColumn) {
+  if (!options_.quantities.empty() && options_.quantities[0].divisor == kNoColumn) {
     const Values amounts =
         column_values(records, options_.quantities[0].column, spread_indices(records.rows, 4096));
     const double typical = quantile(gaps_from(0, without_nan(amounts)), 0.5);
@@ -321,7 +322,8 @@ Names Activity::names() const {
   add_numbered(names, kWindows, {"flags", "flag_rate"});
   names.insert(names.end(),
                {"latest_flags", "recent_flags", "last_flag_age", "first_flag_age", "verdict_age"});
-  add_numbered(names, options_.quantities.size(), {"value", "usual", "gap", "highest", "lately", "deviation"});
+  add_numbered(names, options_.quantities.size(),
+               {"value", "usual", "gap", "highest", "lately", "deviation"});
   add_numbered(names, options_.partners.size(), {"partners", "novelty"});
   return names;
 }
@@ -372,21 +374,27 @@ void Activity::derive(double, const Timeline& line, std::size_t at, double* even
   }
   for (std::size_t p = 0; p < options_.partners.size(); ++p) {
     const std::size_t cell = partner_cell(p);
-    for (std::size_t ago = 1; ago <= std::min(at, kHabitEvents); ++ago) {
-      const double* earlier = line[at - ago];
-      if (earlier[cell] != event[cell]) continue;
-      if (time - earlier[kEventTime] < retention_.memory) own[kFirstMet + p] = ago;
-      break;
-    }
+    const std::size_t ago = line.since_equal(at, cell, kHabitEvents);
+    if (ago > 0 && time - line[at - ago][kEventTime] < retention_.memory) own[kFirstMet + p] = ago;
   }
 }
 
 void Activity::measure_at(double, const Timeline& line, std::size_t at, Cursors& cursors,
-                          double* out) const {
+                          const Measured& measured, double* out) const {
   Measuring row(*this, line, at, cursors);
-  out = row.flags(row.repeat(row.spree(row.burst(row.pace(out)))));
-  for (std::size_t q = 0; q < options_.quantities.size(); ++q) out = row.habit(q, out);
-  for (std::size_t p = 0; p < options_.partners.size(); ++p) out = row.partner(p, out);
+  std::size_t first = 0;
+  const auto add = [&](std::size_t count, auto group, auto... which) {
+    if (measured.wants_any(first, count)) (row.*group)(which..., out + first);
+    first += count;
+  };
+  add(2 + 2 * kWindows, &Measuring::pace);
+  add(3, &Measuring::burst);
+  add(2, &Measuring::spree);
+  add(3, &Measuring::repeat);
+  add(2 * kWindows, &Measuring::flags);
+  add(5, &Measuring::flag_pattern);
+  for (std::size_t q = 0; q < options_.quantities.size(); ++q) add(6, &Measuring::habit, q);
+  for (std::size_t p = 0; p < options_.partners.size(); ++p) add(2, &Measuring::partner, p);
 }
 
 }  // namespace outskirts::context

@@ -14,7 +14,7 @@ struct ActivityOptions {
   // Ascending. Habits are counted in periods as long as the second.
   Values windows;
   double label_delay = 0;  // a verdict counts this long after its row
-  // If the first is an amount, it is also summed.
+  // The size of the first is also summed, unless it is a ratio.
   std::vector<Quantity> quantities;
   Indices partners;  // other keys
   Indices compared;  // a row repeats another if these columns are equal; none, if that is not asked
@@ -54,7 +54,7 @@ class Activity : public History {
   void read(const double* record, double* event) const override;
   void derive(double key, const Timeline& line, std::size_t at, double* event) const override;
   void measure_at(double key, const Timeline& line, std::size_t at, Cursors& cursors,
-                  double* out) const override;
+                  const Measured& measured, double* out) const override;
   // In whole units.
   double amount_of(const double* event) const;
 

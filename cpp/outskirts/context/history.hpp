@@ -5,10 +5,11 @@
 // would be one at a time, and forgetting older events changes nothing.
 //
 // This is the one part of a fitted model that changes. Any thread may measure or observe at any
-// time. No hook runs under the lock, since a hook may wait for a thread that waits for the lock.
+// time. No hook runs under a lock, since a hook may wait for a thread that waits for the lock.
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <shared_mutex>
 #include <unordered_map>
@@ -40,9 +41,11 @@ class History {
   std::size_t cells() const { return cells_; }
   virtual Names names() const = 0;
   // By the held events and the batch's earlier rows. A row without a time or a key has no past.
-  Matrix measure(RowsView records, IndexSpan wanted, Context& context) const;
-  // `verdicts` may be empty. A call that was interrupted can be repeated.
-  void observe(RowsView records, ValueSpan verdicts, EqualRows equal_rows, Context& context);
+  void measure(RowsView records, const Request& request, Context& context) const;
+  // Adds the rows, and then measures them. `verdicts` may be empty. A call that was interrupted can
+  // be repeated.
+  void observe(RowsView records, ValueSpan verdicts, EqualRows equal_rows, const Request& request,
+               Context& context);
   // Drops what rows at this `time` no longer need. It sweeps only once the events have grown by a
   // share, and so costs O(1) for each.
   void forget(double time);
@@ -65,7 +68,7 @@ class History {
   // `event` is `line[at]`.
   virtual void derive(double key, const Timeline& line, std::size_t at, double* event) const = 0;
   virtual void measure_at(double key, const Timeline& line, std::size_t at, Cursors& cursors,
-                          double* out) const = 0;
+                          const Measured& measured, double* out) const = 0;
 
   template <class Archive>
   void history_fields(Archive& archive) {
@@ -91,17 +94,28 @@ class History {
       archive("keys", keys)("sizes", sizes)("events", events);
     }
   };
+  // A part of the entities, so that threads seldom wait for one another.
+  struct Shard {
+    std::shared_mutex mutex;
+    std::unordered_map<double, Matrix> events;
+
+    RowsView held(double key) const;
+  };
+  struct Store {
+    std::array<Shard, 32> shards;
+    std::atomic<std::size_t> events = 0, entities = 0, swept_events = 0;
+  };
+  struct Job;
   struct Workspace;
 
   Packed packed() const;
-  void read_batch(RowsView records, IndexSpan rows, ValueSpan verdicts, Workspace& work) const;
-  void merge(double key, RowsView held, EqualRows equal_rows, bool whole, Workspace& work) const;
-  RowsView held(double key) const;
+  // Puts one entity's `rows` among its `held` events, and measures them.
+  void merge(double key, RowsView held, IndexSpan rows, const Job& job, Workspace& work) const;
+  void measure_those_left_out(const KeyGroups& groups, const Job& job, Context& context) const;
+  Shard& shard_of(double key) const;
 
   std::size_t measure_count_ = 0;
-  std::unordered_map<double, Matrix> events_;
-  std::size_t event_count_ = 0, swept_count_ = 0;
-  std::unique_ptr<std::shared_mutex> mutex_ = std::make_unique<std::shared_mutex>();
+  std::unique_ptr<Store> store_ = std::make_unique<Store>();
   Packed loaded_;
 };
 

@@ -16,6 +16,11 @@ constexpr std::size_t kSampleRows = 200'000, kMostOthers = 8;
 constexpr std::size_t kFewestKeys = 20, kFewestKeysByCounts = 120;
 constexpr double kLeastRowsPerKey = 3, kMostKeyShare = 0.2;
 constexpr double kMostUnevenness = 0.05, kMostLikeness = 0.1;  // each beyond chance
+// Keys that leave no number out were handed out in turn, and early ones may be alike to this
+// extent.
+constexpr double kFullShare = 0.93, kMostLikenessIfFull = 0.45;
+// A column that is this smooth in the numbers shows them to be a quantity.
+constexpr double kSmoothLikeness = 0.68;
 constexpr double kErrors = 6;
 // The keys must account for this share of another column's variance.
 constexpr double kLeastExplained = 0.2;
@@ -30,16 +35,15 @@ bool are_even(const Values& sorted) {
   return most < kMostUnevenness + 1.4 / std::sqrt(sorted.size());
 }
 
-// Whether each key's value says nothing of the next key's.
-bool is_rough(const Values& by_key) {
+// The rank correlation of each key's value with the next key's.
+double likeness_of(const Values& by_key) {
   const Values ranks = rank_shares(by_key);
-  const double centre = mean(ranks);
+  const double centre = mean(ranks), variance = square(deviation(ranks));
   double product = 0;
   for (std::size_t i = 1; i < ranks.size(); ++i) {
     product += (ranks[i] - centre) * (ranks[i - 1] - centre);
   }
-  const double most = std::min(kMostLikeness + 2.5 / std::sqrt(ranks.size()), 0.45);
-  return std::abs(product) < most * ranks.size() * square(deviation(ranks));
+  return variance > 1e-12 ? std::abs(product) / (ranks.size() * variance) : 0;
 }
 
 // The variance from one count to the next, over a Poisson count's. A few odd ones have no say.
@@ -64,8 +68,11 @@ bool is_numbered_key(RowsView all, Index column, IndexSpan others, Context& cont
   require_records(all, all.columns);
   require_columns_exist(others, all.columns);
   require(column < all.columns, "The key's column does not exist.");
-  // Copies would make any value seem to have more than its share.
   Indices picks = Random(0).sample(all.rows, kSampleRows);
+  Values seen = KeyGroups(all, column, context).keys;
+  std::ranges::sort(seen);
+  if (seen.size() < kFewestKeys || !are_even(seen)) return false;
+  // Copies would make any value seem to have more than its share.
   Values contents;
   for (Index row : picks) contents.push_back(content_of(all[row], all.columns));
   picks = gather(picks, distinct_rows({contents.data(), contents.size(), 1}, context).first_rows);
@@ -75,14 +82,14 @@ bool is_numbered_key(RowsView all, Index column, IndexSpan others, Context& cont
   const Indices order = ascending_order(groups.keys);
   Values counts;
   for (Index group : order) counts.push_back(groups[group].size());
-  if (keys < kFewestKeys || mean(counts) < kLeastRowsPerKey ||
-      std::ranges::max(counts) > kMostKeyShare * sum(counts) ||
-      !are_even(gather(groups.keys, order))) {
+  if (keys < kFewestKeys || mean(counts) < kLeastRowsPerKey) return false;
+  const bool is_full = seen.size() >= kFullShare * (seen.back() - seen.front());
+  const double most_likeness = std::min(kMostLikeness + 2.5 / std::sqrt(keys), kMostLikenessIfFull);
+  if (std::ranges::max(counts) > kMostKeyShare * sum(counts) ||
+      likeness_of(counts) > (is_full ? kMostLikenessIfFull : most_likeness)) {
     return false;
   }
-  if (keys >= kFewestKeysByCounts && exceeds_chance(scatter_of(counts), keys) && is_rough(counts)) {
-    return true;
-  }
+  bool keys_differ = keys >= kFewestKeysByCounts && exceeds_chance(scatter_of(counts), keys);
 
   for (Index other : others.first(std::min(others.size(), kMostOthers))) {
     context.poll();
@@ -96,12 +103,12 @@ bool is_numbered_key(RowsView all, Index column, IndexSpan others, Context& cont
       between += groups[group].size() * square(means.back() - centre);
     }
     const double by_chance = (keys - 1) * (total - between) / (ranks.size() - keys);
-    if (other != column && between - by_chance > kLeastExplained * total &&
-        exceeds_chance(between / by_chance, keys) && is_rough(means)) {
-      return true;
-    }
+    if (other == column) continue;
+    if (likeness_of(means) > kSmoothLikeness) return false;
+    keys_differ |= between - by_chance > kLeastExplained * total &&
+                   exceeds_chance(between / by_chance, keys) && likeness_of(means) < most_likeness;
   }
-  return false;
+  return keys_differ;
 }
 
 }  // namespace outskirts::context

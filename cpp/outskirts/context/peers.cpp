@@ -158,10 +158,10 @@ double* Peers::Sample::measure(const double* record, std::size_t key, double* ou
   return out;
 }
 
-Matrix Peers::measure(RowsView records, IndexSpan wanted, Context& context) const {
+void Peers::measure(RowsView records, const Request& request, Context& context) const {
   require_records(records, cells_);
   const std::size_t count = 7 + 6 * samples_.size();
-  Measured measured(records.rows, wanted, count);
+  const Measured measured(request, records.rows, count);
   parallel_for(records.rows, block_for(30.0 * count), context,
                [&](std::size_t begin, std::size_t end) {
                  Values all(count);
@@ -174,7 +174,6 @@ Matrix Peers::measure(RowsView records, IndexSpan wanted, Context& context) cons
                    measured.keep(row, all.data());
                  }
                });
-  return std::move(measured.found);
 }
 
 }  // namespace outskirts::context

@@ -18,7 +18,7 @@ class Peers {
 
   std::size_t cells() const { return cells_; }
   Names names() const;
-  Matrix measure(RowsView records, IndexSpan wanted, Context& context) const;
+  void measure(RowsView records, const Request& request, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -33,6 +33,19 @@ double hash_of_text(std::string_view text) {
   return as_cell(mix_bits(bits + word));
 }
 
+double hash_of_plain(std::string_view text) {
+  char lower[64];
+  if (text.empty() || text.size() > sizeof lower || text.back() == '.') return NAN;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const unsigned char byte = text[i];
+    if (byte <= ' ' || byte > '~') return NAN;
+    lower[i] = byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
+  }
+  const auto has_only = [&](const char* set) { return text.find_first_not_of(set) == text.npos; };
+  const bool is_whole = text[0] != '0' && has_only("0123456789");
+  return is_whole || !has_only("0123456789+-.,") ? hash_of_text({lower, text.size()}) : NAN;
+}
+
 double hash_of_whole(std::int64_t number) {
   char digits[20];
   return hash_of_text({digits, std::to_chars(digits, std::end(digits), number).ptr});

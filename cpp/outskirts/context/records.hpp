@@ -25,6 +25,9 @@ inline constexpr double kFlag = -1, kCleared = 1;
 
 // Hashes have 52 bits, so that a cell holds one exactly. They are part of the saved format.
 double hash_of_text(std::string_view text);
+// As of its lower case; NaN if the text may have other spellings, such as "07" or "Inc.", or is no
+// single word of ASCII.
+double hash_of_plain(std::string_view text);
 // As of its decimal digits.
 double hash_of_whole(std::int64_t number);
 // Cells count to single precision, in which some sources deliver them.

@@ -111,7 +111,8 @@ Series::Sensor::Sensor(Index read, const std::vector<Trace>& machines, double ga
     std::ranges::copy(steps, std::back_inserter(all_steps));
     levels.push_back(std::move(own));
   }
-  if (repeats < kCoarseShare * steps_seen) repeat_surprise = std::min(std::log(steps_seen / repeats), kMostRepeatSurprise);
+  if (repeats < kCoarseShare * steps_seen)
+    repeat_surprise = std::min(std::log(steps_seen / repeats), kMostRepeatSurprise);
   const double centre = quantile(without_nan(centres), 0.5);
   const double noise = std::max(spread_of(std::move(all_steps)), 1e-100);
   const double least_noise = std::max(quantile(gaps_from(0, noises), 0.5), 1e-100);
@@ -237,7 +238,7 @@ void Series::derive(double key, const Timeline& line, std::size_t at, double* ev
 }
 
 void Series::measure_at(double key, const Timeline& line, std::size_t at, Cursors& cursors,
-                        double* out) const {
+                        const Measured&, double* out) const {
   const double* event = line[at];
   const std::size_t machine = machine_of(key), before = unbroken(line, at, kLongestRun);
   cursors[0] = line.first_after(event[kEventTime] - retention_.memory, cursors[0]);

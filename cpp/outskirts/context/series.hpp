@@ -70,7 +70,7 @@ class Series : public History {
   void read(const double* record, double* event) const override;
   void derive(double key, const Timeline& line, std::size_t at, double* event) const override;
   void measure_at(double key, const Timeline& line, std::size_t at, Cursors& cursors,
-                  double* out) const override;
+                  const Measured& measured, double* out) const override;
   std::size_t machine_of(double key) const;
   // How many of the events before `at` lead up to it without a break, up to `most`.
   std::size_t unbroken(const Timeline& line, std::size_t at, std::size_t most) const;

@@ -197,8 +197,8 @@ void TextModel::measure_one(std::string_view text, double* out) const {
   *out++ = text.empty() ? 0 : (std::log(document.length + 1.0) - length_centre_) / length_spread_;
 }
 
-Matrix TextModel::measure(const Texts& texts, IndexSpan wanted, Context& context) const {
-  Measured measured(texts.size(), wanted, 4);
+void TextModel::measure(const Texts& texts, const Request& request, Context& context) const {
+  const Measured measured(request, texts.size(), 4);
   parallel_for(texts.size(), 64, context, [&](std::size_t begin, std::size_t end) {
     double all[4];
     for (std::size_t row = begin; row < end; ++row) {
@@ -206,7 +206,6 @@ Matrix TextModel::measure(const Texts& texts, IndexSpan wanted, Context& context
       measured.keep(row, all);
     }
   });
-  return std::move(measured.found);
 }
 
 }  // namespace outskirts::context

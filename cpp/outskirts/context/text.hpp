@@ -21,7 +21,7 @@ class TextModel {
 
   // The last two are in deviations from the training texts' median.
   Names names() const { return {"likeness", "length", "rarity", "length_gap"}; }
-  Matrix measure(const Texts& texts, IndexSpan wanted, Context& context) const;
+  void measure(const Texts& texts, const Request& request, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -28,8 +28,21 @@ std::size_t gallop(std::size_t low, std::size_t end, Test is_past) {
 
 }  // namespace
 
-std::size_t Timeline::first_after(double time, std::size_t from) const {
+std::size_t Timeline::search_after(double time, std::size_t from) const {
   return gallop(from, size(), [&](std::size_t i) { return (*this)[i][kEventTime] > time; });
+}
+
+std::size_t Timeline::since_equal(std::size_t at, std::size_t cell, std::size_t most) const {
+  const double value = (*this)[at][cell];
+  const std::size_t oldest = at - std::min(at, most);
+  std::size_t end = at;
+  for (; end > std::max(oldest, unchanged_); --end) {
+    if (tail_[end - 1 - unchanged_][cell] == value) return at - end + 1;
+  }
+  for (; end > oldest; --end) {
+    if (held_[end - 1][cell] == value) return at - end + 1;
+  }
+  return 0;
 }
 
 double Timeline::number_at(std::size_t place) const {
@@ -37,13 +50,17 @@ double Timeline::number_at(std::size_t place) const {
   return found != numbers_.end() && found->first == place ? found->second : NAN;
 }
 
-void Timeline::match(RowsView batch, std::size_t begin, std::size_t end, EqualRows equal_rows) {
-  const double time = batch[begin][kEventTime];
-  const std::size_t first =
-      gallop(0, held_.rows, [&](std::size_t i) { return held_[i][kEventTime] >= time; });
-  const std::size_t last =
-      gallop(first, held_.rows, [&](std::size_t i) { return held_[i][kEventTime] > time; });
-  if (first == last && end - begin == 1) return;
+void Timeline::match(RowsView batch, std::size_t begin, std::size_t end, std::size_t first,
+                     std::size_t last, EqualRows equal_rows) {
+  if (end - begin == 1) {  // as below, but most rows are alone and need no map
+    const double* row = batch[begin];
+    for (std::size_t event = first; event < last && places_[begin] == kNone; ++event) {
+      const double id = held_[event][kEventId];
+      const bool ids_agree = id == row[kEventId] || std::isnan(id + row[kEventId]);
+      if (ids_agree && held_[event][kEventContent] == row[kEventContent]) places_[begin] = event;
+    }
+    return;
+  }
 
   // Equal keys keep their order, so the second copy in a batch finds the second that is held.
   using Key = std::pair<double, double>;
@@ -78,15 +95,19 @@ void Timeline::merge(RowsView held, RowsView batch, ValueSpan numbers, EqualRows
   held_ = held;
   places_.assign(batch.rows, kNone);
   twins_.assign(batch.rows, kNone);
-  for (std::size_t begin = 0, end = 0; begin < batch.rows; begin = end) {
-    do ++end;
-    while (end < batch.rows && batch[end][kEventTime] == batch[begin][kEventTime]);
-    match(batch, begin, end, equal_rows);
-  }
   const auto held_until = [&](std::size_t row, std::size_t from) {
     const double time = batch[row][kEventTime];
     return gallop(from, held.rows, [&](std::size_t i) { return held[i][kEventTime] > time; });
   };
+  for (std::size_t begin = 0, end = 0, last = 0; begin < batch.rows; begin = end) {
+    const double time = batch[begin][kEventTime];
+    do ++end;
+    while (end < batch.rows && batch[end][kEventTime] == time);
+    const std::size_t first =
+        gallop(last, held.rows, [&](std::size_t i) { return held[i][kEventTime] >= time; });
+    last = held_until(begin, first);
+    match(batch, begin, end, first, last, equal_rows);
+  }
   const auto is_new = [&](std::size_t row) {
     return places_[row] == kNone && twins_[row] == kNone;
   };

@@ -4,6 +4,7 @@
 // O(log events), and a late one O(the events after it).
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "outskirts/context/records.hpp"
@@ -33,15 +34,25 @@ class Timeline {
   Matrix& tail() { return tail_; }
   // Of each of the batch's rows.
   const Indices& places() const { return places_; }
+  // How many events before `at` that `cell` last had the same value, up to `most`; or else 0.
+  std::size_t since_equal(std::size_t at, std::size_t cell, std::size_t most) const;
   // NaN for an event that is no row of the batch.
   double number_at(std::size_t place) const;
   // The first event after `time`, which is known to be `from` or later.
-  std::size_t first_after(double time, std::size_t from = 0) const;
+  std::size_t first_after(double time, std::size_t from) const {
+    // From one row to the next, a window's start moves by an event or two.
+    for (const std::size_t end = std::min(from + 4, size()); from < end; ++from) {
+      if ((*this)[from][kEventTime] > time) return from;
+    }
+    return search_after(time, from);
+  }
 
  private:
-  // Sets `places_` to the held events, and `twins_` to the earlier rows, that equal the rows of one
-  // time.
-  void match(RowsView batch, std::size_t begin, std::size_t end, EqualRows equal_rows);
+  std::size_t search_after(double time, std::size_t from) const;
+  // The batch's rows from `begin` to `end` share their time with the held events from `first` to
+  // `last`. Sets their `places_` to equal events, or their `twins_` to equal earlier rows.
+  void match(RowsView batch, std::size_t begin, std::size_t end, std::size_t first,
+             std::size_t last, EqualRows equal_rows);
 
   RowsView held_;
   std::size_t unchanged_ = 0;

@@ -145,7 +145,10 @@ class Fitting {
         own.least_surprise * std::max(1 - square(std::ranges::max(all) / own.sure_weight), 0.0);
     const double weight = available * std::min(total, own.most_share);
     add({.members = {std::move(member)},
-         .surprise = {{least - kWholeRange, least}, {least - own.steepness * kWholeRange, least}, 1, kWholeRange},
+         .surprise = {{least - kWholeRange, least},
+                      {least - own.steepness * kWholeRange, least},
+                      1,
+                      kWholeRange},
          .weight = weight,
          .lens = model_.lenses_.size() - 1},
         scores);

@@ -183,8 +183,8 @@ struct DeviationOptions {
   // The columns' weights add up to their share of what is spent on unusual rows, up to this.
   double most_share = 0.9;
   // A mild deviation is mostly noise, and would blur the other channels' ranking. So below this
-  // surprise it falls away this steeply. That limit sinks to 0 as the heaviest column's weight nears
-  // the last.
+  // surprise it falls away this steeply. That limit sinks to 0 as the heaviest column's weight
+  // nears the last.
   double least_surprise = 6.5, steepness = 3, sure_weight = 0.6;
 };
 

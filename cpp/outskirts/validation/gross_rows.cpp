@@ -161,7 +161,8 @@ std::optional<double> valley_in(Values cells) {
   const double spread = std::max(kDeviationsPerMedianGap * quantile(sizes, 0.5), 1.0);
   for (double end = kLeastDeviations * spread; count_past(end) >= kFewestPastValley; end *= 1.25) {
     const double past = count_past(end);
-    if (3 * past <= sizes.size() && count_past(end / 2) - past <= kValleyShare * past) return 0.75 * end;
+    if (3 * past <= sizes.size() && count_past(end / 2) - past <= kValleyShare * past)
+      return 0.75 * end;
   }
   return std::nullopt;
 }
@@ -270,11 +271,12 @@ GrossRows::GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexS
 
   for (Index c : deviations) {
     context.poll();
-    if (const auto fence = valley_in(column_values(rows, c, sample))) add({{c}, {0}, Matrix(1, 1, 1 / *fence)});
+    if (const auto fence = valley_in(column_values(rows, c, sample)))
+      add({{c}, {0}, Matrix(1, 1, 1 / *fence)});
   }
 
-  const Indices used = indices_where(
-      rows.columns, [&](Index c) { return columns[c].is_continuous; });
+  const Indices used =
+      indices_where(rows.columns, [&](Index c) { return columns[c].is_continuous; });
   if (used.size() > 1 && used.size() <= kMostColumns) {
     Matrix plain(0, used.size());
     for (Index row : sample) {

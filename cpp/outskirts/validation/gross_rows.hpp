@@ -34,8 +34,8 @@ class GrossRows {
   // Cells may be NaN. `counted` are the rows to go by, and `cleared` ones may vouch for their like.
   // The `skipped` columns, such as categories, have no say, unless they are among the `deviations`
   // in context.
-  GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexSpan deviations, IndexSpan cleared,
-            Context& context);
+  GrossRows(RowsView rows, IndexSpan counted, IndexSpan skipped, IndexSpan deviations,
+            IndexSpan cleared, Context& context);
 
   // Each row's distance by the fence that it passes farthest; 0 if it passes none.
   Values distances(RowsView rows) const;

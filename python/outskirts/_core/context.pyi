@@ -1,4 +1,4 @@
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import _Model
@@ -22,10 +22,11 @@ class History:
         records: Floats,
         verdicts: Floats,
         counts_copies: bool,
+        wanted: list[int],
         forgets_by: float | None,
         run: Run,
         /,
-    ) -> None: ...
+    ) -> Floats: ...
 
 class Activity(History, _Model):
     def __init__(
@@ -70,6 +71,7 @@ class TextModel(_Model):
     def measure(self, texts: list[bytes], wanted: list[int], run: Run, /) -> Floats: ...
 
 def hash_of(text: bytes, /) -> float: ...
+def hashes_of_plain(column: tuple[Integers, Any], run: Run, /) -> Floats: ...
 def hashes_of_wholes(numbers: Integers, /) -> Floats: ...
 def quantities_by(
     records: Floats, key: int, numbers: list[int], run: Run, /

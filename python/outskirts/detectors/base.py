@@ -22,8 +22,8 @@ from outskirts.detectors.refitting import refitted
 from outskirts.pipeline import FittedDetector, Pipeline, Reason, Verdict
 from outskirts.tables.encoder import Encoded, Encoder
 from outskirts.tables.estimator import TableEstimator
-from outskirts.tables.fitting import Taking
 from outskirts.tables.observing import observe
+from outskirts.tables.planning.selection import Taking
 from outskirts.tables.training import Training
 
 

@@ -188,7 +188,7 @@ def _prepared(
     ) > 1:
         recent = prepare(concatenate(latest), label, options, run, model, is_part=True)
         series = recent.schema.context and recent.schema.context.series
-        if series and series.replaces_sensors:
+        if series and series.spoken_for:
             return recent
     return prepared
 

@@ -64,7 +64,7 @@ class Shuffled:
             found.append(each.model.measure(sample, [*each.places.values()], ONE_THREAD))
             for picks, measures, records, verdicts in results:
                 found[-1][picks] = measures
-                each.model.observe(records, verdicts, True, None, ONE_THREAD)
+                each.model.observe(records, verdicts, True, [], None, ONE_THREAD)
         return found
 
     def _by_key(self, history: Any) -> Any:
@@ -105,15 +105,16 @@ def _unpacked(frame: Any) -> tuple[Floats, Floats, Any]:
 
 def _measure(frame: Any, history: Any, wanted: list[int]) -> Any:
     records, verdicts, parts = _unpacked(frame)
-    if not np.isnan(verdicts).all():
-        history = copy.deepcopy(history)
-        history.observe(records, verdicts, False, None, ONE_THREAD)
-    return _frame(history.measure(records, wanted, ONE_THREAD), parts, number=records[:, NUMBER])
+    if np.isnan(verdicts).all():
+        found = history.measure(records, wanted, ONE_THREAD)
+    else:
+        found = copy.deepcopy(history).observe(records, verdicts, False, wanted, None, ONE_THREAD)
+    return _frame(found, parts, number=records[:, NUMBER])
 
 
 def _remember(frame: Any, sample: Floats, empty: Any, key: int, since: float) -> tuple[Any, ...]:
     (records, verdicts, _), history = _unpacked(frame), copy.deepcopy(empty)
-    history.observe(records, verdicts, True, None, ONE_THREAD)
+    history.observe(records, verdicts, True, [], None, ONE_THREAD)
     picks = np.flatnonzero(np.isin(sample[:, key], records[:, key]))
     measures = history.measure(sample[picks], [*range(len(history.names()))], ONE_THREAD)
     is_recent = records[:, TIME] >= since

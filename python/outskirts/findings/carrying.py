@@ -14,7 +14,7 @@ from outskirts.io.table import Table
 
 
 def as_they_came(tables: Iterable[Table], scorer: Scorer) -> Iterator[Table]:
-    """For a live source. A batch is cut where time runs back, so no row sees one that came later."""
+    """For a live source. A batch is cut where time runs back, so no row sees a later arrival."""
     for table in tables:
         if not (scorer.has_history and table.n_rows):
             yield table

@@ -21,7 +21,7 @@ from outskirts.findings.unseen import rank_shares
 from outskirts.model_selection import Curves, sample_with_flags
 from outskirts.report.text import comparison_text
 from outskirts.tables.encoder import Encoded
-from outskirts.tables.fitting import suits_any_method
+from outskirts.tables.planning.selection import suits_any_method
 from outskirts.tables.schema import Schema
 from outskirts.tables.training import dependence_of
 
@@ -167,7 +167,7 @@ def compare(
 
 
 def _seen_by(model: Any, table: Encoded) -> Encoded:
-    """The table has the default detector's context. Other methods get what a scan would give them."""
+    """The table has the default detector's context. Other methods get the part that suits them."""
     schema = cast(Schema, table.encoder)
     if model._taking == "uses" or schema.context is None:
         return table

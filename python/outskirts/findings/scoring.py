@@ -1,6 +1,6 @@
 """From batches of raw rows to batches of output, for `score`, `stream` and Dask alike."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -96,12 +96,8 @@ class Scorer:
             return self.schema.encode_table(table, unreadable, self.run)
         records = self.records_of(table, unreadable, first_row)
         outputs = {at: own[self.n_rows :][: len(records)] for at, own in self.outputs.items()}
-        if self.with_labels and not outputs:  # some may have arrived by the batch's later rows
-            self._context.observe(records, self.verdicts_of(table), self.run, forgets=False)
-        encoded = self.schema.encode_table(table, unreadable, self.run, records, outputs)
-        if not outputs:
-            self._context.observe(records, NO_VERDICTS, self.run, self.forgets)
-        return encoded
+        outputs = outputs or self.observe(table, records, self.schema.outputs)
+        return self.schema.encode_table(table, unreadable, self.run, records, outputs)
 
     def records_of(self, table: Table, unreadable: Tally, first_row: float = np.nan) -> Floats:
         if not table.n_rows:
@@ -116,8 +112,12 @@ class Scorer:
             verdicts_in(self._context, table) if self.with_labels and table.n_rows else NO_VERDICTS
         )
 
-    def observe(self, table: Table, records: Floats) -> None:
-        self._context.observe(records, self.verdicts_of(table), self.run, self.forgets)
+    def observe(
+        self, table: Table, records: Floats, wanted: Sequence[list[int]] = ()
+    ) -> dict[int, Floats]:
+        return self._context.observe(
+            records, self.verdicts_of(table), self.run, self.forgets, wanted
+        )
 
     def forget(self, latest: float) -> None:
         self._context.forget(latest, self.run)

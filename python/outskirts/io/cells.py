@@ -52,7 +52,8 @@ def buffers_of(texts: Cells) -> tuple[Integers, Any]:
     """An Arrow column's offsets and bytes, which the core reads in place."""
     _, offsets, data = (texts := in_one_piece(texts)).buffers()
     ends = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
-    return ends, np.frombuffer(data or b"", np.uint8)
+    # An array that has come over the network may lie anywhere in memory.
+    return np.require(ends, requirements="A"), np.frombuffer(data or b"", np.uint8)
 
 
 def texts_of(cells: Cells) -> list[str]:

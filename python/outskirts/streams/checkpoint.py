@@ -39,8 +39,8 @@ class Checkpoint(NamedTuple):
         goes_on = hasattr(model, "partial_fit") or (context and context.histories)
         if not goes_on or not hasattr(model, "outlier_score"):
             raise ValueError(
-                f"{path} holds a {type(model).__name__}, which cannot learn from a stream and has no history. Use "
-                "outskirts score, or name another file."
+                f"{path} holds a {type(model).__name__}, which cannot learn from a stream and has "
+                "no history. Use outskirts score, or name another file."
             )
         match vars(model).pop("_stream", None):
             case None:

@@ -128,7 +128,7 @@ class Monitor:
             self.tell_notes()
             return table
 
-        # A checkpoint's history may hold rows that are not answered yet. They count once all the same.
+        # A checkpoint's history may hold rows that are not answered yet. They still count once.
         for table in as_they_came(map(readable, arriving), scorer):
             encoded, begin = scorer.encoded(table, Tally("cell")), 0
             while begin < table.n_rows:

@@ -10,7 +10,7 @@ import numpy as np
 
 from outskirts._base.wording import quoted
 from outskirts._storage.registry import record, require_fit
-from outskirts.tables.columns import DAY, format_number
+from outskirts.tables.columns import DAY, format_number, format_time
 
 _UNITS = {"week": 7 * DAY, "day": DAY, "hour": 3600.0, "minute": 60.0, "second": 1.0}
 _SHORT_UNITS = {"min": "minute", "sec": "second", "hr": "hour"} | {unit[0]: unit for unit in _UNITS}
@@ -42,7 +42,9 @@ class Clock:
         if not self.is_dated:
             return f"{format_number(span)} of {self.sources[0]}"
         units = [item for item in _UNITS.items() if item[0] != "week"]
-        unit, size = next((item for item in units if span >= _FEWEST.get(item[0], 1) * item[1]), units[-1])
+        unit, size = next(
+            (item for item in units if span >= _FEWEST.get(item[0], 1) * item[1]), units[-1]
+        )
         count = float(f"{span / size:.3g}")
         return f"{format_number(count)} {unit}{'s' * (count != 1)}"
 
@@ -50,6 +52,8 @@ class Clock:
         """As in "3 May 2024"."""
         if not self.is_dated or not abs(time) < 6e10:
             return f"{self.sources[0]} {format_number(time)}"
+        if abs(time) < DAY:  # a time of day without a date
+            return format_time(time % DAY)
         moment = datetime(1970, 1, 1) + timedelta(seconds=time)
         return f"{moment.day} {_MONTHS.split()[moment.month - 1]} {moment.year}"
 

@@ -266,13 +266,21 @@ class KeyColumn(Column):
         return _core.context.hash_of(text) if (text := self.spelling(cell)) else math.nan
 
     def many(self, cells: Cells) -> Floats:
-        is_whole = isinstance(cells, np.ndarray) and np.can_cast(cells.dtype, np.int64)
-        if is_whole and cells.dtype != bool and not self.missing:
-            return _core.context.hashes_of_wholes(cells)
-        return super().many(cells)
+        if not isinstance(cells, np.ndarray):
+            hashes = _core.context.hashes_of_plain(buffers_of(cells), (1, None))
+        elif cells.dtype.kind == "i":
+            hashes = _core.context.hashes_of_wholes(cells)
+        else:
+            return super().many(cells)
+        if len(odd := np.flatnonzero(np.isnan(hashes))):
+            hashes[odd] = super().many(cells.take(odd))
+        if self.missing or not isinstance(cells, np.ndarray):
+            blanks = [_core.context.hash_of(word.encode(errors="replace")) for word in self._blanks]
+            hashes[np.isin(hashes, blanks)] = np.nan
+        return hashes
 
     def display(self, value: float) -> str:
-        return "another value"
+        return "one of its values"
 
     def quote(self, value: float, cell: Any) -> str:
         return printable(text_of(cell), 40) or "blank"

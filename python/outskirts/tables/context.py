@@ -1,7 +1,7 @@
 """The part of a schema that sets each row beside others: its peers, its past and their texts."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ from outskirts.tables.transforms.text import Text
 # A record is a row as the core reads it: these cells, and then the values of the `sources`.
 TIME, LOCAL_TIME, ID, NUMBER, LEADING_CELLS = range(5)
 NO_VERDICTS: Floats = np.empty(0)
+_BLOCK_ROWS, _BLOCK_COLUMNS = 8192, 4
 
 
 @record
@@ -72,30 +73,49 @@ class Context:
         self, read: Callable[[str], Any], local: Any, names: Any, numbers: Floats
     ) -> Floats:
         """The same for a batch, whose rows have these `numbers`."""
-        records = np.full((len(numbers), LEADING_CELLS + len(self.sources)), np.nan)
-        for source, place in self.places.items():
-            records[:, place] = read(source)
+        records = np.empty((len(numbers), LEADING_CELLS + len(self.sources)))
+        for at in range(0, len(self.sources), _BLOCK_COLUMNS):
+            _write(records, LEADING_CELLS + at, list(map(read, self.sources[at:][:_BLOCK_COLUMNS])))
+        times: Any = math.nan
+        named: Any = math.nan
         if self.clock is not None:
-            records[:, TIME] = self.clock.times(lambda source: records[:, self.places[source]])
-            first = records[:, self.places[self.clock.sources[0]]]
-            records[:, LOCAL_TIME] = local + (records[:, TIME] - first)
+            times = self.clock.times(lambda source: records[:, self.places[source]])
+            local = local + (times - records[:, self.places[self.clock.sources[0]]])
         if self.naming is not None and names is not None:
-            records[:, ID] = self.naming.many(names)
-        records[:, NUMBER] = numbers
+            named = self.naming.many(names)
+        _write(records, 0, [times, local, named, numbers])
         return records
 
-    def observe(self, records: Floats, verdicts: Floats, run: Run, forgets: bool = True) -> None:
+    def observe(
+        self,
+        records: Floats,
+        verdicts: Floats,
+        run: Run,
+        forgets: bool = True,
+        wanted: Sequence[list[int]] = (),
+    ) -> dict[int, Floats]:
+        """With the measures that are `wanted` of each transform, it returns the histories' own."""
         if not len(records):
-            return
+            return {}
         latest = records[0, TIME] if len(records) == 1 else np.fmax.reduce(records[:, TIME])
-        for each in self.histories:
-            each.model.observe(records, verdicts, False, latest if forgets else None, run)
+        return {
+            at: each.model.observe(
+                records,
+                verdicts,
+                False,
+                wanted[at] if wanted else [],
+                latest if forgets else None,
+                run,
+            )
+            for at, each in enumerate(self.transforms)
+            if each.remembers
+        }
 
     def forget(self, latest: float, run: Run) -> None:
         """Drop what rows from the time `latest` on do not need."""
         none = np.empty((0, LEADING_CELLS + len(self.sources)))
         for each in self.histories:
-            each.model.observe(none, NO_VERDICTS, False, latest, run)
+            each.model.observe(none, NO_VERDICTS, False, [], latest, run)
 
     def check(self) -> None:
         width, names = LEADING_CELLS + len(self.sources), self.places.keys()
@@ -104,3 +124,11 @@ class Context:
         for each in self.transforms:
             require_fit(names >= set(each.sources))
             require_fit(isinstance(each, Text) or each.model.cells() == width)
+
+
+def _write(records: Floats, first: int, columns: list[Any]) -> None:
+    """In blocks of rows, which stay in the cache from one column to the next."""
+    for start in range(0, len(records), _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        for place, values in enumerate(columns, first):
+            records[block, place] = values[block] if np.ndim(values) else values

@@ -139,8 +139,8 @@ def _time_role(name: str, cells: Cells, guessed: str, missing: list[str]) -> str
 def nothing_varies(roles: dict[str, str]) -> ValueError:
     found = ", ".join(f"{quoted(name)}: {role}" for name, role in list(roles.items())[:12])
     return ValueError(
-        f"No column holds numbers, categories, dates or text that vary ({found}). If the columns were "
-        "split wrongly, pass `separator=`; to use one anyway, `categorical=` or `numeric=`."
+        f"No column holds numbers, categories, dates or text that vary ({found}). If the columns "
+        "were split wrongly, pass `separator=`; to use one anyway, `categorical=` or `numeric=`."
     )
 
 

@@ -50,5 +50,6 @@ def is_birth_date(name: str) -> bool:
 def _words(name: str) -> list[str]:
     # "VendorNum", "customerid" and "Cheque #" all end in a word of their own.
     spaced = re.sub(rf"(?i)\b({_THINGS})(id|no|num|number|code|key)$", r"\1 \2", name)
+    spaced = re.sub(r"(?<![A-Za-z])NO(?=2(?![0-9]))", "NOX", spaced)  # the gas is no number
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", re.sub("#$", " no", spaced))
     return [word.lower() for word in words] or [""]

@@ -19,7 +19,8 @@ def observe(encoder: Encoder, X: Any, y: Any, has_labels: bool, owner: str, run:
         return
     row = X[0] if isinstance(X, list) and len(X) == 1 and isinstance(X[0], Mapping) else X
     if _is_one_row(row) and not has_labels:
-        return context.observe(encoder.record_of_one(row, owner), NO_VERDICTS, run)
+        context.observe(encoder.record_of_one(row, owner), NO_VERDICTS, run)
+        return
     table = encoder.table_of([encoder.named_row(row, owner)] if _is_one_row(row) else X, owner)
     if not table.n_rows:
         return
@@ -47,7 +48,8 @@ def _is_one_row(X: Any) -> bool:
     if isinstance(X, Mapping):
         X = X.values()
     elif hasattr(X, "columns") or not isinstance(X, list | tuple):
-        return getattr(X, "ndim", 2) < 2 and not getattr(getattr(X, "dtype", None), "names", None)
+        is_of_records = isinstance(X, np.ndarray) and X.dtype.names
+        return getattr(X, "ndim", 2) < 2 and not is_of_records
     for cell in X:
         if type(cell) is not dict:
             return isinstance(cell, str | bytes) or not hasattr(cell, "__len__")

@@ -194,14 +194,19 @@ class Schema(Encoder):
         def cells(name: str) -> Any:
             return table.columns[spelled[name]] if name in spelled else np.full(len(rows), np.nan)
 
-        details = []
-        for at, (each, wanted) in enumerate(zip(context.transforms, self._outputs, strict=True)):
+        widths = (
+            len(own) - len(each.uses)
+            for each, own in zip(context.transforms, self.outputs, strict=True)
+        )
+        details, detail = np.empty((len(rows), sum(widths))), 0
+        for at, (each, wanted) in enumerate(zip(context.transforms, self.outputs, strict=True)):
             found = (outputs or {}).get(at)
             found = each.measure(records, cells, wanted, run) if found is None else found
-            rows[:, position : (position := position + len(each.uses))] = found[:, : len(each.uses)]
-            details.append(found[:, len(each.uses) :].copy())
+            features, more = np.hsplit(found, [len(each.uses)])
+            rows[:, position : (position := position + features.shape[1])] = features
+            details[:, detail : (detail := detail + more.shape[1])] = more
         times = records[:, TIME].copy() if context.clock else None
-        return Encoded(rows, self, times, np.hstack(details))
+        return Encoded(rows, self, times, details)
 
     def records_of(self, table: Table, unreadable: Tally, first_row: float = 1) -> Floats:
         """The rows as the context reads them. A reason may name one by its number."""
@@ -242,10 +247,11 @@ class Schema(Encoder):
                 values += each.apply(read)
         if self.context:
             record = self._record_of(row, read)
-            for part, wanted in zip(self.context.transforms, self._feature_outputs, strict=True):
-                values += part.measure(record, lambda n: [row.get(n)], wanted, ONE_THREAD)[
-                    0
-                ].tolist()
+            for part in self.context.transforms:
+                found = part.measure(
+                    record, lambda n: [row.get(n)], part.feature_outputs, ONE_THREAD
+                )
+                values += found[0].tolist()
         return np.array([values])
 
     def record_of_one(self, row: Any, owner: str) -> Floats:
@@ -292,7 +298,7 @@ class Schema(Encoder):
         named = {*self.by_name, *self.index, *self.entities, self.identifier, self.time} - {None}
         require_fit(named <= self.roles.keys(), self.transforms or self.context)
         if self.context:
-            require_fit(self.by_name.keys() >= self.context.places.keys(), self._outputs)
+            require_fit(self.by_name.keys() >= self.context.places.keys(), self.outputs)
         for each in self.transforms:
             require_fit(*map(isinstance, (self.by_name[name] for name in each.sources), each.reads))
 
@@ -374,13 +380,9 @@ class Schema(Encoder):
         return column.local if isinstance(column, DateColumn) else column
 
     @cached_property
-    def _outputs(self) -> list[list[int]]:
+    def outputs(self) -> list[list[int]]:
+        """The measures that it takes from each of the context's transforms."""
         return [each.outputs(self.by_name) for each in cast(Context, self.context).transforms]
-
-    @cached_property
-    def _feature_outputs(self) -> list[list[int]]:
-        pairs = zip(cast(Context, self.context).transforms, self._outputs, strict=True)
-        return [outputs[: len(each.uses)] for each, outputs in pairs]
 
     @cached_property
     def _keeps_cells(self) -> bool:

@@ -17,8 +17,9 @@ from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.table import match_names
 from outskirts.tables.encoder import ONE_THREAD, Encoded, Positional
-from outskirts.tables.fitting import Taking, Teaching, fit_schema
+from outskirts.tables.fitting import Teaching, fit_schema
 from outskirts.tables.inference import Overrides
+from outskirts.tables.planning.selection import Taking
 from outskirts.tables.schema import Schema
 
 # Takes the place of a missing category where the model reads category codes itself.
@@ -124,7 +125,7 @@ class Training:
         if not (self.scale or self._takes_given):
             return None
         uses = list(enumerate(self.encoder.uses))
-        deviations = [at for at, use in uses if use.weight]
+        deviations = [at for at, use in uses if use.may_be_gross]
         skipped = [at for at, use in uses if use.weight or not use.is_described]
         skipped = sorted({*skipped, *self.encoder.categorical})
         return _core.validation.GrossRows(
@@ -141,7 +142,7 @@ class Training:
 
     @property
     def have_full_history(self) -> Mask:
-        """The first rows have little past to deviate from, so they score lower than new rows will."""
+        """The first rows have little past to deviate from, so they score lower than new ones."""
         warming, times = self.encoder.warming, self._times
         if not warming or times is None or np.isnan(times[self.bulk]).all():
             return np.ones(self.count, bool)
@@ -192,7 +193,9 @@ class Training:
         return _core.features.Preparation(self.given, self.weights, *options, self.run)
 
 
-def encoded_for_fit(X: Any, categorical: Any = None, y: Any = None, taking: Taking = "none", run: Run = ONE_THREAD) -> Encoded:
+def encoded_for_fit(
+    X: Any, categorical: Any = None, y: Any = None, taking: Taking = "none", run: Run = ONE_THREAD
+) -> Encoded:
     """A table has its roles inferred, and so has an array with text if `categorical` is given."""
     if isinstance(X, Encoded):
         return X

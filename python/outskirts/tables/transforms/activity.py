@@ -106,7 +106,9 @@ class Activity(Contextual):
                 adds = f"adds up to {quantity.roughly(amount)} {self._within(window)}"
                 return f"{who}'s {quantity.name} {adds}{before}"
 
-            return self._wording(about, [f"count{window}", f"sum{window}", *["most_sum"] * (window == 1)], tell)
+            return self._wording(
+                about, [f"count{window}", f"sum{window}", *["most_sum"] * (window == 1)], tell
+            )
 
         sums = {f"sum{w}": total(w, f"{quantity.name} {self._within(w)}") for w in range(4)}
         return sums | {"spree": total(1, "spree")}

@@ -10,6 +10,8 @@ from outskirts.tables.columns import Column
 # Gives a row's raw cell, or a batch's cells, by the column's name.
 Cell: TypeAlias = Callable[[str], Any]
 
+_GROSS_WEIGHT = 0.3
+
 
 @record
 class Use:
@@ -22,12 +24,21 @@ class Use:
     is_learned: bool
     weight: float
 
+    @property
+    def may_be_gross(self) -> bool:
+        """Whether it is a deviation so telling that a far group in it is never normal."""
+        return self.weight > 0 and (self.is_described or self.weight >= _GROSS_WEIGHT)
+
     def check(self) -> None:
         require_fit(0 <= self.weight <= 1)
 
 
 ORDINARY = Use(True, True, 0.0)
 EVIDENCE = Use(False, True, 0.0)
+
+
+def deviation(weight: float) -> Use:
+    return Use(False, True, float(weight))
 
 
 class Feature(NamedTuple):

@@ -100,8 +100,12 @@ class Contextual:
         wordings = self.wordings(columns)
         return list(dict.fromkeys(need for name in self.uses for need in wordings[name].needs))
 
+    @cached_property
+    def feature_outputs(self) -> list[int]:
+        return [self.places[name] for name in self.uses]
+
     def outputs(self, columns: Mapping[str, Column]) -> list[int]:
-        return [self.places[name] for name in (*self.uses, *self.details(columns))]
+        return self.feature_outputs + [self.places[name] for name in self.details(columns)]
 
     @cached_property
     def places(self) -> dict[str, int]:

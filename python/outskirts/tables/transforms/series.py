@@ -24,9 +24,10 @@ class Series(Contextual):
         return [*filter(None, [self.key]), *self.sensors]
 
     @property
-    def replaces_sensors(self) -> bool:
-        """If not, the rows only come at a steady pace, and are also judged each by itself."""
-        return any(use.is_described for use in self.uses.values())
+    def spoken_for(self) -> list[str]:
+        """The columns whose own values no longer count as unusual."""
+        sensors = [name for at, name in enumerate(self.sensors) if f"change{at}" in self.uses]
+        return [*filter(None, [self.key]), *sensors]
 
     def wordings(self, columns: Mapping[str, Column]) -> dict[str, Wording]:
         found: dict[str, Wording] = {}

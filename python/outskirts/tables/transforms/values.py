@@ -27,7 +27,7 @@ class Value(Transform):
 
 @record
 class Reading(Value):
-    """A series' own value, or its machine. Flags may teach what it means, but a new one is not unusual."""
+    """A series' own value, or its machine. Flags may give it meaning, but it is never unusual."""
 
     def features(self, columns: Mapping[str, Column]) -> list[Feature]:
         return [feature._replace(use=EVIDENCE) for feature in super().features(columns)]

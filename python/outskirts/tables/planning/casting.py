@@ -11,20 +11,22 @@ from outskirts._base.wording import Tally, quoted
 from outskirts.io.table import Table
 from outskirts.tables.clock import Clock
 from outskirts.tables.columns import DAY, Column, DateColumn, KeyColumn, NumberColumn
-from outskirts.tables.context import Context
+from outskirts.tables.context import TIME, Context
 from outskirts.tables.inference import Inferred, Overrides
-from outskirts.tables.keys import MOST_CATEGORIES, Key, are_names, is_entity, repeats
 from outskirts.tables.naming import hint_of
+from outskirts.tables.planning.keys import MOST_CATEGORIES, Key, are_names, are_short, is_entity
 from outskirts.tables.sample import spread
 from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.advancing import Advancing
+from outskirts.tables.transforms.base import Transform
 from outskirts.tables.transforms.dates import TEN_YEARS
-from outskirts.tables.transforms.values import Value
+from outskirts.tables.transforms.values import Reading, Value
 
 # In a shorter table, only what the user names gets a context.
 FEWEST_ROWS = 100
 # Of each kind of column, so many are tried.
-MOST_KEYS, MOST_NUMBERS = 32, 256
+MOST_KEYS, _MOST_NUMBERS, _MOST_TEXTS = 32, 256, 8
+_SAMPLE_ROWS, _SAMPLE_CELLS = 200_000, 2_000_000
 
 
 @dataclass
@@ -46,7 +48,12 @@ class Cast:
         cls, table: Table, inferred: Inferred, overrides: Overrides, notes: list[str], run: Run
     ) -> "Cast":
         cast = cls(table, inferred.schema, overrides, notes, None, run)
-        cast._find_clock(inferred.times)
+        times = inferred.times
+        if table.n_rows >= FEWEST_ROWS or overrides.entity or overrides.time:
+            if times is None and overrides.time is None:
+                times = cast._find_counter()
+            if times is not None:
+                cast._find_clock(times)
         for name in overrides.entity or []:
             cast.make_entity(name)
         if table.n_rows >= FEWEST_ROWS and overrides.entity != []:
@@ -57,9 +64,22 @@ class Cast:
     def numbers(self) -> list[str]:
         """The columns that are quantities."""
         plain = (each.sources[0] for each in self.schema.transforms if type(each) is Value)
-        return sorted(n for n in plain if self.schema.by_name[n].role == "number")[:MOST_NUMBERS]
+        return sorted(n for n in plain if self.schema.by_name[n].role == "number")[:_MOST_NUMBERS]
+
+    @property
+    def distinct_keys(self) -> list[Key]:
+        """By their breadth. Of a code and its description, only one."""
+        chosen: dict[int, Key] = {}
+        for key in sorted(self.keys.values(), key=lambda key: (-key.breadth, key.name)):
+            chosen.setdefault(key.pattern, key)
+        return list(chosen.values())
 
     @cached_property
+    def sample(self) -> Table:
+        count, most = self.table.n_rows, min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(self.table.columns))
+        picks = np.random.default_rng(0).choice(count, min(count, most), replace=False)
+        return self.table.take(np.sort(picks)) if most < count else self.table
+
     def texts(self) -> list[str]:
         """The columns of free text and of names."""
         unused = {*self.schema.index, self.overrides.id}
@@ -69,7 +89,7 @@ class Cast:
             if name not in unused and self.table.marks.get(name) != "nameless"
             if role == "text"
             or (self._is_varied(name) and are_names(name, self.table.columns[name]))
-        ][:MOST_KEYS]
+        ][:_MOST_TEXTS]
 
     def key_column(self, name: str) -> KeyColumn:
         return KeyColumn(name, list(self.overrides.missing))
@@ -95,15 +115,35 @@ class Cast:
         entities = [n for n in roles if n in (*schema.entities, name)]
         self.schema = replace(schema, roles=roles, transforms=transforms, entities=entities)
 
-    def recorded(self, context: Context, unreadable: Tally) -> tuple[Context, Floats]:
-        """A `context` that reads the columns as they are now cast, and the table's records."""
+    def leave_to_series(self, names: list[str], keeps: bool) -> None:
+        """If it `keeps` those columns, it is for the learners and for drift."""
+        transforms: list[Transform] = []
+        for each in self.schema.transforms:
+            if type(each) is not Value or each.sources[0] not in names:
+                transforms.append(each)
+            elif keeps:
+                transforms.append(Reading(each.sources))
+        self.schema = replace(self.schema, transforms=transforms)
+
+    def recorded(self, table: Table, unreadable: Tally) -> tuple[Context, Floats]:
+        """An empty context that reads the columns as they are now cast, and a table's records."""
         schema = self.schema
         sources = sorted(name for name in schema.by_name if schema.roles[name] != "constant")
-        name = schema.identifier
-        has_id = name is not None and name not in schema.by_name and schema.roles[name] != "date"
-        naming = self.key_column(name) if name and has_id and self.clock else None
-        context = replace(context, sources=sources, clock=self.clock, naming=naming)
-        return context, replace(schema, context=context).records_of(self.table, unreadable)
+        ids = [
+            name
+            for name, role in schema.roles.items()
+            if role == "identifier" and name not in sources
+        ]
+        name = self.overrides.id if self.overrides.id in ids else next(iter(ids), None)
+        naming = self.key_column(name) if name and self.clock else None
+        context = Context(sources, [], self.clock, naming, None)
+        return context, replace(schema, context=context).records_of(table, unreadable)
+
+    def local_times(self, context: Context, records: Floats) -> Floats:
+        column = self.schema.by_name[self.schema.time or ""]
+        shown = getattr(column, "local", column).many(self.table.columns[column.name])
+        times: Floats = records[:, TIME] + (shown - records[:, context.places[column.name]])
+        return times
 
     def _is_varied(self, name: str) -> bool:
         is_many = name in self.keys and self.keys[name].size > MOST_CATEGORIES
@@ -117,44 +157,33 @@ class Cast:
         values = self.schema.by_name[name].many(self.table.columns[name])
         return np.where(np.isinf(values), np.nan, values)
 
-    def _find_clock(self, times: Floats | None) -> None:
-        schema, name = self.schema, self.schema.time
-        if name is None and self.overrides.time is None:
-            counters = (
-                t.sources[0] for t in schema.transforms if type(t) is Advancing and t.is_flat
-            )
-            name = next(
-                (n for n in counters if hint_of(n) == "time" and schema.roles[n] == "number"), None
-            )
-            times = None if name is None else self._values(name)
-        if (
-            name is None
-            or times is None
-            or (self.table.n_rows < FEWEST_ROWS and not self._is_asked)
-        ):
-            return
-        is_dated = schema.roles[name] in ("date", "time")
-        if name not in schema.by_name:
+    def _find_counter(self) -> Floats | None:
+        """Without a date, a counter such as "elapsed time" is the time."""
+        for each in self.schema.transforms:
+            name = each.sources[0]
+            is_counter = type(each) is Advancing and each.is_flat
+            if is_counter and self.schema.roles[name] == "number" and hint_of(name) == "time":
+                self.schema = replace(self.schema, time=name)
+                return self._values(name)
+        return None
+
+    def _find_clock(self, times: Floats) -> None:
+        schema, name = self.schema, self.schema.time or ""
+        is_dated, sources = schema.roles[name] in ("date", "time"), [name]
+        if name not in schema.by_name:  # a frame's index
             self.read(
                 (DateColumn if is_dated else NumberColumn)(name, list(self.overrides.missing))
             )
-        sources = [name]
         hours = [column.name for column in schema.columns if column.role == "time"]
         if schema.roles[name] == "date" and len(hours) == 1 and not np.nansum(times % DAY):
             sources, times = [name, *hours], times + self._values(hours[0])
-        steps = np.diff(known := np.unique(times[~np.isnan(times)]))
-        if len(steps):
-            horizon = np.median(known) + 5 * TEN_YEARS if is_dated else np.inf
-            self.clock = Clock(
-                sources, is_dated, float(np.quantile(steps, 0.1, method="lower")), float(horizon)
-            )
+        if len(steps := np.diff(known := np.unique(times[~np.isnan(times)]))):
+            resolution = float(np.quantile(steps, 0.1, method="lower"))
+            horizon = float(np.median(known) + 5 * TEN_YEARS if is_dated else np.inf)
+            self.clock = Clock(sources, is_dated, resolution, horizon)
         if not is_dated:  # new rows are bound to leave its values
             kept = [t for t in schema.transforms if type(t) is not Value or t.sources != [name]]
-            self.schema = replace(self.schema, transforms=kept, time=name)
-
-    @property
-    def _is_asked(self) -> bool:
-        return bool(self.overrides.entity or self.overrides.time)
+            self.schema = replace(self.schema, transforms=kept)
 
     def _find_keys(self) -> None:
         infers, schema = self.overrides.entity is None, self.schema
@@ -167,7 +196,7 @@ class Cast:
             if role == "category":
                 is_whole = not getattr(column, "pooled", True)
                 key = Key.of(name, self._values(name)) if is_whole else self._key(name)
-            elif not (infers and repeats(key := self._key(name), cells)):
+            elif not (infers and are_short(cells) and (key := self._key(name)).repeats):
                 continue
             self.keys[name] = key
             if role != "category" or (infers and is_entity(key, cells, self.clock is not None)):
@@ -191,7 +220,7 @@ class Cast:
     def _find_numbered_keys(self) -> None:
         if not (candidates := self.whole_numbers()):
             return
-        context, records = self.recorded(Context([], [], None, None, None), Tally("cell"))
+        context, records = self.recorded(self.sample, Tally("cell"))
         numbers = sorted(self.numbers, key=candidates.__contains__)
         others = [context.places[name] for name in numbers]
         for name in candidates:

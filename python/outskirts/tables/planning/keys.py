@@ -32,17 +32,23 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, name: str, values: Floats) -> "Key":
-        _, firsts, counts = np.unique(values[~np.isnan(values)], True, return_counts=True)
-        sizes, order = counts.astype(float), np.argsort(firsts)
-        rows, pattern = sizes.sum(), hash((firsts[order].tobytes(), counts[order].tobytes()))
+        values = values[~np.isnan(values)]
+        sizes = np.sort(np.unique(values, return_counts=True)[1]).astype(float)
+        firsts = np.sort(np.unique(values[spread(len(values))], return_index=True)[1])
+        rows, pattern = sizes.sum(), hash((firsts.tobytes(), sizes.tobytes()))
         breadth = rows * (rows - 1) / max(sizes @ (sizes - 1), 1)
         return cls(name, len(sizes), float(breadth), int(rows), pattern)
 
+    @property
+    def repeats(self) -> bool:
+        """Whether an identifier, or a column of names, is a key."""
+        return 1 < self.size <= _REPEATING * self.rows
 
-def repeats(key: Key, cells: Cells) -> bool:
-    """Whether an identifier, or a column of names, is a key."""
+
+def are_short(cells: Cells) -> bool:
+    """Whether they could name something, and are no sentences."""
     words = [text.count(" ") + 1 for text in _sample(cells)]
-    return 1 < key.size <= _REPEATING * key.rows and sum(words) < _MOST_NAME_WORDS * len(words)
+    return sum(words) < _MOST_NAME_WORDS * len(words)
 
 
 def is_entity(key: Key, cells: Cells, has_time: bool) -> bool:

@@ -6,12 +6,12 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._base.types import Floats
-from outskirts.tables.casting import Cast
-from outskirts.tables.context import Context
+from outskirts.tables.context import LOCAL_TIME, Context
+from outskirts.tables.planning.casting import Cast
+from outskirts.tables.planning.windows import Extent
 from outskirts.tables.sample import spread
 from outskirts.tables.transforms.base import Use
 from outskirts.tables.transforms.series import Series
-from outskirts.tables.windows import Extent
 
 _FEWEST_READINGS = 30  # of a typical machine
 _FEWEST_VALUES = 3  # a column with fewer holds a state
@@ -29,7 +29,7 @@ class Readings(NamedTuple):
     sensors: list[str]
     gap: float
     clearness: float
-    follow_their_past: bool
+    leads: list[float]  # above 0 for a sensor that follows its past
 
 
 def find_readings(cast: Cast, context: Context, records: Floats) -> Readings | None:
@@ -45,12 +45,12 @@ def find_readings(cast: Cast, context: Context, records: Floats) -> Readings | N
         if not (sensors and gap and is_steady):
             return None
         clearness = regularity + np.mean(leads) - _KEY_MARGIN * (machine is not None)
-        return Readings(machine, sensors, gap, float(clearness), any(leads))
+        return Readings(machine, sensors, gap, float(clearness), leads)
 
     stated = cast.overrides.entity
     keys = [
         key.name
-        for key in sorted(cast.keys.values(), key=lambda key: (-key.breadth, key.name))
+        for key in cast.distinct_keys
         if key.rows >= _FEWEST_READINGS * key.breadth and (stated is None or key.name in stated)
     ]
     numbered = cast.whole_numbers() if stated is None else []
@@ -64,6 +64,7 @@ def fit_series(
 ) -> Series:
     machine, sensors, gap, *_ = readings
     places, is_dated = context.places, bool(cast.clock and cast.clock.is_dated)
+    records[:, LOCAL_TIME] = cast.local_times(context, records)
     model = _core.context.Series(
         records,
         None if machine is None else places[machine],
@@ -73,11 +74,14 @@ def fit_series(
         extent.retention(1.5 * _core.context.PAST_ROWS * gap, 5 + len(sensors)),
         cast.run,
     )
-    is_series = readings.follow_their_past or machine is not None or any(model.have_rhythm())
-    kinds = ["change", "shift", "stuck"] if is_series else ["shift", "stuck"]
-    uses = {
-        f"{kind}{at}": Use(is_series and kind != "stuck", True, _WEIGHTS[kind] / len(sensors))
-        for at in range(len(sensors))
-        for kind in kinds
-    }
+    pairs = zip(readings.leads, model.have_rhythm(), strict=True)
+    have_context = [lead > 0 or has_rhythm or machine is not None for lead, has_rhythm in pairs]
+    uses: dict[str, Use] = {}
+    for at, has_context in enumerate(have_context):
+        # Where no sensor has any, the rows only come at a steady pace.
+        are_described = {"shift": any(have_context), "stuck": False} | (
+            {"change": True} if has_context else {}
+        )
+        for kind, is_described in are_described.items():
+            uses[f"{kind}{at}"] = Use(is_described, True, _WEIGHTS[kind] / len(sensors))
     return Series(model, uses, machine, sensors, gap)
