@@ -1,6 +1,7 @@
 #include "bindings/convert.hpp"
 #include "outskirts/context/activity.hpp"
 #include "outskirts/context/evidence.hpp"
+#include "outskirts/context/hindsight.hpp"
 #include "outskirts/context/numbered_keys.hpp"
 #include "outskirts/context/pace.hpp"
 #include "outskirts/context/peers.hpp"
@@ -165,6 +166,14 @@ const Area area("context", [](py::module_& module) {
     const RowsView records = unchecked_rows_of(X);
     return released(run, [&](Context& c) { return is_numbered_key(records, column, others, c); });
   });
+  module.def("flags_in_hindsight",
+             [](const Array& X, Index key, const Array& verdicts, double window, const Run& run) {
+               const RowsView records = unchecked_rows_of(X);
+               const ValueSpan given = values_of(verdicts);
+               return to_array(released(run, [&](Context& c) {
+                 return flags_in_hindsight(records, key, given, window, c);
+               }));
+             });
   module.def("evidence_for_flags", [](const Array& X, const IndexArray& flagged, const Run& run) {
     const RowsView rows = unchecked_rows_of(X);
     const Indices flags = indices_of(flagged);

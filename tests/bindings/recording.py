@@ -79,6 +79,8 @@ def _use_context():
     }
     table["amount"] = np.exp(5 * (table["shop"] == "a") + random.normal(size=120))
     model = outskirts.scan(table, entity="card").model
+    records = np.c_[np.arange(120.0).repeat(4).reshape(-1, 4), table["card"]]
+    _core.context.flags_in_hindsight(records, 4, np.sign(table["items"] - 9.5), 9.0, (1, None))
     model.observe(table), model.schema_.context.histories[0].model.size()
     outskirts.scan(table | {"y": table["items"] < 9}, "y")
     for each in model.schema_.context.transforms:

@@ -62,6 +62,16 @@ def test_flags_teach_what_an_entitys_past_means(scanned, table):
     assert average_precision_score(is_fraud, scanned.scores) > 0.4
 
 
+def test_the_flags_that_follow_bear_out_the_first_at_a_shop():
+    table, kinds = payments(30_000)
+    found = outskirts.scan(table, "fraud")
+    listed = [row.row - 1 for row in found.suspect_labels().wrong_flags]
+    is_wrong = (table.fraud == "yes").to_numpy() & (kinds == "")
+    assert is_wrong[listed].mean() > 0.7 and is_wrong[listed].sum() > 0.7 * is_wrong.sum()
+    missed = [row.row - 1 for row in found.suspect_labels().missed_outliers]
+    assert len(missed) > 50 and (kinds[missed] != "").mean() > 0.7
+
+
 def sales(rng, products, count=6000, wrong=0.005):
     product, is_wrong = rng.integers(products, size=count), rng.random(count) < wrong
     items = np.ceil(rng.lognormal(2, 1, count))

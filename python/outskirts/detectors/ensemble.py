@@ -1,6 +1,8 @@
 """The default detector."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -141,6 +143,11 @@ class Detector(OutlierDetector):
 
     def _with_audit(self, fit: Fit, audit: Audited | None, training: Training) -> Fit:
         probabilities, _, certainty = audit or self._audited(fit, training)
+        if training.hindsight is not None:
+            # It bears out a flag, but says little of the unflagged rows at a cluster's edges.
+            later = self._audited(fit.changed(partial(np.logaddexp, training.hindsight)), training)
+            probabilities[training.flagged] = later.probabilities[training.flagged]
+            certainty = replace(certainty, wrong_flag_range=later.certainty.wrong_flag_range)
         found = {"outlier_proba_": probabilities, "_certainty": certainty}
         own = fit.attributes or {}
         return fit._replace(attributes=own | found | {"_flagged": training.flagged})

@@ -50,7 +50,7 @@ def context_text(schema: Schema) -> list[str]:
             found.append(f"Series: a reading every {clock.span_text(series.gap)}{machines}.")
         for each in (each for each in context.transforms if isinstance(each, Activity)):
             span, delay = map(clock.span_text, (each.memory, each.label_delay))
-            flags = f", with flags from {delay} on" if any("flag" in n for n in each.uses) else ""
+            flags = f", with flags from {delay} on" if each.follows_flags else ""
             found.append(f"History: each {quoted(each.key)} over {span}{flags}.")
     if keys := [each.key for each in context.transforms if isinstance(each, Peers)]:
         found.append(f"Peers: the rows that share {listed(keys)}.")

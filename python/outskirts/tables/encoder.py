@@ -75,6 +75,7 @@ class Encoded(NamedTuple):
     encoder: Encoder
     times: Floats | None = None  # when each row came
     details: Floats | None = None  # what the reasons of context features need
+    hindsight: Floats | None = None  # for the audit: how far each row lies among its entity's flags
 
     def take(self, rows: slice) -> "Encoded":
         parts = (None if own is None else own[rows] for own in (self.times, self.details))

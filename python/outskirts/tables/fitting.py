@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from outskirts import _core
 from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally
 from outskirts.io.table import Table
@@ -22,6 +23,7 @@ from outskirts.tables.planning.selection import Taking, evidence_in, rows_to_jud
 from outskirts.tables.planning.texts import fit_texts
 from outskirts.tables.planning.windows import Extent
 from outskirts.tables.schema import Schema
+from outskirts.tables.transforms.activity import Activity
 from outskirts.tables.transforms.contextual import Contextual
 
 
@@ -59,7 +61,7 @@ def fit_schema(
     notes += unreadable.notes()
     if schema.context and schema.context.histories and encoded.times is not None:
         schema.context.forget(np.fmax.reduce(encoded.times), run)
-        return encoded
+        return encoded._replace(hindsight=_hindsight(schema.context, records, teaching.y, run))
     if overrides.label_delay is not None and overrides.time is not False and overrides.entity != []:
         notes.append(
             "The label delay changes nothing, since no entity has a history. If the table has one, "
@@ -68,6 +70,15 @@ def fit_schema(
     if schema.context and not schema.context.transforms:
         schema = replace(schema, context=None)
     return encoded._replace(encoder=schema, times=inferred.times)
+
+
+def _hindsight(context: Context, records: Any, y: Any, run: Run) -> Floats | None:
+    found = [
+        _core.context.flags_in_hindsight(records, context.places[each.key], y, each.windows[2], run)
+        for each in context.histories
+        if isinstance(each, Activity) and each.follows_flags
+    ]
+    return np.max(found, axis=0) if found else None
 
 
 class _ContextFit:

@@ -123,15 +123,16 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferr
 
 def _time_role(name: str, cells: Cells, guessed: str, missing: list[str]) -> str:
     """The role of the column that the user calls the time: numbers may be Unix times, or steps."""
-    if guessed in ("date", "time"):
-        return guessed
-    values = NumberColumn(name, missing).many(cells)
+    reader = {"date": DateColumn, "time": TimeColumn}.get(guessed, NumberColumn)
+    values = reader(name, missing).many(cells)
     values = values[np.isfinite(values)]
-    if len(values) < len(cells) / 2 or values.min() == values.max():
+    if len(values) < max(len(cells) / 10, 2) or values.min() == values.max():
         raise ValueError(
             f"Column {quoted(name)} cannot be the time, since it holds neither dates nor numbers "
             f"that vary: {listed(dict.fromkeys(texts_of(cells[:100])), 3)}."
         )
+    if guessed in ("date", "time"):
+        return guessed
     are_dates = values.min() >= 1e7 and np.isfinite(DateColumn(name, []).many(values)).all()
     return "date" if are_dates else "number"
 

@@ -82,7 +82,9 @@ class Training:
         taking: Taking = "none",
     ) -> None:
         self.run, self.seed, self.scale = run, seed_from(random_state), bool(scale)
-        self.encoded, self.encoder, self._times, _ = encoded_for_fit(X, categorical, y, taking, run)
+        self.encoded, self.encoder, self._times, _, self.hindsight = encoded_for_fit(
+            X, categorical, y, taking, run
+        )
         self.given = self.encoded
         self.positions: slice | Integers = slice(None)  # among the `count` rows of the input
         self.count = count = len(self.given)

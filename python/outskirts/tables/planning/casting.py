@@ -111,7 +111,9 @@ class Cast:
             for each in schema.transforms
             if is_category or name not in each.sources
         ]
-        roles = schema.roles | ({name: "category"} if schema.roles[name] == "number" else {})
+        roles = schema.roles | (
+            {name: "category"} if schema.roles[name] in ("number", "constant") else {}
+        )
         entities = [n for n in roles if n in (*schema.entities, name)]
         self.schema = replace(schema, roles=roles, transforms=transforms, entities=entities)
 

@@ -43,6 +43,10 @@ class Activity(Contextual):
             found |= self._of_partner(partner, at)
         return found
 
+    @property
+    def follows_flags(self) -> bool:
+        return any("flag" in measure for measure in self.uses)
+
     def is_worth_learning(self, measure: str, telling: Mapping[str, Any]) -> bool:
         # No flags means something else where there are no verdicts either.
         if measure == "verdict_age":
