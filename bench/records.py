@@ -11,10 +11,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from harness import data_folder, print_table
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 import outskirts
+from harness import data_folder, print_table
 
 Figures = Iterator[tuple[str, str]]
 
@@ -24,7 +24,7 @@ def read(name: str) -> pd.DataFrame:
 
 
 def payments() -> Figures:
-    """The Handbook's protocol: a week of delay, then a test week without the cards known by then."""
+    """The Handbook's protocol: a week of delay, then a test week without the known cards."""
     rows = read("handbook")
     is_fraud = rows.pop("TX_FRAUD") == 1
     days = (rows.TX_DATETIME - rows.TX_DATETIME.min().floor("D")).dt.days

@@ -51,6 +51,20 @@ def test_a_burst_of_ordinary_payments(honest, modest):
     )
 
 
+def test_a_new_source_that_calls_on_many_hosts(rng):
+    source, seconds = rng.zipf(1.4, 30_000) % 300, rng.uniform(0, 9000, 30_000)
+    host = (7 * source + rng.integers(5, size=30_000)) % 200
+    log = {
+        "at": pd.Timestamp("2024") + pd.to_timedelta(np.r_[seconds, 7000 + np.arange(90) / 9], "s"),
+        "source": [f"10.0.0.{number}" for number in source] + ["10.9.9.9"] * 90,
+        "host": [f"172.16.0.{number}" for number in (*host, *range(90))],
+        "size": rng.lognormal(6, 1, 30_090),
+    }
+    found = outskirts.scan(log)
+    assert found.is_outlier[-90:].mean() > 0.6
+    assert any(" different host in " in row.reasons for row in found.outliers(40))
+
+
 def test_a_payment_that_was_made_twice(honest, modest):
     assert scan_with(honest, modest).reasons.startswith(f"repeats row {modest.index[0] + 1:,}")
 
@@ -147,6 +161,13 @@ def test_a_context_that_means_nothing_does_little_harm(rng):
     alone = outskirts.scan(table).scores
     scores = outskirts.scan(table.assign(card=rng.integers(300, size=5000)), entity="card").scores
     assert roc_auc_score(is_outlier, scores) > roc_auc_score(is_outlier, alone) - 0.01
+
+
+def test_a_new_value_of_a_key_is_unusual_where_all_are_common(rng):
+    table = {"code": [f"k{n}" for n in rng.integers(200, size=8000)], "x": rng.normal(size=8000)}
+    model, new = outskirts.scan(table).model, [{"code": "k999", "x": 0}, {"code": "k7", "x": 0}]
+    assert model.predict(new).tolist() == [-1, 1]
+    assert str(model.explain(new)[0][0]) == "code k999 has no other row"
 
 
 def test_a_reason_names_a_category(rng):

@@ -109,8 +109,7 @@ class Activity::Measuring {
   void spree(double* out) const {
     double most = 0, excess = 0;
     if (at_ > starts_[1]) {
-      for (std::size_t i = std::max(oldest_, starts_[1] - std::min(starts_[1], kHabitEvents));
-           i < starts_[1]; ++i) {
+      for (std::size_t i = earlier_habit(); i < starts_[1]; ++i) {
         most = std::max(most, line_[i][derived_ + kPeriodAmount] * owner_.unit_);
       }
     }
@@ -219,8 +218,13 @@ class Activity::Measuring {
   void partner(std::size_t p, double* out) const {
     const std::size_t cell = derived_ + kFirstMet + p;
     const bool is_new = event_[cell] == 0 && !std::isnan(event_[owner_.partner_cell(p)]);
-    *out++ = distinct_partners(cell, std::max(habit_, starts_[1]));
-    *out++ = is_new ? 2 * std::log((at_ - habit_ + 1) / distinct_partners(cell, habit_)) : 0;
+    const double distinct = distinct_partners(cell, std::max(habit_, starts_[1]), at_ + 1);
+    *out++ = distinct;
+    *out++ =
+        is_new ? 2 * std::log((at_ - habit_ + 1) / distinct_partners(cell, habit_, at_ + 1)) : 0;
+    // More in one period than in all the rows that make its habit, as in a scan of a network.
+    const double before = distinct > 1 ? distinct_partners(cell, earlier_habit(), starts_[1]) : 1;
+    *out++ = std::max(distinct - std::max(before, 1.0), 0.0) / 2;
   }
 
  private:
@@ -238,12 +242,15 @@ class Activity::Measuring {
   double amount_since(std::size_t start) const {
     return (between(start, at_, kAmountSum) + owner_.amount_of(event_)) * owner_.unit_;
   }
-  // From the `first` event up to this one.
-  double distinct_partners(std::size_t cell, std::size_t first) const {
+  double distinct_partners(std::size_t cell, std::size_t begin, std::size_t end) const {
     double count = 0;
-    for (std::size_t i = first; i <= at_; ++i)
-      count += line_[i][cell] == 0 || line_[i][cell] > i - first;
+    for (std::size_t i = begin; i < end; ++i)
+      count += line_[i][cell] == 0 || line_[i][cell] > i - begin;
     return count;
+  }
+  // The first of the events that make the habits from before the current period.
+  std::size_t earlier_habit() const {
+    return std::max(oldest_, starts_[1] - std::min(starts_[1], kHabitEvents));
   }
   double earlier_periods() const {
     return std::max<double>(between(oldest_, starts_[1], kPeriodSum), starts_[1] > oldest_);
@@ -324,7 +331,7 @@ Names Activity::names() const {
                {"latest_flags", "recent_flags", "last_flag_age", "first_flag_age", "verdict_age"});
   add_numbered(names, options_.quantities.size(),
                {"value", "usual", "gap", "highest", "lately", "deviation"});
-  add_numbered(names, options_.partners.size(), {"partners", "novelty"});
+  add_numbered(names, options_.partners.size(), {"partners", "novelty", "fan"});
   return names;
 }
 
@@ -394,7 +401,7 @@ void Activity::measure_at(double, const Timeline& line, std::size_t at, Cursors&
   add(2 * kWindows, &Measuring::flags);
   add(5, &Measuring::flag_pattern);
   for (std::size_t q = 0; q < options_.quantities.size(); ++q) add(6, &Measuring::habit, q);
-  for (std::size_t p = 0; p < options_.partners.size(); ++p) add(2, &Measuring::partner, p);
+  for (std::size_t p = 0; p < options_.partners.size(); ++p) add(3, &Measuring::partner, p);
 }
 
 }  // namespace outskirts::context

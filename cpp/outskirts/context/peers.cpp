@@ -115,7 +115,7 @@ double* Peers::measure_flags(const double* record, std::size_t key, double* out)
   const double verdicts = at < verdicts_.size() ? verdicts_[at] : 0;
   const double rows = (size - 1) * (kFolds - 1) / kFolds + kPriorShareRows;
   *out++ = std::isnan(record[key_]) ? NAN : size;
-  *out++ = std::isnan(record[key_]) ? NAN : std::max(std::log(usual_size_ / size), 0.0);
+  *out++ = std::isnan(record[key_]) ? NAN : 2 * std::max(std::log(usual_size_ / size), 0.0);
   *out++ = flags;
   *out++ = verdicts;
   *out++ = (flags + kPriorVerdicts * flags_per_verdict_) / (verdicts + kPriorVerdicts);

@@ -48,8 +48,9 @@ Values Deviations::score_rows(RowsView rows, Context& context) const {
   for (std::size_t row = 0; row < rows.rows; ++row) {
     for (std::size_t c = 0; c < columns(); ++c) {
       const double size = size_of(rows[row][c]);
-      const double strength = std::clamp((size - strong_from_[c]) * strong_slopes_[c], 0.0, 1.0);
-      lists[c][row] = surprises_[c].at(size) + strong_surprise_ * strength;
+      const double strength = std::max((size - strong_from_[c]) * strong_slopes_[c], 0.0);
+      lists[c][row] = surprises_[c].at(size) +
+                      strong_surprise_ * (strength > 1 ? 1 + std::log(strength) : strength);
     }
   }
   context.poll();

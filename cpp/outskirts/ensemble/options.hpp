@@ -174,8 +174,9 @@ struct ClearingOptions {
 };
 
 struct DeviationOptions {
-  // Deviations that are common among the outliers would hide one another. So one gains up to this
-  // surprise, between these multiples of the size that the bulk of its column stays within.
+  // Deviations that are common among the outliers would hide one another. So one gains this
+  // surprise, between these multiples of the size that the bulk of its column stays within, and
+  // then more by the logarithm.
   double strong_surprise = 3, strong_from = 1.5, strong_at = 3.5;
   double bulk_share = 0.98, least_reach = 2;
   // Their tails do not end where the training rows' do, since histories go on filling.

@@ -23,8 +23,8 @@ from outskirts.pipeline import FittedDetector, Pipeline, Reason, Verdict
 from outskirts.tables.encoder import Encoded, Encoder
 from outskirts.tables.estimator import TableEstimator
 from outskirts.tables.observing import observe
-from outskirts.tables.planning.selection import Taking
 from outskirts.tables.training import Training
+from outskirts.tables.transforms.base import Taking
 
 
 class Traits(NamedTuple):

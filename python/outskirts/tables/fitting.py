@@ -19,11 +19,12 @@ from outskirts.tables.planning.activities import Activities
 from outskirts.tables.planning.casting import Cast
 from outskirts.tables.planning.peers import fit_peers
 from outskirts.tables.planning.readings import find_readings, fit_series
-from outskirts.tables.planning.selection import Taking, evidence_in, rows_to_judge_by, selected
+from outskirts.tables.planning.selection import evidence_in, rows_to_judge_by, selected
 from outskirts.tables.planning.texts import fit_texts
 from outskirts.tables.planning.windows import Extent
 from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.activity import Activity
+from outskirts.tables.transforms.base import Taking
 from outskirts.tables.transforms.contextual import Contextual
 
 

@@ -17,10 +17,8 @@ from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.table import match_names
 from outskirts.tables.encoder import ONE_THREAD, Encoded, Positional
-from outskirts.tables.fitting import Teaching, fit_schema
-from outskirts.tables.inference import Overrides
-from outskirts.tables.planning.selection import Taking
 from outskirts.tables.schema import Schema
+from outskirts.tables.transforms.base import Taking
 
 # Takes the place of a missing category where the model reads category codes itself.
 MISSING_CATEGORY = -2.0
@@ -208,6 +206,10 @@ def encoded_for_fit(
             width = rows.shape[1]
             return Encoded(rows, Positional(width, _positions(categorical, [None] * width)))
         X = cells
+    # A service that only loads and scores starts sooner without these.
+    from outskirts.tables.fitting import Teaching, fit_schema
+    from outskirts.tables.inference import Overrides
+
     table, notes = as_table(X), list[str]()
     data = [name for name in table.columns if table.marks.get(name) != "index"]
     stated = [data[position] for position in _positions(categorical, data)]

@@ -25,6 +25,7 @@ _WEIGHTS = {
     "spree": 0.15,
     "rush": 0.06,
     "repeat": 0.03,
+    "fan": 0.03,
     "novelty": 0.02,
 }
 _SPREE_SHARE = 0.7

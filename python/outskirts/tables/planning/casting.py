@@ -1,5 +1,6 @@
 """Decides what the columns are to a context: the clock, the keys, the entities and the texts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from outskirts import _core
 from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally, quoted
+from outskirts.io.spelling import name_key
 from outskirts.io.table import Table
 from outskirts.tables.clock import Clock
 from outskirts.tables.columns import DAY, Column, DateColumn, KeyColumn, NumberColumn
@@ -64,13 +66,15 @@ class Cast:
     def numbers(self) -> list[str]:
         """The columns that are quantities."""
         plain = (each.sources[0] for each in self.schema.transforms if type(each) is Value)
-        return sorted(n for n in plain if self.schema.by_name[n].role == "number")[:_MOST_NUMBERS]
+        return _in_order(n for n in plain if self.schema.by_name[n].role == "number")[
+            :_MOST_NUMBERS
+        ]
 
     @property
     def distinct_keys(self) -> list[Key]:
         """By their breadth. Of a code and its description, only one."""
         chosen: dict[int, Key] = {}
-        for key in sorted(self.keys.values(), key=lambda key: (-key.breadth, key.name)):
+        for key in sorted(self.keys.values(), key=lambda key: (-key.breadth, name_key(key.name))):
             chosen.setdefault(key.pattern, key)
         return list(chosen.values())
 
@@ -130,7 +134,7 @@ class Cast:
     def recorded(self, table: Table, unreadable: Tally) -> tuple[Context, Floats]:
         """An empty context that reads the columns as they are now cast, and a table's records."""
         schema = self.schema
-        sources = sorted(name for name in schema.by_name if schema.roles[name] != "constant")
+        sources = _in_order(name for name in schema.by_name if schema.roles[name] != "constant")
         ids = [
             name
             for name, role in schema.roles.items()
@@ -232,3 +236,8 @@ class Cast:
                     f"Column {quoted(name)} was taken for an entity's number. If it is a quantity, "
                     "use `numeric=`."
                 )
+
+
+def _in_order(names: Iterable[str]) -> list[str]:
+    """Which neither the columns' own order nor their letter case changes."""
+    return sorted(names, key=lambda name: (name_key(name), name))

@@ -8,7 +8,7 @@ from outskirts.tables.context import NO_VERDICTS, Context
 from outskirts.tables.planning.casting import MOST_KEYS, Cast
 from outskirts.tables.planning.keys import MOST_CATEGORIES
 from outskirts.tables.planning.quantities import NARROW, Found, quantities_by
-from outskirts.tables.transforms.base import EVIDENCE, ORDINARY, Use, deviation
+from outskirts.tables.transforms.base import EVIDENCE, Use, deviation
 from outskirts.tables.transforms.peers import Peers
 
 _MOST_PAIRS = 8  # of a key and a quantity
@@ -17,7 +17,7 @@ _MOST_PAIRS = 8  # of a key and a quantity
 _CATEGORY_NARROWING, _CATEGORY_SHARE = 0.5, 0.02
 _MOST_SEEN_CATEGORIES = 48  # beyond that, the detector cannot tell them all apart
 # A rare key is unusual, unless there are so many that new ones must be common.
-_MOST_FIXED_KEYS = 1_000
+_MOST_FIXED_KEYS, _RARITY_WEIGHT = 1_000, 0.05
 
 
 def fit_peers(
@@ -35,7 +35,7 @@ def fit_peers(
             uses |= {f"{kind}{at}": EVIDENCE for kind in ("gap", "spread", "nearest")}
         if key.size > MOST_CATEGORIES:
             is_fixed = key.size <= _MOST_FIXED_KEYS and not has_time
-            uses |= {"size": EVIDENCE, "rarity": ORDINARY if is_fixed else EVIDENCE}
+            uses |= {"size": EVIDENCE, "rarity": deviation(_RARITY_WEIGHT * is_fixed)}
         if len(verdicts) and (key.name in cast.schema.entities or key.size > _MOST_SEEN_CATEGORIES):
             uses |= dict.fromkeys(["flag_rate", "flag_share", "verdict_share"], EVIDENCE)
         if uses:

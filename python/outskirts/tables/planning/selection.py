@@ -1,17 +1,13 @@
 """Of all the features that a context could give, keeps those that some member has a use for."""
 
 from dataclasses import replace
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from outskirts import _core
 from outskirts._base.types import Floats, Integers, Run
-from outskirts.tables.transforms.base import Use
+from outskirts.tables.transforms.base import Taking, Use
 from outskirts.tables.transforms.contextual import Contextual
-
-# What a method makes of context: nothing; columns like any other; or each feature by its `Use`.
-Taking: TypeAlias = Literal["none", "columns", "uses"]
 
 # The learners get this many context features at most, judged on this many rows and as many flags.
 _MOST_LEARNED, _JUDGED_ROWS = 32, 20_000

@@ -129,7 +129,9 @@ class Activity(Contextual):
 
     def _of_partner(self, partner: str, at: int) -> dict[str, Wording]:
         def many(who: str, count: float) -> str:
-            return f"{who} had {counted(int(count), 'value')} of {partner} {self._within(1)}"
+            return (
+                f"{who} had {count:.0f} different {partner} {self._within(1)}" if count > 1 else ""
+            )
 
         def first(facts: Facts) -> str:
             who, other = (entity_name(key, facts.cell) for key in (self.key, partner))
@@ -137,6 +139,7 @@ class Activity(Contextual):
 
         return {
             f"partners{at}": self._wording(f"values of {partner}", [f"partners{at}"], many),
+            f"fan{at}": self._wording(f"fan of {partner}", [f"partners{at}"], many),
             f"novelty{at}": Wording(
                 f"{self.key} (new {partner})", partner, (f"novelty{at}",), first
             ),

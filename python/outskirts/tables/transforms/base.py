@@ -1,7 +1,7 @@
 """What every transform is."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from outskirts._base.types import Floats
 from outskirts._storage.registry import record, require_fit
@@ -9,6 +9,9 @@ from outskirts.tables.columns import Column
 
 # Gives a row's raw cell, or a batch's cells, by the column's name.
 Cell: TypeAlias = Callable[[str], Any]
+
+# What a method makes of context: nothing; columns like any other; or each feature by its `Use`.
+Taking: TypeAlias = Literal["none", "columns", "uses"]
 
 _GROSS_WEIGHT = 0.3
 
