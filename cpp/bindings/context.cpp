@@ -79,7 +79,7 @@ py::array observe(History& history, const Array& X, const Array& verdicts, bool 
 
 py::array hashes_of_wholes(const IndexArray& numbers) {
   Values hashes;
-  for (std::int64_t number : std::span(numbers.data(), numbers.size())) {
+  for (std::int64_t number : wholes_of(numbers)) {
     hashes.push_back(hash_of_whole(number));
   }
   return to_array(std::move(hashes));

@@ -60,6 +60,11 @@ cells::Texts texts_of(const TextArrays& arrays) {
           {reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(bytes.size())}};
 }
 
+std::span<const std::int64_t> wholes_of(const IndexArray& array) {
+  require_layout(array, 1, "Give the numbers as a 1-D array.");
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
 Indices indices_of(const IndexArray& array) {
   require_layout(array, 1, "Expected a 1-D array of positions.");
   return {array.data(), array.data() + array.size()};

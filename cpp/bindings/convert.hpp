@@ -29,6 +29,7 @@ inline constexpr py::pos_only kSelfOnly;
 RowsView rows_of(const Array& array);
 RowsView unchecked_rows_of(const Array& array);
 ValueSpan values_of(const Array& array);
+std::span<const std::int64_t> wholes_of(const IndexArray& array);
 Indices indices_of(const IndexArray& array);
 cells::Texts texts_of(const TextArrays& arrays);
 

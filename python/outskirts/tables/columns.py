@@ -269,7 +269,7 @@ class KeyColumn(Column):
         if not isinstance(cells, np.ndarray):
             hashes = _core.context.hashes_of_plain(buffers_of(cells), (1, None))
         elif cells.dtype.kind == "i":
-            hashes = _core.context.hashes_of_wholes(cells)
+            hashes = _core.context.hashes_of_wholes(np.require(cells, requirements="A"))
         else:
             return super().many(cells)
         if len(odd := np.flatnonzero(np.isnan(hashes))):
