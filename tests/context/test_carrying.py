@@ -35,7 +35,7 @@ def small_batches(monkeypatch):
 
 
 def scores_in(source):
-    return pd.read_csv(source, float_precision="round_trip").score.to_numpy()
+    return pd.read_csv(source, converters={"score": float}).score.to_numpy()
 
 
 def stream(rows, *options):

@@ -91,6 +91,14 @@ def test_a_scan_groups_each_machines_alarms_into_episodes(tmp_path):
     assert "pump-1: 2024-01-07 0" in (tmp_path / "out.html").read_text()
 
 
+@pytest.mark.parametrize("size", [6, 9])
+def test_a_lasting_fault_is_marked_whole_where_the_noise_is_independent(size):
+    table = readings(machines=1, days=40)
+    table.loc[1200:1259, "b"] += size
+    alarms = outskirts.scan(table).is_outlier
+    assert alarms[1205:1260].all() and alarms[:1200].mean() < 0.02
+
+
 def test_new_rows_are_grouped_too():
     model, later = split(machines=1, rhythm=3)
     later.loc[50:79, "b"] += 9

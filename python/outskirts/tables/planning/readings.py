@@ -83,5 +83,6 @@ def fit_series(
             {"change": True} if has_context else {}
         )
         for kind, is_described in are_described.items():
-            uses[f"{kind}{at}"] = Use(is_described, True, _WEIGHTS[kind] / len(sensors))
+            weight = _WEIGHTS[kind] / len(sensors)
+            uses[f"{kind}{at}"] = Use(is_described, True, weight, is_telling=kind == "shift")
     return Series(model, uses, machine, sensors, gap)

@@ -43,9 +43,10 @@ def selected(
         for name, use in each.uses.items():
             is_described = use.is_described or (stand_in and (use.weight > 0 or name == "rarity"))
             is_learned = is_described or each.is_worth_learning(name, telling)
-            own = Use(is_described, is_learned, use.weight)
+            own = replace(use, is_described=is_described, is_learned=is_learned)
             if taking == "columns":
-                uses |= {name: Use(True, True, use.weight)} if suits_any_method(own) else {}
+                if suits_any_method(own):
+                    uses[name] = replace(use, is_described=True, is_learned=True)
             elif is_learned or use.weight:
                 uses[name] = own
         chosen += [replace(each, uses=uses)] if uses else []

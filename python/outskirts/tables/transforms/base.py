@@ -21,27 +21,28 @@ class Use:
     """Which members of `Detector` see a feature.
 
     Above 0, `weight` makes it a deviation, of which one that is strong is enough for an alarm.
+    In one that `is_telling`, a far group is never normal.
     """
 
     is_described: bool
     is_learned: bool
     weight: float
+    is_telling: bool
 
     @property
     def may_be_gross(self) -> bool:
-        """Whether it is a deviation so telling that a far group in it is never normal."""
-        return self.weight > 0 and (self.is_described or self.weight >= _GROSS_WEIGHT)
+        return self.is_telling or (self.weight > 0 and self.is_described)
 
     def check(self) -> None:
         require_fit(0 <= self.weight <= 1)
 
 
-ORDINARY = Use(True, True, 0.0)
-EVIDENCE = Use(False, True, 0.0)
+ORDINARY = Use(True, True, 0.0, False)
+EVIDENCE = Use(False, True, 0.0, False)
 
 
 def deviation(weight: float) -> Use:
-    return Use(False, True, float(weight))
+    return Use(False, True, float(weight), bool(weight >= _GROSS_WEIGHT))
 
 
 class Feature(NamedTuple):
