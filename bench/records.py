@@ -1,8 +1,8 @@
 """Measures `scan` on raw records with entities, times and text, with default settings.
 
-    python bench/records.py [payments sales cards pumps messages]
+    python bench/records.py [payments sales cards pumps messages plain]
 
-It reads the `records` folder of OUTSKIRTS_DATA, and needs pandas and scikit-learn.
+It reads the `records` and `tables` folders of OUTSKIRTS_DATA, and needs pandas and scikit-learn.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import outskirts
 from harness import data_folder, print_table
 
 Figures = Iterator[tuple[str, str]]
+ALONE = {"entity": [], "time": False}
 
 
 def read(name: str) -> pd.DataFrame:
@@ -125,8 +126,29 @@ def messages() -> Figures:
     yield "Text messages, 50 flags: average precision", f"{precision:.3f}"
 
 
+def plain() -> Figures:
+    """Tables with no context to find. None, a tenth, half or all of their outliers are flagged."""
+    folder = data_folder() / "tables"
+    bank = pd.read_csv(folder / "bank-additional.csv", sep=";")
+    tools = pd.read_csv(folder / "ai4i2020.csv").iloc[:, :9]
+    links = pd.read_csv(folder / "nsl-kdd-train.csv.gz", header=None).add_prefix("c").iloc[:, :42]
+    links = links[(links.c41 == "normal") | (np.arange(len(links)) % 30 == 0)]
+    for name, rows, is_outlier in [
+        ("bank-additional", bank, bank.pop("y") == "yes"),
+        ("ai4i2020", tools, tools.pop("Machine failure") == 1),
+        ("NSL-KDD", links, links.pop("c41") != "normal"),
+    ]:
+        luck, changes = np.random.default_rng(0).random(len(rows)), []
+        for share in (0, 0.1, 0.5, 1):
+            given = rows.assign(flag=np.where(is_outlier & (luck < share), "yes", ""))
+            found = [outskirts.scan(given, "flag", **options) for options in ({}, ALONE)]
+            with_context, alone = (roc_auc_score(is_outlier, each.scores) for each in found)
+            changes.append(with_context - alone)
+        yield f"{name}, which has no context to find: worst change in AUC", f"{min(changes):.4f}"
+
+
 def main() -> None:
-    tasks = {task.__name__: task for task in (payments, sales, cards, pumps, messages)}
+    tasks = {task.__name__: task for task in (payments, sales, cards, pumps, messages, plain)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("tasks", nargs="*", help=f"of {', '.join(tasks)}; default all")
     warnings.simplefilter("ignore")

@@ -59,7 +59,7 @@ def kdd(_: argparse.Namespace) -> None:
     )
     normal, neptune = test.attack == "normal", test.attack == "neptune"
     figures: dict[str, list] = {}
-    for seed in range(3):
+    for seed in range(20):
         clean, attacks = train[train.attack == "normal"], train[train.attack != "normal"]
         rows = pd.concat([clean, attacks.sample(len(clean) * 3 // 97, random_state=seed)])
         X, flags = rows[names], rows.attack == "neptune"

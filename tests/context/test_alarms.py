@@ -135,6 +135,16 @@ def test_a_key_of_many_values_is_known_by_its_flags(rng):
     assert average_precision_score(is_fraud, outskirts.scan(table, "y").scores) > 0.6
 
 
+@pytest.mark.parametrize("tail", [0.2, 0.005])
+def test_flags_in_the_less_common_categories_are_learned(rng, tail):
+    kind = rng.choice(70, 20_000, p=[(1 - tail) / 48] * 48 + [tail / 22] * 22)
+    is_fraud = (kind >= 48) & (kind % 3 > 0) & (rng.random(20_000) < 0.9)
+    table = {"kind": [f"k{n}" for n in kind], "x": rng.normal(size=20_000), "y": is_fraud}
+    found = outskirts.scan(table, "y")
+    assert ("kind (flag rate)" in found.model.feature_names_in_) == (tail > 0.01)
+    assert average_precision_score(is_fraud, found.scores) > (0.8 if tail > 0.01 else 0.5)
+
+
 def test_a_wrong_flag_gains_nothing_from_its_keys_flag_rate(rng):
     agent = rng.integers(150, size=15_000)
     is_honest, is_wrong = agent % 20 > 0, rng.random(15_000) < 0.03

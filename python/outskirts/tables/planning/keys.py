@@ -12,6 +12,7 @@ from outskirts.tables.sample import spread
 
 # With more values than this, a key is no category to the detector. It is known by its context.
 MOST_CATEGORIES = 100
+_MOST_SEEN_CATEGORIES = 48  # it tells apart only so many of the commonest
 # Where rows have times, a key with more values than this is an entity. So is one that looks like
 # a code, however few.
 _FEWEST_ENTITIES = 20
@@ -28,6 +29,7 @@ class Key(NamedTuple):
     # As many values of equal size would be as likely to give two rows one value (Simpson's index).
     breadth: float
     rows: int  # that are not blank
+    unseen_share: float  # of those, in values that the detector cannot tell apart
     pattern: int  # the same for keys that group the rows alike
 
     @classmethod
@@ -37,7 +39,8 @@ class Key(NamedTuple):
         firsts = np.sort(np.unique(values[spread(len(values))], return_index=True)[1])
         rows, pattern = sizes.sum(), hash((firsts.tobytes(), sizes.tobytes()))
         breadth = rows * (rows - 1) / max(sizes @ (sizes - 1), 1)
-        return cls(name, len(sizes), float(breadth), int(rows), pattern)
+        unseen_share = sizes[:-_MOST_SEEN_CATEGORIES].sum() / max(rows, 1)
+        return cls(name, len(sizes), float(breadth), int(rows), float(unseen_share), pattern)
 
     @property
     def repeats(self) -> bool:

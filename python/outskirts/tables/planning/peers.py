@@ -15,7 +15,9 @@ _MOST_PAIRS = 8  # of a key and a quantity
 # The detector sees a category beside a number anyway. So it must narrow a quantity to this share,
 # and a plain column gets this share of its weight.
 _CATEGORY_NARROWING, _CATEGORY_SHARE = 0.5, 0.02
-_MOST_SEEN_CATEGORIES = 48  # beyond that, the detector cannot tell them all apart
+# A category's flag rates draw the learners away from what unlabelled kinds of outlier share with
+# the flagged ones. So it has none unless this share of its rows are in values that they cannot see.
+_UNSEEN_SHARE = 0.01
 # A rare key is unusual, unless there are so many that new ones must be common.
 _MOST_FIXED_KEYS, _RARITY_WEIGHT = 1_000, 0.05
 
@@ -36,7 +38,7 @@ def fit_peers(
         if key.size > MOST_CATEGORIES:
             is_fixed = key.size <= _MOST_FIXED_KEYS and not has_time
             uses |= {"size": EVIDENCE, "rarity": deviation(_RARITY_WEIGHT * is_fixed)}
-        if len(verdicts) and (key.name in cast.schema.entities or key.size > _MOST_SEEN_CATEGORIES):
+        if len(verdicts) and (key.name in cast.schema.entities or key.unseen_share > _UNSEEN_SHARE):
             uses |= dict.fromkeys(["flag_rate", "flag_share", "verdict_share"], EVIDENCE)
         if uses:
             place = context.places[key.name]
