@@ -29,7 +29,7 @@ class Stretches(NamedTuple):
     @classmethod
     def of(cls, encoded: Encoded, table: Table, is_alarm: Mask) -> "Stretches":
         schema: Any = cast(Schema, encoded.encoder)
-        series, alarms = schema.context.series, np.flatnonzero(is_alarm)
+        series, alarms = schema.series, np.flatnonzero(is_alarm)
         times = np.empty(0) if encoded.times is None else encoded.times
         machines = table.columns.get(schema.spellings(table.columns, False).get(series.key))
         keys = np.zeros(len(alarms))

@@ -21,7 +21,7 @@ enum RecordCell : Index {
 inline constexpr Index kNoColumn = ~Index{0};
 
 // Verdicts are coded as labels are, with NaN for none.
-inline constexpr double kFlag = -1, kCleared = 1;
+inline constexpr double kFlag = -1;
 
 // Hashes have 52 bits, so that a cell holds one exactly. They are part of the saved format.
 double hash_of_text(std::string_view text);

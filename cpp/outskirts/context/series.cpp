@@ -94,7 +94,7 @@ double wandering_share(const Values& means) {
 Series::Sensor::Sensor(Index read, const std::vector<Trace>& machines, double gap, Context& context)
     : column(read), rhythm(machines, gap, context) {
   std::vector<Values> levels;
-  Values all, all_steps;
+  Values all_steps;
   double repeats = 1, steps_seen = 2;
   for (std::size_t m = 0; m < machines.size(); ++m) {
     const auto& [times, values] = machines[m];

@@ -10,6 +10,7 @@ from outskirts._base.types import Floats, Integers, Progress, Run, Seed
 
 UNWEIGHTED: Floats = np.empty(0)
 NO_ROWS: Integers = np.empty(0, np.int64)
+ONE_THREAD: Run = (1, None)
 MOST_THREADS = 1024
 
 

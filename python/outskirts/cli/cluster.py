@@ -37,8 +37,7 @@ def scan(args: argparse.Namespace) -> None:
             **table_options(args),
         )
         model = fitted.model
-        context = model.schema_.context
-        has_flags = bool(args.label and model.uses_labels and context and context.histories)
+        has_flags = bool(args.label and model.uses_labels and model.schema_.histories)
         scored = args.output and _score(
             model, args, progress, label=args.label, with_labels=has_flags
         )

@@ -238,7 +238,7 @@ class OutlierDetector(TableEstimator):
         """
         snapshot, run = self._snapshot(), self._run()
         schema, pipeline = snapshot.schema_, snapshot._pipeline
-        if schema is None or not (schema.context and schema.context.series):
+        if schema is None or schema.series is None:
             return []
         encoded, table = schema.encoded_with_table(X, type(self).__name__, run)
         scores = pipeline.score(encoded.rows, run)
@@ -360,9 +360,8 @@ class OutlierDetector(TableEstimator):
     def _encoded(self, X: Any, is_one: bool = False) -> tuple[Pipeline, Floats]:
         pipeline = self._fitted()
         encoder, owner = pipeline.encoder, type(self).__name__
-        return pipeline, encoder.encode_one(X, owner) if is_one else encoder.encode(
-            X, owner, self._run()
-        )
+        rows = encoder.encode_one(X, owner) if is_one else encoder.encode(X, owner, self._run())
+        return pipeline, rows
 
     def _is_table(self, X: Any) -> bool:
         """Whether the schema reads X, if there is one."""

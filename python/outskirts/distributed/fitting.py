@@ -146,8 +146,8 @@ def fit(
     pipeline, run = model._pipeline, model._run()
     # Scored as new ones, the sample's rows would vouch for themselves.
     seen = _core.validation.SeenRows(prepared.rows, model.held_out_scores_, run)
-    context = prepared.schema.context  # a row that is drawn alone has lost its history
-    unseen = 0 if context and context.histories else sum(len(own.others) for own in calibrating)
+    # A row that is drawn alone has lost its history.
+    unseen = 0 if prepared.schema.histories else sum(len(own.others) for own in calibrating)
     if unseen:
         task = shared(model)
         pairs = zip(table.parts, calibrating, strict=True)
@@ -183,12 +183,10 @@ def _prepared(
     schema = shared_value(prepared.schema)
     calls = [(part, schema, since) for part in table.parts]
     pieces = run_each(rows_since, calls, "Drawing the latest rows", model.progress)
-    if (latest := [batch for piece in pieces for batch in piece]) and sum(
-        b.n_rows for b in latest
-    ) > 1:
+    latest = [batch for piece in pieces for batch in piece]
+    if sum(batch.n_rows for batch in latest) > 1:
         recent = prepare(concatenate(latest), label, options, run, model, is_part=True)
-        series = recent.schema.context and recent.schema.context.series
-        if series and series.spoken_for:
+        if recent.schema.series and recent.schema.series.spoken_for:
             return recent
     return prepared
 

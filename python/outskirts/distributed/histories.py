@@ -8,13 +8,13 @@ from typing import Any, cast
 import numpy as np
 
 from outskirts._base.extras import needs_extra
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.types import Floats, Progress
 from outskirts._base.wording import Tally
 from outskirts.distributed.cluster import run_each, shared_value
 from outskirts.distributed.partitions import reading
 from outskirts.findings.scoring import Scorer
 from outskirts.tables.context import LEADING_CELLS, NO_VERDICTS, NUMBER, TIME, Context
-from outskirts.tables.encoder import ONE_THREAD
 
 with needs_extra("dask", "Working on a cluster"):
     import dask.dataframe

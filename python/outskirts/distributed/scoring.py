@@ -119,7 +119,8 @@ def score(
     starts = accumulate((part.n_rows for part in census), initial=1)
     settings = {"id": id, "decimal": decimal, "dates": dates}, reasons, label
     task, outputs = shared(model), [dict[int, Any]()] * len(census)
-    if (scorer := Scorer(schema_of(model), [], *settings, with_labels=with_labels)).has_history:
+    if (schema := schema_of(model)).histories:
+        scorer = Scorer(schema, [], *settings, with_labels=with_labels)
         outputs = Shuffled(table.parts, [part.n_rows for part in census], scorer).outputs()
     with cleaning_up_when_terminated(), _filling(folder, names) as draft:
         calls = [

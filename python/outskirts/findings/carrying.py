@@ -16,7 +16,7 @@ from outskirts.io.table import Table
 def as_they_came(tables: Iterable[Table], scorer: Scorer) -> Iterator[Table]:
     """For a live source. A batch is cut where time runs back, so no row sees a later arrival."""
     for table in tables:
-        if not (scorer.has_history and table.n_rows):
+        if not (scorer.schema.histories and table.n_rows):
             yield table
             continue
         times = scorer.times_of(table := scorer.adapted(table))
@@ -26,7 +26,7 @@ def as_they_came(tables: Iterable[Table], scorer: Scorer) -> Iterator[Table]:
 
 def by_their_times(tables: Iterable[Table], scorer: Scorer) -> Iterator[Table]:
     """For a source that ends. If it is out of order, all of it is observed before any is scored."""
-    if not scorer.has_history:
+    if not scorer.schema.histories:
         yield from tables
         return
     with tempfile.TemporaryFile() as spool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from outskirts import _core
 from outskirts._base.files import check_outputs
-from outskirts._base.native import NO_ROWS, run_with, seed_from, tell
+from outskirts._base.native import NO_ROWS, ONE_THREAD, run_with, seed_from, tell
 from outskirts._base.types import Floats, Integers, PathLike, Progress
 from outskirts._base.wording import counted, quoted, warn_of
 from outskirts._results import Compared, MethodResult
@@ -134,7 +134,7 @@ def compare(
             f"{quoted(prepared.labels.name)} has {flagged.sum()} and {(~flagged).sum()}."
         )
     flags = np.flatnonzero(y == -1)
-    groups = dependence_of(table._replace(times=times), NO_ROWS, flags, (1, None)).groups
+    groups = dependence_of(table._replace(times=times), NO_ROWS, flags, ONE_THREAD).groups
     fold_of = _core.validation.folds_of(groups, flags, folds, seed_from(random_state))
 
     results, notes = [], prepared.notes
@@ -144,7 +144,7 @@ def compare(
         seconds: list[float] = []
         try:
             ranks = _core.validation.cross_fit(
-                fold_of, partial(_fold_ranks, model, _seen_by(model, table), y, seconds), (1, None)
+                fold_of, partial(_fold_ranks, model, _seen_by(model, table), y, seconds), ONE_THREAD
             )
         except ValueError as error:
             notes.append(f"{name} was left out: {error}")

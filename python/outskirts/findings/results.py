@@ -106,7 +106,7 @@ class Findings:
 
     @cached_property
     def _stretches(self) -> Stretches | None:
-        if not (self._schema.context and self._schema.context.series):
+        if self._schema.series is None:
             return None
         return Stretches.of(self._prepared.encoded, self._table, self.is_outlier)
 

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._base.wording import Tally
 from outskirts._reasons import explain_rows
@@ -18,7 +19,7 @@ from outskirts.io.table import Table, match_names
 from outskirts.io.writers import Batch
 from outskirts.pipeline import Answers
 from outskirts.tables.context import LEADING_CELLS, NO_VERDICTS, Context
-from outskirts.tables.encoder import ONE_THREAD, Encoded
+from outskirts.tables.encoder import Encoded
 from outskirts.tables.observing import verdicts_in
 from outskirts.tables.schema import Schema
 
@@ -77,10 +78,6 @@ class Scorer:
     n_alarms: int = 0
     _is_adapted: bool = False
 
-    @property
-    def has_history(self) -> bool:
-        return bool(self.schema.context and self.schema.context.histories)
-
     def batches(self, model: Any, tables: Iterable[Table], first_row: int = 1) -> Iterator[Batch]:
         model, unreadable = model._snapshot(), Tally("cell")
         for table in map(self.adapted, tables):
@@ -92,7 +89,7 @@ class Scorer:
             self.watch.judge(model)
 
     def encoded(self, table: Table, unreadable: Tally, first_row: float = np.nan) -> Encoded:
-        if not self.has_history:
+        if not self.schema.histories:
             return self.schema.encode_table(table, unreadable, self.run)
         records = self.records_of(table, unreadable, first_row)
         outputs = {at: own[self.n_rows :][: len(records)] for at, own in self.outputs.items()}

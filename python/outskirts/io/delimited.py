@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from outskirts import _core
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.threads import mapped
 from outskirts._base.wording import quoted
 from outskirts.io.arrow import TEXT, pa
@@ -69,7 +70,7 @@ class Dialect(NamedTuple):
 
     def evened(self, lines: Lines, reading: Reading, most_cells: int = MAX_COLUMNS) -> _EvenRows:
         texts, spans_lines = buffers_of(lines.texts), reading.skip is None
-        rows = _EvenRows(*_core.tables.even_rows(texts, *self, spans_lines, most_cells, (1, None)))
+        rows = _EvenRows(*_core.tables.even_rows(texts, *self, spans_lines, most_cells, ONE_THREAD))
         return rows._replace(first_lines=lines.numbers[rows.first_lines])
 
     def _parsed(self, rows: _EvenRows) -> Grid:

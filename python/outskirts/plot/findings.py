@@ -3,6 +3,7 @@
 import numpy as np
 
 from outskirts import _core
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.wording import printable
 from outskirts._results import Scanned
 from outskirts.plot.style import BLUE, GREY, INK, RED, Axes, axes, legend
@@ -80,7 +81,9 @@ def row_map(found: Scanned, ax: Axes | None = None) -> Axes:
     weights = np.array([relevances[name] for name in cloud.names]) + 0.1 / len(cloud.names)
     outlier = found.is_outlier[rows]
     alarms = np.flatnonzero(outlier)
-    x, y = _core.features.project(cloud.rows[rows], cloud.categorical, weights, alarms, (1, None)).T
+    x, y = _core.features.project(
+        cloud.rows[rows], cloud.categorical, weights, alarms, ONE_THREAD
+    ).T
     ax.scatter(x[~outlier], y[~outlier], 7, GREY, linewidths=0, rasterized=True, label="normal")
     ax.scatter(x[outlier], y[outlier], 12, RED, linewidths=0, rasterized=True, label="outlier")
     if (flagged := cloud.flagged[rows]).any():

@@ -35,8 +35,8 @@ class Checkpoint(NamedTuple):
     @classmethod
     def load(cls, path: str) -> "Checkpoint":
         model = load(path)
-        context = getattr(getattr(model, "schema_", None), "context", None)
-        goes_on = hasattr(model, "partial_fit") or (context and context.histories)
+        schema = getattr(model, "schema_", None)
+        goes_on = hasattr(model, "partial_fit") or (schema and schema.histories)
         if not goes_on or not hasattr(model, "outlier_score"):
             raise ValueError(
                 f"{path} holds a {type(model).__name__}, which cannot learn from a stream and has "

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.wording import listed
 from outskirts.findings.preparation import TableOptions, prepare
 from outskirts.io.table import Table
@@ -12,7 +13,7 @@ from outskirts.tables.transforms.advancing import Advancing
 
 def stream_schema(table: Table, options: TableOptions) -> tuple[Schema, list[str]]:
     """As for `scan`, but without clocks and counters: later rows would be outliers by age alone."""
-    prepared = prepare(table, None, options, (1, None), TableEstimator)
+    prepared = prepare(table, None, options, ONE_THREAD, TableEstimator)
     schema, notes = prepared.schema, prepared.notes
     flat = {
         each.sources[0]

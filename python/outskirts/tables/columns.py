@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from outskirts import _core
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.types import Floats
 from outskirts._base.wording import printable
 from outskirts._storage.registry import record, require_fit
@@ -55,6 +56,11 @@ class Column:
         values, codes = distinct(cells)
         return np.fromiter(map(self.one, as_list(values)), np.float64, len(values))[codes]
 
+    def readable(self, cells: Cells) -> Floats:
+        """As `many`, with a blank for each cell that cannot be read."""
+        values = self.many(cells)
+        return np.where(values == UNREADABLE, np.nan, values)
+
     def display(self, value: float) -> str:
         """A value that is not blank, in the table's own words and units."""
         raise NotImplementedError
@@ -84,7 +90,7 @@ class _Parsed(Column):
 
     def many(self, cells: Cells) -> Floats:
         if not isinstance(cells, np.ndarray):
-            values = self.format.read_all(buffers_of(cells), (1, None))
+            values = self.format.read_all(buffers_of(cells), ONE_THREAD)
         elif (typed := self._typed(cells)) is None:
             return np.fromiter(map(self.one, as_list(cells)), np.float64, len(cells))
         else:
@@ -267,7 +273,7 @@ class KeyColumn(Column):
 
     def many(self, cells: Cells) -> Floats:
         if not isinstance(cells, np.ndarray):
-            hashes = _core.context.hashes_of_plain(buffers_of(cells), (1, None))
+            hashes = _core.context.hashes_of_plain(buffers_of(cells), ONE_THREAD)
         elif cells.dtype.kind == "i":
             hashes = _core.context.hashes_of_wholes(np.require(cells, requirements="A"))
         else:

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outskirts._base.arrays import as_rows
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.types import Floats, Run
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import has_names
 from outskirts.tables.transforms.base import ORDINARY, Use
-
-ONE_THREAD: Run = (1, None)
 
 
 class Encoder:

@@ -60,7 +60,7 @@ def fit_schema(
         raise nothing_varies(schema.roles)
     encoded = schema.encode_table(table, unreadable, run, records, outputs)
     notes += unreadable.notes()
-    if schema.context and schema.context.histories and encoded.times is not None:
+    if schema.context and schema.histories and encoded.times is not None:
         schema.context.forget(np.fmax.reduce(encoded.times), run)
         return encoded._replace(hindsight=_hindsight(schema.context, records, teaching.y, run))
     if overrides.label_delay is not None and overrides.time is not False and overrides.entity != []:

@@ -10,7 +10,7 @@ from outskirts._base.wording import listed, quoted
 from outskirts.io.cells import Cells, distinct, texts_of
 from outskirts.io.table import Table
 from outskirts.tables.choosing import fit_transforms
-from outskirts.tables.columns import UNREADABLE, Column, DateColumn, NumberColumn, TimeColumn
+from outskirts.tables.columns import Column, DateColumn, NumberColumn, TimeColumn
 from outskirts.tables.naming import hint_of
 from outskirts.tables.notation import date_column, number_column, with_notations
 from outskirts.tables.passing_time import clock_of
@@ -53,20 +53,20 @@ class Overrides(NamedTuple):
         ]:
             for name in names:
                 if name is not None and given.setdefault(name, role) != role:
-                    raise ValueError(
-                        f"Column {quoted(name)} was given two roles, {given[name]} and {role}. "
-                        "Choose one."
-                    )
+                    raise _two_roles(name, given[name], role)
         for role, names in {"entity": self.entity or [], "time": [self.time or ""]}.items():
             clashing = ("label", "ignored", "number" if role == "entity" else "category")
             for name in (name for name in names if name and given.get(name) in clashing):
-                raise ValueError(
-                    f"Column {quoted(name)} was given two roles, {given[name]} and {role}. "
-                    "Choose one."
-                )
+                raise _two_roles(name, given[name], role)
         if self.time in (self.entity or []):
             raise ValueError(f"Column {quoted(self.time)} cannot be both the time and an entity.")
         return dict.fromkeys(self.entity or [], "category") | given
+
+
+def _two_roles(name: str, first: str, second: str) -> ValueError:
+    return ValueError(
+        f"Column {quoted(name)} was given two roles, {first} and {second}. Choose one."
+    )
 
 
 class Inferred(NamedTuple):
@@ -96,8 +96,7 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferr
             doubts[name] = f"Column {quoted(name)} was {taken}. If it is {doubt}, use {cure}."
 
     def read(column: Column) -> Floats:
-        values = column.many(table.columns[column.name])
-        return np.where(values == UNREADABLE, np.nan, values)
+        return column.readable(table.columns[column.name])
 
     used = list(with_notations(columns, censuses, overrides._asdict(), notes, False).values())
     index = [name for name, mark in table.marks.items() if mark == "index"]

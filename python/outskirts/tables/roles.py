@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from outskirts import _core
+from outskirts._base.native import ONE_THREAD
 from outskirts.io.cells import Cells, distinct, is_numeric, texts_of
 from outskirts.io.spelling import BLANK_WORDS, key_of
 from outskirts.tables.columns import CategoryColumn, DateColumn, NumberColumn
@@ -47,7 +48,7 @@ def guess_role(
         return "constant", ""
     if not census.is_digits:
         return "number", ""
-    return _core.tables.guess_from_values(filled, hint, (1, None))
+    return _core.tables.guess_from_values(filled, hint, ONE_THREAD)
 
 
 def categories(

@@ -9,6 +9,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from outskirts._base.arrays import as_rows
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally, quoted, warn_of
 from outskirts._storage.registry import record, require_fit
@@ -18,12 +19,13 @@ from outskirts.io.spelling import text_of
 from outskirts.io.table import Table, check_width, flattened, match_names
 from outskirts.tables.columns import UNREADABLE, Column, DateColumn, KeyColumn, NumberColumn
 from outskirts.tables.context import TIME, Context
-from outskirts.tables.encoder import ONE_THREAD, Encoded, Encoder
+from outskirts.tables.encoder import Encoded, Encoder
 from outskirts.tables.notation import with_notations, with_percent_scale
 from outskirts.tables.sample import census_of, has_text
 from outskirts.tables.transforms.activity import Activity
 from outskirts.tables.transforms.base import Feature, Transform, Use
 from outskirts.tables.transforms.dates import Calendar
+from outskirts.tables.transforms.series import Series
 from outskirts.tables.transforms.text import Text
 from outskirts.tables.transforms.values import Value
 
@@ -110,9 +112,18 @@ class Schema(Encoder):
         ]
 
     @property
+    def histories(self) -> list[Any]:
+        return self.context.histories if self.context else []
+
+    @property
+    def series(self) -> Series | None:
+        return self.context.series if self.context else None
+
+    @property
     def warming(self) -> float:
-        histories = self.context.histories if self.context else []
-        return max((each.memory for each in histories if isinstance(each, Activity)), default=0)
+        return max(
+            (each.memory for each in self.histories if isinstance(each, Activity)), default=0
+        )
 
     @cached_property
     def needed(self) -> list[str]:
@@ -184,7 +195,7 @@ class Schema(Encoder):
         for transform in self.transforms:
             given = {name: read(name) for name in transform.sources if name in spelled}
             if local := self._local.get(transform):
-                given[local.name] = _readable(local.many(table.columns[spelled[local.name]]))
+                given[local.name] = local.readable(table.columns[spelled[local.name]])
             for values in transform.apply(given):
                 rows[:, position] = values
                 position += 1
@@ -218,7 +229,7 @@ class Schema(Encoder):
 
         local: Floats | float = math.nan
         if (clock := self._local_clock) and clock.name in spelled:
-            local = _readable(clock.many(table.columns[spelled[clock.name]]))
+            local = clock.readable(table.columns[spelled[clock.name]])
         named = match_names([context.naming.name] if context.naming else [], table.columns, False)
         names = table.columns.get(next(iter(named), ""))
         return context.records_of(read, local, names, first_row + np.arange(float(table.n_rows)))
@@ -395,7 +406,3 @@ class Schema(Encoder):
         """Whether each feature is a column of numbers as it stands."""
         numbers = [c for c in self.columns if isinstance(c, NumberColumn) and not c.missing]
         return self._keeps_cells and sum(column.bare == 1 for column in numbers) == self.count
-
-
-def _readable(values: Floats) -> Floats:
-    return np.where(values == UNREADABLE, np.nan, values)

@@ -10,13 +10,13 @@ from outskirts import _core
 from outskirts._base.arrays import as_rows, as_weights
 from outskirts._base.kernels import Gamma, choose_gamma
 from outskirts._base.labels import as_groups, as_labels
-from outskirts._base.native import UNWEIGHTED, seed_from
+from outskirts._base.native import ONE_THREAD, UNWEIGHTED, seed_from
 from outskirts._base.types import Floats, Integers, Mask, Run, Seed
 from outskirts._base.wording import warn_of
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.frames import as_table, has_names
 from outskirts.io.table import match_names
-from outskirts.tables.encoder import ONE_THREAD, Encoded, Positional
+from outskirts.tables.encoder import Encoded, Positional
 from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.base import Taking
 

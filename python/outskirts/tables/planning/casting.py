@@ -160,8 +160,7 @@ class Cast:
         return known or Key.of(name, self.key_column(name).many(self.table.columns[name]))
 
     def _values(self, name: str) -> Floats:
-        values = self.schema.by_name[name].many(self.table.columns[name])
-        return np.where(np.isinf(values), np.nan, values)
+        return self.schema.by_name[name].readable(self.table.columns[name])
 
     def _find_counter(self) -> Floats | None:
         """Without a date, a counter such as "elapsed time" is the time."""
