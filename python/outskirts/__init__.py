@@ -15,6 +15,7 @@ from outskirts import uncertain as uncertain
 from outskirts._audit import audit as audit
 from outskirts._base.labels import labels as labels
 from outskirts._base.native import build_info as build_info
+from outskirts._base.version import __version__ as __version__
 from outskirts._core import Cancelled as Cancelled
 from outskirts._storage.models import load as load
 from outskirts._storage.registry import ESTIMATORS as _ESTIMATORS
@@ -38,14 +39,14 @@ from outskirts.detectors.univariate import Univariate as Univariate
 if TYPE_CHECKING:
     from outskirts.findings import Findings as Findings
     from outskirts.findings import scan as scan
+    from outskirts.review import Review as Review
 
-__version__ = "0.1.0"
-__all__ = ["Cancelled", "Findings", "audit", "build_info", "labels", "load", "scan"]
+__all__ = ["Cancelled", "Findings", "Review", "audit", "build_info", "labels", "load", "scan"]
 __all__ += sorted(_ESTIMATORS.keys() & globals().keys())
 
 _SUBMODULES = (
     "cluster", "core", "distributed", "features", "findings", "index", "likelihood",
-    "model_selection", "plot", "uncertain",
+    "model_selection", "plot", "review", "uncertain",
 )  # fmt: skip
 
 
@@ -53,8 +54,8 @@ def __getattr__(name: str) -> Any:
     """The jobs on whole tables are imported on first use, so that a service starts quickly."""
     if name in _SUBMODULES:
         return import_module(f"outskirts.{name}")
-    if name in ("scan", "Findings"):
-        return getattr(import_module("outskirts.findings"), name)
+    if home := {"scan": "findings", "Findings": "findings", "Review": "review"}.get(name):
+        return getattr(import_module(f"outskirts.{home}"), name)
     raise AttributeError(f"module 'outskirts' has no attribute {name!r}")
 
 

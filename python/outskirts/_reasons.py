@@ -25,6 +25,7 @@ _LEAST_SHARE = 0.1
 class Explanation(NamedTuple):
     text: str
     effects: dict[int, float]
+    leading: Reason | None  # the first in the text
 
 
 def explain_rows(
@@ -39,13 +40,14 @@ def explain_rows(
         part = picks[start : start + _ROWS_PER_STEP]
         found = pipeline.reasons(encoded.rows[part], sought, (run[0], None))
         for reasons, row in zip(found, _rows(pipeline, encoded, table, part), strict=True):
-            effects: dict[str, float] = {}
+            told: dict[str, Reason] = {}
             for reason in reasons:
-                if len(effects) < _MOST_REASONS and (phrase := row.phrase(reason)):
-                    effects.setdefault(phrase, reason.effect)
-            least = _LEAST_SHARE * max(effects.values(), default=0)
-            text = "; ".join(phrase for phrase, effect in effects.items() if effect >= least)
-            explanations.append(Explanation(text, {r.column: r.effect for r in reasons}))
+                if len(told) < _MOST_REASONS and (phrase := row.phrase(reason)):
+                    told.setdefault(phrase, reason)
+            leading = next(iter(told.values()), None)
+            least = _LEAST_SHARE * (leading.effect if leading else 0)
+            text = "; ".join(phrase for phrase, reason in told.items() if reason.effect >= least)
+            explanations.append(Explanation(text, {r.column: r.effect for r in reasons}, leading))
     return explanations
 
 

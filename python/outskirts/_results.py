@@ -1,16 +1,28 @@
 """Plain records of what the jobs found. Pictures and reports are made from these alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol
 
 from outskirts._audit import Qualified
 from outskirts._base.types import Floats, Integers, Mask
 from outskirts.model_selection import Curves
 
 
-class Row(NamedTuple):
-    """One row's result. What does not apply is None.
+class _Row(NamedTuple):
+    row: int
+    id: str | None
+    score: float
+    p_value: float
+    outlier: bool
+    label: str | None
+    probability: float | None
+    reasons: str
+
+
+class Row(_Row):
+    """One row's result. What does not apply is None. It unpacks to the first eight.
 
     Attributes
     ----------
@@ -26,6 +38,12 @@ class Row(NamedTuple):
         Of being an outlier, given its label too.
     reasons : str
         The cells that raise its score most.
+    cells : dict
+        Its entities, its time and the columns named in `keep`, as text.
+    verdict : str or None
+        A reviewer's: "outlier", "normal" or "skip".
+    evidence : str
+        For a flag that is probably wrong, why.
 
     Examples
     --------
@@ -35,14 +53,78 @@ class Row(NamedTuple):
     (201, True)
     """
 
-    row: int
-    id: str | None
-    score: float
-    p_value: float
-    outlier: bool
-    label: str | None
-    probability: float | None
-    reasons: str
+    cells: Mapping[str, str] = MappingProxyType({})
+    verdict: str | None = None
+    evidence = ""
+
+    def _with(self, **changes: Any) -> "Row":
+        """As `_replace`, for all of its attributes."""
+        more = vars(self) | changes
+        row = self._replace(**{name: more.pop(name) for name in self._fields if name in more})
+        vars(row).update(more)
+        return row
+
+
+class Group(NamedTuple):
+    """Rows that nobody has checked, whose strongest reason is the same.
+
+    Attributes
+    ----------
+    number : int
+        Groups count from 1, by their highest score. The `group` column of the output has this.
+    reason : str
+        Such as "high amount".
+    n_rows : int
+        How many it has.
+    rows : list of Row
+        The first of them.
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> found = outskirts.scan({"amount": [10.5, 11.5, 12.5, 13.5] * 50 + [900, 950]})
+    >>> group = found.to_check()[0]
+    >>> group.reason, sorted(row.row for row in group.rows)
+    ('high amount', [201, 202])
+    """
+
+    number: int
+    reason: str
+    n_rows: int
+    rows: list[Row]
+
+
+class Origin(NamedTuple):
+    """What it takes to get the same findings again.
+
+    Attributes
+    ----------
+    version : str
+        Of outskirts.
+    method : str
+        The detector, with its settings.
+    seed : object
+        Its `random_state`.
+    options : dict
+        The other options that were given.
+    checksum : str
+        The SHA-256 of the file. For a frame or a pipe, that of its values as the model read them.
+    is_of_file : bool
+        Which of those it is.
+
+    Examples
+    --------
+    >>> import outskirts
+    >>> outskirts.scan({"amount": [10.5, 11.5, 12.5, 13.5] * 50}, missing=-1).origin.options
+    {'missing': -1}
+    """
+
+    version: str
+    method: str
+    seed: Any
+    options: dict[str, Any]
+    checksum: str
+    is_of_file: bool
 
 
 class Episode(NamedTuple):
@@ -159,13 +241,14 @@ class Overview(NamedTuple):
     id_name: str | None
     labels: str | None  # what their values were taken to mean
     headline: str
-    top: list[Row]
+    groups: list[Group]  # the highest scores that nobody has checked
     suspects: Suspects | None = None
     suspect_counts: tuple[int, int] = (0, 0)
     quality: Quality | None = None
     context: Sequence[str] = ()  # sentences on what each row is set beside
     episodes: Sequence[Episode] = ()  # the first of `n_episodes`
     n_episodes: int = 0
+    n_unchecked: int | None = None  # of the alarms, if any row has been checked
 
 
 class Cloud(NamedTuple):

@@ -17,6 +17,7 @@ CORE_LAYERS = [
     {"likelihood", "features"},
     {"detectors"},
     {"uncertain", "ensemble", "migrations"},
+    {"review"},
 ]
 PACKAGE_LAYERS = [
     {"_core"},
@@ -25,13 +26,13 @@ PACKAGE_LAYERS = [
     {"_audit"},
     {"tables", "_results"},
     {"pipeline", "cluster", "features", "index", "likelihood"},
-    {"_drift", "_reasons", "_episodes"},
+    {"_drift", "_reasons", "_episodes", "verdicts"},
     {"detectors", "core"},
     {"uncertain"},
     {"plot"},
     {"report"},
     {"findings"},
-    {"streams", "distributed"},
+    {"streams", "distributed", "review"},
     {"__init__"},
     {"cli"},
     {"__main__"},

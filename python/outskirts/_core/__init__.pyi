@@ -14,6 +14,7 @@ from . import likelihood as likelihood
 from . import neighbors as neighbors
 from . import pairwise as pairwise
 from . import pca as pca
+from . import review as review
 from . import statistical as statistical
 from . import svdd as svdd
 from . import tables as tables

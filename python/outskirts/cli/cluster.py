@@ -11,8 +11,8 @@ from outskirts import distributed
 from outskirts._base.files import check_outputs
 from outskirts._base.types import Progress
 from outskirts._base.wording import counted
-from outskirts._results import Overview
-from outskirts.cli.options import table_options
+from outskirts._results import Group, Overview
+from outskirts.cli.options import method_options, table_options
 from outskirts.cli.terminal import progress_bar, say
 from outskirts.distributed.cluster import connected
 from outskirts.distributed.fitting import SAMPLE_ROWS
@@ -23,17 +23,17 @@ from outskirts.report.text import context_text, findings_text, headline
 
 
 def scan(args: argparse.Namespace) -> None:
-    if args.report:
-        raise ValueError("--report needs the whole table on one machine. Leave out --scheduler.")
+    if args.report or args.verdicts:
+        option = "--report" if args.report else "--verdicts"
+        raise ValueError(f"{option} needs the whole table on one machine. Leave out --scheduler.")
     if not (args.output or args.save):
         raise ValueError("With --scheduler, pass -o FOLDER for the scores, or --save FILE.")
     with _cluster(args, args.save) as progress:
         fitted = distributed.fit(
             args.table,
             sample_rows=args.sample_rows or SAMPLE_ROWS,
-            method=args.method,
-            false_alarm_rate=args.false_alarms,
             progress=progress,
+            **method_options(args),
             **table_options(args),
         )
         model = fitted.model
@@ -47,7 +47,7 @@ def scan(args: argparse.Namespace) -> None:
     found = f"Fitted on {sample}, and calibrated on {fitted.calibration_rows:,} more."
     found += f" {headline(model, scored.n_outliers, scored.n_rows)}" if scored else ""
     columns = model.schema_.roles_in_use, model.schema_.identifier, fitted.labels
-    top = scored.top[: args.top] if scored else []
+    top = [Group(1, "", len(scored.top), scored.top[: args.top])] if scored and args.top else []
     overview = Overview(args.table, fitted.n_rows, *columns, found, top)
     print(findings_text(overview._replace(context=context_text(model.schema_))), flush=True)
     say(f"Wrote {', '.join(filter(None, [args.output, args.save]))}.")
@@ -64,9 +64,8 @@ def score(args: argparse.Namespace, model: Any) -> None:
 
 def _score(model: Any, args: argparse.Namespace, progress: Progress | None, **more: Any) -> Any:
     reading = file_options(vars(args))._asdict() | {"decimal": args.decimal, "dates": args.dates}
-    return distributed.score(
-        model, args.table, args.output, id=args.id, progress=progress, **reading, **more
-    )
+    more |= {"id": args.id, "keep": args.keep, "progress": progress}
+    return distributed.score(model, args.table, args.output, **reading, **more)
 
 
 @contextmanager

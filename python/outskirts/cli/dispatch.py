@@ -14,6 +14,7 @@ from outskirts.cli.terminal import say
 
 _COMMANDS = {
     "scan": "rank a table's rows, with reasons, and find its suspect labels",
+    "review": "check the rows most worth a look, on a local page or in a spreadsheet",
     "score": "score new rows with a saved model",
     "stream": "judge CSV or JSON Lines on standard input row by row, and keep learning",
     "compare": "cross-validate the detectors on a table's labels",

@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
+from outskirts.findings.error_bars import with_errors
+from outskirts.findings.methods import DEFAULT_METHOD, METHODS
 from outskirts.findings.preparation import TableOptions
 
 _MANY: dict[str, Any] = {"action": "extend", "nargs": "+"}
@@ -56,6 +58,22 @@ def add_table_options(parser: argparse.ArgumentParser, needs_label: bool = False
     add("--time", metavar="COLUMN", help="says when each row came")
     add("--no-time", dest="time", action="store_const", const=False, help="keep no history")
     add_column_options(parser)
+
+
+def add_method_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--method", default=DEFAULT_METHOD, metavar="NAME", help=f"one of {', '.join(METHODS)}")
+    add("--errors", metavar="PATTERN", help="names error columns: 'sig_{}' pairs x with sig_x")
+    add("--false-alarms", type=rate, metavar="RATE", help=RATE_HELP)
+
+
+def method_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {"method": with_errors(args.method, args.errors), "false_alarm_rate": args.false_alarms}
+
+
+def add_keep_option(parser: argparse.ArgumentParser) -> None:
+    about = "copy into the results, beside the entities and the time"
+    parser.add_argument("--keep", metavar="COLUMN", help=about, **_MANY)
 
 
 def add_with_labels_option(parser: argparse.ArgumentParser) -> None:

@@ -6,17 +6,16 @@ from importlib import import_module
 
 from outskirts._base.files import check_outputs, descriptor_of
 from outskirts.cli.options import (
-    RATE_HELP,
+    add_keep_option,
+    add_method_options,
     add_scheduler_option,
     add_table_options,
     at_least,
-    rate,
+    method_options,
     table_options,
 )
 from outskirts.cli.terminal import progress_bar, say
 from outskirts.findings import scan
-from outskirts.findings.error_bars import with_errors
-from outskirts.findings.methods import DEFAULT_METHOD, METHODS
 from outskirts.io.writers import format_of
 
 
@@ -25,10 +24,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="every row, ranked: .csv, .tsv, .jsonl, .parquet, -")
     add("--report", metavar="FILE", help="write an HTML report")
     add("--save", metavar="FILE", help="write the model, for outskirts score")
-    add("--method", default=DEFAULT_METHOD, metavar="NAME", help=f"one of {', '.join(METHODS)}")
-    add("--errors", metavar="PATTERN", help="names error columns: 'sig_{}' pairs x with sig_x")
-    add("--false-alarms", type=rate, metavar="RATE", help=RATE_HELP)
+    add_method_options(parser)
     add("--top", type=at_least(0), default=10, metavar="N", help="rows to print; default 10")
+    about = "learn from a review's verdicts too; repeat it for further files"
+    add("--verdicts", metavar="FILE", action="append", help=about)
+    add_keep_option(parser)
     add_table_options(parser)
     add_scheduler_option(parser).add_argument(
         "--sample-rows", type=at_least(100), metavar="N", help="rows to fit on; default 200000"
@@ -38,14 +38,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if "-" in (args.report, args.save):
         raise ValueError("--report and --save need the name of a file.")
-    args.method = with_errors(args.method, args.errors)
     if args.scheduler is not None:
         from outskirts.cli import cluster
 
         return cluster.scan(args)
     if args.sample_rows:
         raise ValueError("--sample-rows is for a cluster. Name one with --scheduler.")
-    check_outputs([args.output, args.report, args.save], [args.table])
+    check_outputs([args.output, args.report, args.save], [args.table, *(args.verdicts or [])])
     if args.output:
         format_of(args.output)
     if args.report:
@@ -54,9 +53,10 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar() as progress:
         found = scan(
             args.table,
-            method=args.method,
-            false_alarm_rate=args.false_alarms,
+            verdicts=args.verdicts,
+            keep=args.keep,
             progress=progress,
+            **method_options(args),
             **table_options(args),
         )
         summary = found.summary(args.top)

@@ -32,6 +32,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--no-reasons", action="store_true", help="faster, where many rows are outliers")
     add("--line-by-line", action="store_true", help="answer each line as it arrives")
     add("--save", metavar="FILE", help="write the model, with these rows in its history")
+    options.add_keep_option(parser)
     options.add_with_labels_option(parser)
     options.add_jobs_option(parser)
     options.add_file_options(parser)

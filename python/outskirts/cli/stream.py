@@ -14,6 +14,7 @@ from outskirts._base.wording import counted
 from outskirts.cli.options import (
     RATE_HELP,
     add_column_options,
+    add_keep_option,
     add_with_labels_option,
     at_least,
     rate,
@@ -47,6 +48,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         add(name, type=at_least(least), default=default, metavar="N", help=about)
     add("--format", choices=["csv", "tsv", "jsonl"], help="of the answers; default as read")
     add("--no-reasons", action="store_true", help="faster, where many rows are outliers")
+    add_keep_option(parser)
     add_with_labels_option(parser)
     add_column_options(parser, sheets=False)
 
@@ -63,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
     options = {name: vars(args).get(name) for name in TableOptions.__annotations__}
     keeper = Keeper(args.checkpoint, args.checkpoint_every)
     pace = args.warm_up, args.learn_every
-    wishes = not args.no_reasons, args.with_labels
+    wishes = not args.no_reasons, args.with_labels, args.keep
     monitor = Monitor(reading, keeper, cast(TableOptions, options), say, *pace, *wishes)
     with _stopping_on_sigterm(), closing(keeper):
         batches = _answers(monitor, args)

@@ -20,6 +20,7 @@ from outskirts.distributed.cluster import run_each, shared
 from outskirts.distributed.histories import Shuffled, in_order
 from outskirts.distributed.partitions import PartitionedTable, reading
 from outskirts.findings.alarm_watch import AlarmWatch
+from outskirts.findings.preparation import Names
 from outskirts.findings.scoring import Scorer, require_detector, require_labelled_history, schema_of
 from outskirts.io.reading import FileOptions
 from outskirts.io.writers import Batch, write_batches
@@ -63,6 +64,7 @@ def score(
     *,
     id: str | None = None,
     label: str | None = None,
+    keep: Names = None,
     reasons: bool = True,
     with_labels: bool = False,
     decimal: str | None = None,
@@ -85,6 +87,8 @@ def score(
         The column that names the rows, if not the model's own.
     label : str, optional
         A column to copy beside the scores.
+    keep : str or list of str, optional
+        Further columns to copy, which go last.
     reasons : bool, default=True
         Whether rows that raise an alarm are explained.
     with_labels : bool, default=False
@@ -117,7 +121,7 @@ def score(
     digits = max(5, len(str(len(census))))
     names = [f"part-{number:0{digits}}.parquet" for number in range(len(census))]
     starts = accumulate((part.n_rows for part in census), initial=1)
-    settings = {"id": id, "decimal": decimal, "dates": dates}, reasons, label
+    settings = {"id": id, "keep": keep, "decimal": decimal, "dates": dates}, reasons, label
     task, outputs = shared(model), [dict[int, Any]()] * len(census)
     if (schema := schema_of(model)).histories:
         scorer = Scorer(schema, [], *settings, with_labels=with_labels)

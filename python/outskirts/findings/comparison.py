@@ -163,7 +163,7 @@ def compare(
         f"{(~flagged).sum():,} {'labelled normal' if has_normals else 'not flagged'}."
     )
     results.sort(key=lambda result: -result.average_precision)
-    return Comparison(prepared.title, design, results, notes, prepared.path)
+    return Comparison(prepared.title, design, results, notes, prepared.source.path)
 
 
 def _seen_by(model: Any, table: Encoded) -> Encoded:

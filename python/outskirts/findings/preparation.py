@@ -1,20 +1,20 @@
-"""The steps that `scan` and `compare` share: read, decide roles, encode, and read the labels."""
+"""The steps that `scan` and `compare` share: decide roles, encode, and read the labels."""
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
 
 import numpy as np
 
 from outskirts._base.arrays import several
 from outskirts._base.native import tell
-from outskirts._base.types import Floats, Run
+from outskirts._base.types import Floats, Mask, PathLike, Run
 from outskirts._base.wording import quoted
 from outskirts.findings.error_bars import with_error_roles
+from outskirts.findings.source import Source, source_of
 from outskirts.io.cells import in_one_piece
-from outskirts.io.frames import as_table
-from outskirts.io.reading import FileOptions, Reading
+from outskirts.io.reading import FileOptions
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
 from outskirts.tables.advice import leak_notes, placeholder_notes
@@ -22,10 +22,14 @@ from outskirts.tables.columns import LARGEST
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.fitting import Teaching, Whole, fit_schema
 from outskirts.tables.inference import Overrides, nothing_varies
-from outskirts.tables.labels import LabelCoding, Labels
+from outskirts.tables.labels import LabelCoding, Labels, are_checked, with_verdicts
 from outskirts.tables.schema import Schema
+from outskirts.verdicts.entries import SKIP, in_force
+from outskirts.verdicts.log import Log
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
+# Files, or what a review holds.
+Verdicts: TypeAlias = PathLike | Sequence[PathLike] | Mapping[int, str] | None
 
 
 class TableOptions(TypedDict, total=False):
@@ -50,15 +54,22 @@ class TableOptions(TypedDict, total=False):
 
 
 class Prepared(NamedTuple):
-    path: str | None
-    table: Table  # the columns that results may quote
+    source: Source  # its table has only the columns that results may quote
     encoded: Encoded
     labels: Labels | None
     notes: list[str]
+    overrides: Overrides
+    carried: list[str]  # the columns that go with the results
+    verdicts: Mapping[int, str]  # by the row's position
+    is_checked: Mask
 
     @property
     def title(self) -> str:
-        return "Table" if self.path in (None, "-") else os.path.basename(str(self.path))
+        return self.source.title
+
+    @property
+    def table(self) -> Table:
+        return self.source.table
 
     @property
     def schema(self) -> Schema:
@@ -85,18 +96,19 @@ def prepare(
     method: Any,
     whole: Whole | None = None,
     is_part: bool = False,
+    keep: Names = None,
+    verdicts: Verdicts = None,
 ) -> Prepared:
     """For a `method`, which is a detector or its class. A part of a table may lack any label."""
     check_options(options, label)
-    notes, progress = list[str](), run[1]
-    path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    table = as_table(data) if path is None else _read(path, options, notes, run)
+    source, progress = source_of(data, file_options(options), run), run[1]
+    table, notes = source.table, list(source.notes)
     if table.n_rows < 2:
         count = "only one row" if table.n_rows else "no data rows"
         raise ValueError(f"The table has {count}. Give one line, or one JSON record, for each row.")
 
     def names(given: object) -> list[str]:
-        return [name for column in several(given) for name in _resolve(table, column)]
+        return table.names_of(several(given))
 
     def name(given: object) -> str | None:
         return None if given is None else table.name_of(given)
@@ -117,11 +129,16 @@ def prepare(
     )
     if (errors := getattr(method, "errors", None)) is not None:
         overrides = with_error_roles(overrides, errors, table.names, notes)
-    labels, teaching = None, Teaching(method._taking, whole=whole)
+    kept, labels, coding = names(keep), None, None
     if overrides.label is not None:
         coding = label_coding(overrides.label, options)
         labels = coding.read(table.column(coding.name), is_part)
-        teaching = teaching._replace(y=labels.y if method.uses_labels else None, coding=coding)
+    is_checked = np.zeros(table.n_rows, bool) if labels is None else are_checked(labels.y)
+    judged = _judged(verdicts, table, overrides, notes)
+    is_checked[[row for row, word in judged.items() if word != SKIP]] = True
+    labels = with_verdicts(labels, judged, table.n_rows)
+    y = labels.y if labels is not None and method.uses_labels else None
+    teaching = Teaching(method._taking, y, coding, whole)
 
     tell(progress, "Reading the columns", 0.0)
     encoded = fit_schema(table, overrides, teaching, notes, (run[0], None))
@@ -132,11 +149,26 @@ def prepare(
     notes += placeholder_notes(rows, schema, run)
     if labels is not None:
         notes += _label_notes(labels) + leak_notes(rows, schema, labels.y, run)
-    path = path if path in (None, "-") else os.path.abspath(path)
-    table = _to_quote(table, schema, rows)
+    carried = [n for n in dict.fromkeys([*schema.carried, *kept]) if n != schema.identifier]
+    source = source._replace(table=(table := _to_quote(table, schema, rows, carried)))
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()  # for the detector to use
-    return Prepared(path, table, encoded, labels, notes)
+    return Prepared(source, encoded, labels, notes, overrides, carried, judged, is_checked)
+
+
+def _judged(
+    verdicts: Verdicts, table: Table, overrides: Overrides, notes: list[str]
+) -> Mapping[int, str]:
+    if verdicts is None or isinstance(verdicts, Mapping):
+        return verdicts or {}
+    log = Log(table, overrides, None, notes)
+    return in_force(entry for path in paths_in(verdicts) for entry in log.read(path))
+
+
+def paths_in(verdicts: Verdicts) -> list[PathLike]:
+    if verdicts is None or isinstance(verdicts, Mapping):
+        return []
+    return [verdicts] if isinstance(verdicts, str | os.PathLike) else list(verdicts)
 
 
 def label_coding(name: str, options: TableOptions) -> LabelCoding:
@@ -144,7 +176,7 @@ def label_coding(name: str, options: TableOptions) -> LabelCoding:
     return LabelCoding(name, *(list(map(text_of, several(each))) for each in values))
 
 
-def _to_quote(table: Table, schema: Schema, rows: Floats) -> Table:
+def _to_quote(table: Table, schema: Schema, rows: Floats, carried: list[str]) -> Table:
     """Without the columns whose values say all that their cells do, since text takes memory."""
     is_whole = np.maximum(rows.max(axis=0), -rows.min(axis=0)) < LARGEST
     kept = {f.source for f, whole in zip(schema.features, is_whole, strict=True) if not whole}
@@ -152,7 +184,7 @@ def _to_quote(table: Table, schema: Schema, rows: Floats) -> Table:
     kept |= {column.name for column in schema.columns if getattr(column, "pooled", False)}
     if schema.context:  # reasons name keys and quote texts
         kept |= {column.name for column in schema.columns if column.role == "category"}
-    kept |= set(schema.entities)
+    kept |= set(carried)
     columns = {n: c for n, c in table.columns.items() if n in kept or n == schema.identifier}
     columns |= {n: in_one_piece(c) for n, c in columns.items() if not isinstance(c, np.ndarray)}
     return Table(columns, table.n_rows)
@@ -168,30 +200,6 @@ def check_options(options: TableOptions, label: object) -> None:
 
 def file_options(options: Mapping[str, Any]) -> FileOptions:
     return FileOptions(*map(options.get, FileOptions._fields))
-
-
-def _read(path: str, options: TableOptions, notes: list[str], run: Run) -> Table:
-    from outskirts.io.arrow import concatenate  # a table in memory needs no Arrow
-    from outskirts.io.reader import Reader
-
-    reader = Reader(path, Reading(file_options(options), notes, threads=run[0]))
-
-    def batches() -> Iterator[Table]:
-        for batch in reader:
-            tell(run[1], "Reading the file", reader.fraction_read())
-            yield batch
-
-    return concatenate(batches())
-
-
-def _resolve(table: Table, column: object) -> list[str]:
-    """A number is a name too, as in a file without a header. "a,b" is two, unless it is one."""
-    try:
-        return [table.name_of(column)]
-    except ValueError:
-        if "," not in str(column):
-            raise
-        return [table.name_of(part.strip()) for part in str(column).split(",")]
 
 
 def _label_notes(labels: Labels) -> list[str]:

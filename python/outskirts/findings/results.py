@@ -1,6 +1,7 @@
 """`Findings`: what a scan found."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,16 +10,22 @@ import numpy as np
 from outskirts._audit import Certainty, SuspectLabels, audited, suspects_of
 from outskirts._base.files import check_outputs
 from outskirts._base.native import NO_ROWS, UNWEIGHTED
-from outskirts._base.rules import NONE, check, whole
+from outskirts._base.rules import NONE, check, one_of, whole
 from outskirts._base.types import Floats, Integers, Mask, PathLike, Progress
 from outskirts._episodes import Stretches
 from outskirts._reasons import Explanation, explain_rows
-from outskirts._results import Cloud, Episode, Overview, Quality, Row, Suspects
+from outskirts._results import Cloud, Episode, Group, Origin, Overview, Quality, Row, Suspects
+from outskirts.findings.columns import Output, Remarks
+from outskirts.findings.evidence import evidence_against
+from outskirts.findings.origin import origin_of
 from outskirts.findings.preparation import Prepared
 from outskirts.findings.quality import quality_of
 from outskirts.findings.unseen import Unseen, forward, held_out
+from outskirts.findings.worklist import Worklist
 from outskirts.io.cells import texts_of
+from outskirts.io.to_frames import FRAME_KINDS, as_frame
 from outskirts.pipeline import Answers
+from outskirts.report.notebook import notebook_table
 from outskirts.report.text import context_text, findings_text, headline
 from outskirts.tables.training import dependence_of
 
@@ -34,8 +41,9 @@ class Findings:
 
     Parameters
     ----------
-    prepared, model, progress
-        `scan` passes the table, the fitted detector and its own callback.
+    prepared, model, progress, options, inputs
+        `scan` passes the table, the fitted detector, its own callback and options, and the further
+        files that it read.
 
     Attributes
     ----------
@@ -66,7 +74,14 @@ class Findings:
     >>> found.write("ranked.csv")
     """
 
-    def __init__(self, prepared: Prepared, model: Any, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        prepared: Prepared,
+        model: Any,
+        progress: Progress | None,
+        options: Mapping[str, Any],
+        inputs: Sequence[PathLike],
+    ) -> None:
         self.model, self._fitted = model, model._snapshot()
         self.title, self.notes, self.labels = prepared.title, prepared.notes, prepared.labels
         self._table, self._schema, self._progress = prepared.table, prepared.schema, progress
@@ -80,7 +95,8 @@ class Findings:
         self.ranking = np.argsort(-self.scores, kind="stable")
         flagged = np.zeros(len(self.scores), bool) if self.labels is None else self.labels.y == -1
         self._cloud = Cloud(prepared.rows, self._schema.names, self._schema.categorical, flagged)
-        self._path, self._prepared = prepared.path, prepared
+        self._prepared, self._options = prepared, options
+        self._inputs = [prepared.source.path, *map(os.path.abspath, inputs)]
         self._explanations: dict[int, Explanation] = {}
 
     def outliers(self, top: int | None = None) -> list[Row]:
@@ -88,11 +104,16 @@ class Findings:
         check({"top": whole(0) | NONE}, top=top)
         return self._rows(self.ranking[: self.is_outlier.sum() if top is None else top])
 
+    def to_check(self, top: int = 25) -> list[Group]:
+        """The `top` rows to act on: high scores that nobody has checked, some of each kind."""
+        check({"top": whole(0)}, top=top)
+        return self._worklist.groups(top, self._rows)
+
     def suspect_labels(self, top: int | None = None) -> Suspects:
         """Flagged rows that look normal, and other rows that look like outliers."""
         check({"top": whole(0) | NONE}, top=top)
         wrong, missed, *rates = found = self._suspect_positions
-        rows = self._rows(wrong[:top]), self._rows(missed[:top])
+        rows = self._doubted_rows(wrong[:top]), self._rows(missed[:top])
         return Suspects(*rows, *rates)._qualified_like(found)
 
     def episodes(self, top: int | None = None) -> list[Episode]:
@@ -103,6 +124,18 @@ class Findings:
         return self._stretches.episodes(
             self.scores, lambda rows: [why.text for why in self._explain(rows)], top
         )
+
+    @cached_property
+    def origin(self) -> Origin:
+        """The version, the seed, the options and the input's checksum."""
+        return origin_of(self._prepared, self._fitted, self._options)
+
+    @cached_property
+    def _worklist(self) -> Worklist:
+        unchecked = self.ranking[~self._prepared.is_checked[self.ranking]]
+        rows = unchecked[: max(int(self.is_outlier[unchecked].sum()), _ALWAYS_EXPLAINED)]
+        typical = self._fitted._pipeline.detector.usual_values[1]
+        return Worklist.of(rows, self.is_outlier, self._explain(rows), self._schema, typical)
 
     @cached_property
     def _stretches(self) -> Stretches | None:
@@ -147,16 +180,25 @@ class Findings:
         """Write every row, ranked, as .csv, .tsv, .jsonl or .parquet; "-" is standard output."""
         from outskirts.io.writers import write_batches
 
-        check_outputs([path], [self._path])
-        self._explain(self.ranking[: self._n_explained])
+        check_outputs([path], self._inputs)
         write_batches(path, self._batches())
+
+    def to_frame(self, kind: str | None = None) -> Any:
+        """The columns of `write`, in the table's row order and with a pandas frame's own index.
+
+        `kind` is "pandas", "polars" or "arrow": by default the table's, or else pandas.
+        """
+        check({"kind": one_of(*FRAME_KINDS) | NONE}, kind=kind)
+        source = self._prepared.source
+        columns = self._output.columns(np.arange(len(self.scores)), False)
+        return as_frame(columns, kind or source.kind, source.index)
 
     def report(self, path: PathLike) -> None:
         """Write one HTML page that needs no other file and no network."""
         from outskirts.report.html import findings_page, write_page
 
-        check_outputs([path], [self._path])
-        write_page(path, findings_page(self._overview(*_REPORT_ROWS), self))
+        check_outputs([path], self._inputs)
+        write_page(path, findings_page(self._overview(*_REPORT_ROWS), self, self.origin))
 
     def summary(self, top: int = 10) -> str:
         """What the command line prints, with the `top` highest scores."""
@@ -165,29 +207,26 @@ class Findings:
     def __repr__(self) -> str:
         return f"<Findings: {self.is_outlier.sum():,} outliers in {len(self.scores):,} rows>"
 
-    @property
-    def _n_explained(self) -> int:
-        return max(int(self.is_outlier.sum()), _ALWAYS_EXPLAINED)
+    def _repr_html_(self) -> str:
+        return notebook_table(self._overview(10, None))
 
-    def _overview(self, top: int, top_suspects: int) -> Overview:
+    def _overview(self, top: int, top_suspects: int | None) -> Overview:
         n_rows, labels = len(self.scores), self.labels and self.labels.description
         found = headline(self._fitted, int(self.is_outlier.sum()), n_rows)
         columns = self._schema.roles_in_use, self._schema.identifier
-        overview = Overview(self.title, n_rows, *columns, labels, found, self.outliers(top))
+        overview = Overview(self.title, n_rows, *columns, labels, found, self.to_check(top))
         overview = overview._replace(context=context_text(self._schema))
+        if (is_checked := self._prepared.is_checked).any():
+            overview = overview._replace(n_unchecked=int((self.is_outlier & ~is_checked).sum()))
         if self._stretches is not None:
             episodes = self.episodes((top + 1) // 2)
             overview = overview._replace(episodes=episodes, n_episodes=self._stretches.n_episodes)
-        if self.labels is None:
+        if self.labels is None or top_suspects is None:
             return overview
         wrong, missed, *_ = self._suspect_positions
         suspects = self.suspect_labels(top_suspects)
         counts = len(wrong), len(missed)
         return overview._replace(suspects=suspects, suspect_counts=counts, quality=self.quality)
-
-    def _ids(self, positions: Integers) -> Any:
-        name = self._schema.identifier
-        return None if name is None else self._table.columns[name].take(positions)
 
     def _explain(self, positions: Integers) -> list[Explanation]:
         known, model = self._explanations, self._fitted
@@ -198,41 +237,60 @@ class Findings:
         return [known[row] for row in positions.tolist()]
 
     def _rows(self, positions: Integers) -> list[Row]:
-        ids, reasons = self._ids(positions), self._explain(positions)
-        names = [None] * len(positions) if ids is None else texts_of(ids)
+        def texts(name: str) -> list[str]:
+            return texts_of(self._table.columns[name].take(positions))
+
+        identifier, reasons = self._schema.identifier, self._explain(positions)
+        ids = [None] * len(positions) if identifier is None else texts(identifier)
+        cells = {name: texts(name) for name in self._prepared.carried}
         return [
             Row(
                 row=row + 1,
-                id=name,
+                id=ids[at],
                 score=float(self.scores[row]),
                 p_value=float(self.p_values[row]),
                 outlier=bool(self.is_outlier[row]),
                 label=self.labels.texts[self.labels.codes[row]] if self.labels else None,
                 probability=None if self.probabilities is None else float(self.probabilities[row]),
-                reasons=why.text,
+                reasons=reasons[at].text,
+            )._with(
+                cells={name: own[at] for name, own in cells.items()},
+                verdict=self._prepared.verdicts.get(row),
             )
-            for row, name, why in zip(positions.tolist(), names, reasons, strict=True)
+            for at, row in enumerate(positions.tolist())
         ]
 
-    def _batches(self) -> Iterator[dict[str, Any]]:
-        from outskirts.findings.scoring import first_columns
-        from outskirts.io.arrow import text_array
+    def _doubted_rows(self, flagged: Integers) -> list[Row]:
+        rows = zip(self._rows(flagged), self._evidence(flagged), strict=True)
+        return [row._with(evidence=text) for row, text in rows]
 
-        explained = self._n_explained
-        episodes = None if self._stretches is None else self._stretches.numbers()
-        for start in range(0, len(self.ranking), _BATCH_ROWS):
-            rows = self.ranking[start : start + _BATCH_ROWS]
-            answers = Answers(self.scores[rows], self.p_values[rows], self.is_outlier[rows])
-            batch = dict(first_columns(rows + 1, self._schema.identifier, self._ids(rows), answers))
-            if self.labels is not None:
-                batch["label"] = text_array(self.labels.texts).take(self.labels.codes[rows])
-            if self.probabilities is not None:
-                batch["probability"] = self.probabilities[rows]
-            reasons = [why.text for why in self._explain(rows[: max(explained - start, 0)])]
-            batch["reasons"] = text_array(reasons + [""] * (len(rows) - len(reasons)))
-            if episodes is not None:
-                batch["episode"] = text_array([str(n or "") for n in episodes[rows].tolist()])
-            yield batch
+    def _evidence(self, flagged: Integers) -> list[str]:
+        if self.probabilities is None or not len(flagged):
+            return []
+        is_flagged = self._cloud.flagged
+        return evidence_against(
+            flagged, self._prepared, is_flagged, self.probabilities, self.scores
+        )
+
+    @cached_property
+    def _output(self) -> Output:
+        top = self.ranking[: max(int(self.is_outlier.sum()), _ALWAYS_EXPLAINED)]
+        explained = np.union1d(top, self._worklist.rows)
+        wrong = NO_ROWS if self.labels is None else self._suspect_positions.wrong_flags
+        return Output(
+            self._prepared,
+            Answers(self.scores, self.p_values, self.is_outlier),
+            self.probabilities,
+            reasons=Remarks(explained, [why.text for why in self._explain(explained)]),
+            evidence=Remarks(wrong, self._evidence(wrong)),
+            episodes=None if self._stretches is None else self._stretches.numbers(),
+            groups=self._worklist.numbers(len(self.scores)),
+        )
+
+    def _batches(self) -> Iterator[dict[str, Any]]:
+        output = self._output  # the long work comes before any file is opened
+        starts = range(0, len(self.ranking), _BATCH_ROWS)
+        return (output.columns(self.ranking[at : at + _BATCH_ROWS], True) for at in starts)
 
 
 def _audit(model: Any, prepared: Prepared) -> tuple[Floats | None, Certainty | None, Unseen | None]:

@@ -1,13 +1,14 @@
 """`scan`: one call from a raw table to findings."""
 
 import warnings
+from pathlib import Path
 from typing import Any, Unpack
 
 from outskirts._base.types import Progress
 from outskirts._base.wording import warn_of
 from outskirts.findings.error_bars import with_errors
 from outskirts.findings.methods import DEFAULT_METHOD, make_detector
-from outskirts.findings.preparation import TableOptions, prepare
+from outskirts.findings.preparation import Names, TableOptions, Verdicts, paths_in, prepare
 from outskirts.findings.results import Findings
 
 
@@ -15,6 +16,8 @@ def scan(
     data: object,
     label: str | int | None = None,
     *,
+    verdicts: Verdicts = None,
+    keep: Names = None,
     method: Any = DEFAULT_METHOD,
     errors: str | None = None,
     false_alarm_rate: float | None = None,
@@ -31,6 +34,10 @@ def scan(
         A file; a pandas, Polars or Arrow frame; a dict of columns; or a list of dicts.
     label : str or int, optional
         The column that flags known outliers. Blank cells are unlabelled.
+    verdicts : path or list of paths, optional
+        The verdict files of a `Review`. A verdict overrules its row's label.
+    keep : str or list of str, optional
+        Columns to copy into the results, beside the entities and the time.
     method : str or detector, default='detector'
         A detector's name, or a detector whose settings are copied.
     errors : str, optional
@@ -75,12 +82,19 @@ def scan(
     """
     settings = {"false_alarm_rate": false_alarm_rate, "random_state": random_state}
     model = make_detector(with_errors(method, errors), **settings, n_jobs=n_jobs, progress=progress)
-    prepared = prepare(data, label, options, model._run(), model)
+    prepared = prepare(data, label, options, model._run(), model, keep=keep, verdicts=verdicts)
+    files = paths_in(verdicts)
+    given = {
+        "label": label,
+        **options,
+        "keep": keep,
+        "verdicts": [Path(f).name for f in files] or None,
+    }
     warn_of(prepared.notes)  # before the long work starts
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         prepared.fit(model)
-        found = Findings(prepared, model, progress)
+        found = Findings(prepared, model, progress, given, files)
     notes = [str(warning.message) for warning in caught]
     if prepared.labels is not None and not model.uses_labels:
         notes.append(f"{type(model).__name__} does not learn from labels; it only audits them.")

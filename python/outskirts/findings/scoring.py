@@ -6,24 +6,21 @@ from typing import Any, cast
 
 import numpy as np
 
+from outskirts._base.arrays import several
 from outskirts._base.native import ONE_THREAD
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._base.wording import Tally
 from outskirts._reasons import explain_rows
 from outskirts.detectors.base import OutlierDetector
 from outskirts.findings.alarm_watch import AlarmWatch
+from outskirts.findings.columns import added, first_columns
 from outskirts.io.arrow import as_text, text_array
-from outskirts.io.cells import Cells
-from outskirts.io.spelling import name_key
 from outskirts.io.table import Table, match_names
 from outskirts.io.writers import Batch
-from outskirts.pipeline import Answers
 from outskirts.tables.context import LEADING_CELLS, NO_VERDICTS, Context
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.observing import verdicts_in
 from outskirts.tables.schema import Schema
-
-_OWN_NAMES = {"row", "score", "p value", "outlier", "label", "probability", "reasons", "episode"}
 
 
 def require_detector(model: Any) -> None:
@@ -46,21 +43,13 @@ def schema_of(model: OutlierDetector) -> Schema:
     return model.schema_ or Schema.of_numbers(list(map(str, range(1, model.n_features_in_ + 1))))
 
 
-def first_columns(numbers: Integers, id_name: str | None, ids: Cells, answers: Answers) -> Batch:
-    """What every output starts with. `numbers` count the rows from 1."""
-    columns: dict[str, Any] = {"row": numbers}
-    if id_name is not None:
-        columns[f"{id_name} (id)" if name_key(id_name) in _OWN_NAMES else id_name] = as_text(ids)
-    return columns | dict(zip(("score", "p_value", "outlier"), answers, strict=True))
-
-
 @dataclass
 class Scorer:
     """Scores one source in its order, in constant memory, and keeps count.
 
-    `stated` holds the options `id`, `decimal` and `dates`, and `label` names a column to copy.
-    The rows enter the model's history, `with_labels` or without, unless its `outputs` are given for
-    all of them.
+    `stated` holds the options `id`, `keep`, `decimal` and `dates`, and `label` names a column to
+    copy. The rows enter the model's history, `with_labels` or without, unless its `outputs` are
+    given for all of them.
     """
 
     schema: Schema
@@ -74,6 +63,7 @@ class Scorer:
     run: Run = ONE_THREAD
     forgets: bool = True
     id: str | None = None
+    carried: Sequence[str] = ()
     n_rows: int = 0
     n_alarms: int = 0
     _is_adapted: bool = False
@@ -131,7 +121,7 @@ class Scorer:
         return table
 
     def adapt_to(self, table: Table) -> None:
-        """The first rows show how the source writes its cells, and whether it has the ID."""
+        """The first rows show how the source writes its cells, and which columns it has."""
         if self._is_adapted or not table.columns:
             return
         self.schema, self._is_adapted = self.schema.adapted_to(table, self.stated, self.notes), True
@@ -139,6 +129,9 @@ class Scorer:
             self.id = table.name_of(self.stated["id"])
         elif self.schema.identifier is not None:
             (self.id,) = match_names([self.schema.identifier], table.columns, required=False)
+        present = filter(None, match_names(self.schema.carried, table.columns, required=False))
+        kept = table.names_of(several(self.stated.get("keep")))
+        self.carried = [name for name in dict.fromkeys([*present, *kept]) if name != self.id]
 
     def output(
         self, model: Any, table: Table, encoded: Encoded, numbers: Integers, scores: Any = None
@@ -150,8 +143,9 @@ class Scorer:
         answers = pipeline.answers(scores, model._rate(), run)
         if self.watch:
             self.watch.add(model, rows, numbers, answers.alarms)
-        ids = table.columns.get(self.id or "", np.full(len(rows), np.nan))
-        batch = dict(first_columns(numbers, self.id, ids, answers))
+        blank = np.full(len(rows), np.nan)
+        ids = table.columns.get(self.id or "", blank)
+        batch = first_columns(numbers, self.id, as_text(ids), answers)
         if self.label is not None:
             batch["label"] = as_text(table.column(self.label))
         alarms = np.flatnonzero(answers.alarms)
@@ -161,4 +155,4 @@ class Scorer:
             batch["reasons"] = texts.take(np.cumsum(answers.alarms) * answers.alarms)
         self.n_rows += len(rows)
         self.n_alarms += len(alarms)
-        return batch
+        return added(batch, {n: as_text(table.columns.get(n, blank)) for n in self.carried})

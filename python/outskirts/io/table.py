@@ -1,7 +1,8 @@
 """Named columns of raw cells, from any source."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from typing import Any, Self
 
 from outskirts._base.types import Integers
@@ -55,7 +56,15 @@ class Table:
 
     def name_of(self, column: object) -> str:
         """The table's own spelling of a name."""
-        return str(match_names([str(column)], self.columns)[0])
+        return str(match_names([str(column).strip()], self.columns)[0])
+
+    def names_of(self, columns: Iterable[object]) -> list[str]:
+        """A number is a name too, as in a file without a header. "a,b" is two, unless it is one."""
+        found: list[str] = []
+        for column in map(str, columns):
+            is_one = match_names([column], self.columns, False) != [None]
+            found += (self.name_of(part) for part in ([column] if is_one else column.split(",")))
+        return found
 
     def column(self, name: str) -> Cells:
         return self.columns[name if name in self.columns else self.name_of(name)]
@@ -68,6 +77,12 @@ class Table:
 
     def renamed(self, names: Sequence[str]) -> Self:
         return replace(self, columns=dict(zip(names, self.columns.values(), strict=True)), marks={})
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """For a column that is added beside others: with (2), (3) and so on if need be."""
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    return next(each for each in names if each not in taken)
 
 
 def check_width(n_columns: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from outskirts._base.wording import counted, listed, printable, quoted
-from outskirts._results import Compared, Episode, Overview, Quality, Row
+from outskirts._results import Compared, Episode, Group, Overview, Quality, Row
 from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.activity import Activity
 from outskirts.tables.transforms.peers import Peers
@@ -63,6 +63,19 @@ def episode_text(episode: Episode) -> str:
     return f"{who}{when}, {counted(episode.n_alarms, 'alarm')} from row {episode.first_row:,}"
 
 
+def phrases(reasons: str) -> list[str]:
+    """One for each line of a page."""
+    return list(filter(None, printable(reasons, 1_000).split("; ")))
+
+
+def top_title(found: Overview) -> str:
+    return "Highest scores" + " that nobody has checked" * (found.n_unchecked is not None)
+
+
+def group_text(group: Group) -> str:
+    return f"Group {group.number}, {printable(group.reason)}: {counted(group.n_rows, 'row')}"
+
+
 def headline(model: Any, count: int, n_rows: int) -> str:
     rate = model.false_alarm_rate
     rule = "its own threshold" if rate is None else f"a false-alarm rate of {100 * rate:g}%"
@@ -70,6 +83,12 @@ def headline(model: Any, count: int, n_rows: int) -> str:
         f"{type(model).__name__} finds {counted(count, 'outlier')} "
         f"({count / n_rows:.1%} of the rows) at {rule}."
     )
+
+
+def lead_text(found: Overview) -> str:
+    if found.n_unchecked is None:
+        return found.headline
+    return f"{found.headline} Nobody has checked {found.n_unchecked:,} of them."
 
 
 def quality_text(quality: Quality) -> str:
@@ -97,7 +116,7 @@ def findings_text(found: Overview) -> str:
         more = f" and {len(names) - 60:,} more" if len(names) > 60 else ""
         lines += _wrap(f"{title}: {', '.join(map(printable, names[:60]))}{more}", "  ", "    ")
     lines += [line for sentence in found.context for line in _wrap(sentence, "  ", "    ")]
-    lines += [*_wrap(found.labels or "", "  ", "    "), "", *_wrap(found.headline)]
+    lines += [*_wrap(found.labels or "", "  ", "    "), "", *_wrap(lead_text(found))]
     if found.quality is not None:
         lines += _wrap(quality_text(found.quality))
     if found.episodes:
@@ -105,13 +124,15 @@ def findings_text(found: Overview) -> str:
     for episode in found.episodes:
         lines += _wrap(episode_text(episode), "  ", "    ")
         lines += _wrap(printable(episode.reasons, 500), "      ", "      ")
-    if found.top:
-        lines += ["", "Highest scores", *_row_lines(found.top, found.id_name)]
+    if found.groups:
+        titles = {each.rows[0].row: group_text(each) for each in found.groups if each.reason}
+        rows = [row for group in found.groups for row in group.rows]
+        lines += ["", top_title(found), *_row_lines(rows, found.id_name, titles)]
     if found.suspects is not None:
         lines += ["", *_wrap(found.suspects.summary)]
     if found.suspects is not None and found.suspects.has_signal:
         lines += ["", f"Probably wrong flags: {found.suspect_counts[0]:,}"]
-        lines += _row_lines(found.suspects.wrong_flags, found.id_name, with_reasons=False)
+        lines += _row_lines(found.suspects.wrong_flags, found.id_name)
         lines += ["", f"Probably missed outliers: {found.suspect_counts[1]:,}"]
         lines += _row_lines(found.suspects.missed_outliers, found.id_name)
     return "\n".join(lines)
@@ -127,30 +148,39 @@ def comparison_text(comparison: Compared) -> str:
     return "\n".join([*title, "", *table, "", *_wrap(CAVEAT)])
 
 
-def row_cells(row: Row) -> dict[str, str]:
-    """A row's short fields as text, by what they are: for the terminal and the report alike."""
-    cells = {"row": str(row.row)}
-    if row.id is not None:
-        cells["id"] = printable(row.id, 40)
-    cells |= {"score": f"{row.score:.4g}", "p-value": f"{row.p_value:.2g}"}
-    if row.probability is not None:
-        cells["probability"] = f"{row.probability:.2f}"
-    if row.label is not None:
-        cells["label"] = printable(row.label, 20)
-    return cells
+def row_table(rows: Sequence[Row], id_name: str | None) -> tuple[list[str], list[list[str]]]:
+    """The titles and the text of the rows' short fields: for the terminal and pages alike."""
+
+    def fields(row: Row) -> list[tuple[str, str | None]]:
+        return [
+            ("row", str(row.row)),
+            (printable(id_name or "", 40), row.id and printable(row.id, 40)),
+            ("score", f"{row.score:.4g}"),
+            ("p-value", f"{row.p_value:.2g}"),
+            ("probability", None if row.probability is None else f"{row.probability:.2f}"),
+            ("label", row.label and printable(row.label, 20)),
+            ("verdict", row.verdict),
+            *((printable(name, 40), printable(cell, 40)) for name, cell in row.cells.items()),
+        ]
+
+    columns = zip(*map(fields, rows), strict=True)
+    shown = [column for column in columns if any(text is not None for _, text in column)]
+    body = [[column[at][1] or "" for column in shown] for at in range(len(rows))]
+    return [column[0][0] for column in shown], body
 
 
-def _row_lines(rows: Sequence[Row], id_name: str | None, with_reasons: bool = True) -> list[str]:
+def _row_lines(
+    rows: Sequence[Row], id_name: str | None, headings: Mapping[int, str] | None = None
+) -> list[str]:
+    """`headings` go above the rows with those numbers."""
     if not rows:
         return []
-    cells = [row_cells(row) for row in rows]
-    titles = [printable(id_name or "", 40) if title == "id" else title for title in cells[0]]
-    header, *body = _aligned([titles, *(list(row.values()) for row in cells)])
+    titles, cells = row_table(rows, id_name)
+    header, *body = _aligned([titles, *cells])
     lines = [header]
     for line, row in zip(body, rows, strict=True):
-        lines.append(line)
-        if with_reasons:
-            lines += _wrap(printable(row.reasons, 500), "      ", "      ")
+        lines += _wrap((headings or {}).get(row.row, ""), " ", " ")
+        lines += [line, *_wrap(printable(row.evidence or row.reasons, 500), "      ", "      ")]
     return lines
 
 

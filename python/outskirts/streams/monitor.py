@@ -39,6 +39,7 @@ class Monitor:
     learn_every: int
     with_reasons: bool
     with_labels: bool
+    keep: list[str] | None = None
     n_skipped: int = 0
     scorer: Scorer | None = None
     _answered_line: int = 0
@@ -86,7 +87,8 @@ class Monitor:
     def _scorer_for(self, schema: Schema) -> Scorer:
         notes = self.reading.notes
         watch = AlarmWatch(notes, repeats=True)
-        self.scorer = Scorer(schema, notes, self.options, self.with_reasons, watch=watch)
+        stated = {**self.options, "keep": self.keep}
+        self.scorer = Scorer(schema, notes, stated, self.with_reasons, watch=watch)
         self.scorer.with_labels = self.with_labels
         return self.scorer
 

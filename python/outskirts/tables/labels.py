@@ -1,26 +1,54 @@
 """Reads a label column as +1 (normal), -1 (outlier) and NaN (unlabelled)."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from outskirts._base.types import Floats, Integers
+from outskirts._base.types import Floats, Integers, Mask
 from outskirts._base.wording import counted, listed, printable, quoted
 from outskirts._storage.registry import record
 from outskirts.io.cells import Cells, distinct, texts_of
 from outskirts.io.spelling import BLANK_WORDS, FALSE_WORDS, TRUE_WORDS, key_of
 
+_LEAST_BLANK_SHARE = 0.05  # of the unflagged rows
+
 
 class Labels(NamedTuple):
-    """A label column: its name, each row's position among its `texts`, and what those mean."""
+    """A label column: its name, each row's position among its `texts`, and what those mean.
+
+    In `y`, a reviewer's verdict overrules the column.
+    """
 
     name: str
     texts: list[str]
     codes: Integers
     y: Floats
     description: str
+
+
+def with_verdicts(labels: Labels | None, verdicts: Mapping[int, str], n_rows: int) -> Labels | None:
+    """A table without a label column takes the verdicts for one."""
+    texts, codes = ["", "outlier", "normal"], np.zeros(n_rows, np.int64)
+    codes[list(verdicts)] = [
+        texts.index(word) if word in texts else 0 for word in verdicts.values()
+    ]
+    if not codes.any():
+        return labels
+    y, (_, finds, cleared) = np.array([np.nan, -1, 1])[codes], np.bincount(codes, minlength=3)
+    told = f"Verdicts: {counted(finds, 'outlier')} and {counted(cleared, 'normal row')}."
+    if labels is None:
+        return Labels("verdict", texts, codes, y, told)
+    told += f" They overrule {counted(int((labels.y == -y).sum()), 'label')}."
+    y = np.where(codes > 0, y, labels.y)
+    return labels._replace(y=y, description=f"{labels.description} {told}")
+
+
+def are_checked(y: Floats) -> Mask:
+    """The labels that somebody gave. Where nearly every row has one, "normal" is only a default."""
+    is_default = np.isnan(y).sum() < _LEAST_BLANK_SHARE * (y != -1).sum()
+    return np.asarray(y == -1 if is_default else ~np.isnan(y))
 
 
 def label_counts(cells: Cells) -> tuple[list[str], Integers, Counter[str]]:

@@ -135,6 +135,12 @@ class Schema(Encoder):
         return list(dict.fromkeys(n for names in sources for n in names if n not in self.index))
 
     @property
+    def carried(self) -> list[str]:
+        """The columns that say whose a row is and when it came, which go with its results."""
+        clock = self.context and self.context.clock
+        return [*self.entities, *(clock.sources if clock else filter(None, [self.time]))]
+
+    @property
     def roles_in_use(self) -> dict[str, str]:
         """`roles`, as they bear on the scores: an index only names the rows, whatever it holds."""
         named = {name: "identifier" for name in self.index if name not in self.by_name}

@@ -1,0 +1,1 @@
+"""Reviewers' verdicts on disk, and the rows that they belong to."""
