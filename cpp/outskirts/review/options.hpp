@@ -12,12 +12,13 @@ struct SketchOptions {
   // one, so that it holds this many cells.
   neighbors::SampledDistanceOptions neighbours{.most_rows = 4096, .nearest = 5};
   std::size_t neighbour_cells = 1 << 16, least_neighbours = 512;
+  forest::IsolationOptions isolation{.judges_range = false};
   // Surprise rises this slowly past this level, or verdicts could not outweigh it in a large table.
   double full_surprise = 9, further_slope = 0.25;
 };
 
 struct VoteOptions {
-  std::size_t trees = 48;
+  std::size_t trees = 96;
   double column_share = 0.6;  // tried at each split
   // Of each verdict, for one tree.
   std::size_t most_verdicts = 160;
@@ -59,6 +60,7 @@ struct KinOptions {
 struct Weights {
   double score;         // the surprise of the detector's score
   double remoteness;    // that of its distance to its neighbours
+  double isolation;     // that of its isolation, which also sees a dense group apart from the rest
   double votes;         // log of the trees' votes
   double finds_around;  // log of the share of finds among the verdicts, weighted by likeness
   double sameness;      // less log(1 + its likeness to the rows picked before it in the batch)
@@ -80,9 +82,9 @@ struct PickerOptions {
 
   // The weights go from the first to the second as far as the finds are like one another, which
   // slips are not, and to the third as finds dry up.
-  Weights searching{0.4, 0.45, 1.7, 0.5, 1.5};
-  Weights following{0.4, 0.3, 12, 2.4, 1.5};
-  Weights exploring{0.2, 0.75, 0.6, 2.4, 1.5};
+  Weights searching{0.4, 0.45, 0.3, 1.7, 0.5, 1.5};
+  Weights following{0.4, 0.3, 0.3, 12, 2.4, 1.5};
+  Weights exploring{0.2, 0.75, 0.3, 1.2, 2.4, 1.5};
   // Where labels have taught the detector, its score gains up to this weight, or half of it with
   // this few flags.
   double taught_weight = 2, taught_flags = 5;
@@ -94,9 +96,9 @@ struct PickerOptions {
 
   // The recent share of finds starts here, and follows about this many verdicts. Finds have dried
   // up as far as this many misses in a row are to be expected.
-  double first_share = 0.3, recent_verdicts = 12, dry_run = 7;
+  double first_share = 0.3, recent_verdicts = 7, dry_run = 7;
 
-  // The score, the remoteness and the votes judge every row, and the rest judge a shortlist: the
+  // The surprises and the votes judge every row, and the rest judge a shortlist: the
   // best rows, and the best of ever thinner samples, so that one large clump cannot fill it.
   std::size_t best_rows = 1024, thinned_rows = 256, thinning = 8, samples = 3;
   std::size_t most_varied = 256;  // later rows of a batch go by their worth alone

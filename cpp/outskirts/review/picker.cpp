@@ -38,8 +38,8 @@ Verdicts joined(Verdicts labels, const Verdicts& verdicts) {
 }
 
 Weights between(Weights from, const Weights& to, double share) {
-  for (double Weights::* each : {&Weights::score, &Weights::remoteness, &Weights::votes,
-                                 &Weights::finds_around, &Weights::sameness}) {
+  for (double Weights::* each : {&Weights::score, &Weights::remoteness, &Weights::isolation,
+                                 &Weights::votes, &Weights::finds_around, &Weights::sameness}) {
     from.*each = std::lerp(from.*each, to.*each, share);
   }
   return from;
@@ -205,8 +205,9 @@ Picks Picker::next(const Verdicts& verdicts, std::span<const bool> is_open, std:
   Values first_worths(sketch_.rows());
   parallel_for(sketch_.rows(), block_for(10), context, [&](std::size_t begin, std::size_t end) {
     for (Index row = begin; row < end; ++row) {
-      first_worths[row] = weights.score * sketch_.score(row) +
-                          weights.remoteness * sketch_.remoteness(row) +
+      first_worths[row] = weights.score * sketch_.surprise(row, Sketch::kScore) +
+                          weights.remoteness * sketch_.surprise(row, Sketch::kRemoteness) +
+                          weights.isolation * sketch_.surprise(row, Sketch::kIsolation) +
                           weights.votes * std::log(votes[row] + options_.votes.least_vote);
     }
   });

@@ -15,6 +15,14 @@ using ensemble::View;
 
 constexpr std::size_t kBlockCells = 1 << 19;
 
+void append(Values& all, const Values& more) { all.insert(all.end(), more.begin(), more.end()); }
+
+Values surprises_by_rank(ValueSpan scores) {
+  Values found = rank_shares(scores);
+  for (double& share : found) share = -std::log(1 - share + 0.5 / found.size());
+  return found;
+}
+
 Matrix mean_in_each_bin(RowsView ranks, IndexSpan rows, const forest::BinnedRows& cells) {
   Matrix means(ranks.columns, forest::kBins);
   for (std::size_t c = 0; c < ranks.columns; ++c) {
@@ -55,6 +63,12 @@ Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan surprises,
   const auto neighbours =
       neighbors::SampledDistance::fit(sample_ranks, each, each, near, seed, context);
 
+  forest::IsolationOptions cuts = options.isolation;
+  cuts.seed = seed;
+  const auto forest =
+      forest::IsolationForest::fit(seen.of(View::kCompressed), each, each, cuts, context);
+
+  Values remoteness, isolation;
   cells_.emplace(seen.of(View::kRanksAndWhitened), rows.rows, context);
   Progress progress(context, "sketching the rows", rows.rows);
   const std::size_t block = kBlockCells / cells_->columns() + 1;
@@ -62,24 +76,28 @@ Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan surprises,
     const ensemble::Views views =
         lens.look_at(rows.slice(first, std::min(first + block, rows.rows)), context);
     cells_->append(views.of(View::kRanksAndWhitened), context);
-    const Values distances = neighbours.model.score(views.of(View::kRanks), context);
-    remoteness_.insert(remoteness_.end(), distances.begin(), distances.end());
+    append(remoteness, neighbours.model.score(views.of(View::kRanks), context));
+    append(isolation, forest.model.score(views.of(View::kCompressed), context));
     progress.advance(views.rows());
   }
-  for (Index i : each) remoteness_[drawn[i]] = neighbours.training_scores[i];
+  for (Index i : each) {
+    remoteness[drawn[i]] = neighbours.training_scores[i];
+    isolation[drawn[i]] = forest.training_scores[i];
+  }
   levels_ = mean_in_each_bin(sample_ranks, drawn, *cells_);
 
-  const auto bounded = [&](double surprise) {
-    return std::min(surprise, std::lerp(options.full_surprise, surprise, options.further_slope));
+  surprises_ = Matrix(rows.rows, kMeasures);
+  const auto fill = [&](Measure measure, ValueSpan own) {
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      const double slowed = std::lerp(options.full_surprise, own[row], options.further_slope);
+      surprises_[row][measure] = std::min(own[row], slowed);
+    }
   };
-  remoteness_ = rank_shares(remoteness_);
-  Matrix both(rows.rows, 2);
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    score_.push_back(both[row][0] = bounded(surprises[row]));
-    remoteness_[row] = both[row][1] = bounded(-std::log(1 - remoteness_[row] + 0.5 / rows.rows));
-  }
-  unusualness_.emplace(gather(both, drawn), rows.rows, context);
-  unusualness_->append(both, context);
+  fill(kScore, surprises);
+  fill(kRemoteness, surprises_by_rank(remoteness));
+  fill(kIsolation, surprises_by_rank(isolation));
+  unusualness_.emplace(gather(surprises_, drawn), rows.rows, context);
+  unusualness_->append(surprises_, context);
   for (const forest::BinnedRows* part : {&*cells_, &*unusualness_}) {
     for (std::size_t c = 0; c < part->columns(); ++c) columns_.push_back(part->bins(c));
   }
