@@ -23,9 +23,13 @@ _LEAST_SHARE = 0.1
 
 
 class Explanation(NamedTuple):
-    text: str
+    phrases: list[str]
     effects: dict[int, float]
-    leading: Reason | None  # the first in the text
+    leading: Reason | None  # the first phrase's
+
+    @property
+    def text(self) -> str:
+        return "; ".join(self.phrases)
 
 
 def explain_rows(
@@ -46,8 +50,10 @@ def explain_rows(
                     told.setdefault(phrase, reason)
             leading = next(iter(told.values()), None)
             least = _LEAST_SHARE * (leading.effect if leading else 0)
-            text = "; ".join(phrase for phrase, reason in told.items() if reason.effect >= least)
-            explanations.append(Explanation(text, {r.column: r.effect for r in reasons}, leading))
+            phrases = [phrase for phrase, reason in told.items() if reason.effect >= least]
+            explanations.append(
+                Explanation(phrases, {r.column: r.effect for r in reasons}, leading)
+            )
     return explanations
 
 

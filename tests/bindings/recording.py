@@ -87,7 +87,16 @@ def _use_context():
         each.check(), getattr(each.model, "cells", int)()
 
 
+def _use_review():
+    X, y = labelled_rows(80, 3)
+    table = {"card": np.arange(80) % 9, "a": X[:, 0], "y": np.where(X[:, 1] > 0, np.nan, y == -1)}
+    review = outskirts.Review(table, "y", entity="card")
+    review.record(1, "outlier"), review.record(review.next(1, "sample")[0].row, "normal")
+    review.next(3), review.next(3, "doubts"), review.similar(2), review.bound()
+
+
 def _use_everything():
+    _use_review()
     _use_context()
     _core.validation.cross_fit(np.arange(80) % 3, lambda kept, held: held / 2, (1, None))
     _use_tables()

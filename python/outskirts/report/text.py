@@ -63,11 +63,6 @@ def episode_text(episode: Episode) -> str:
     return f"{who}{when}, {counted(episode.n_alarms, 'alarm')} from row {episode.first_row:,}"
 
 
-def phrases(reasons: str) -> list[str]:
-    """One for each line of a page."""
-    return list(filter(None, printable(reasons, 1_000).split("; ")))
-
-
 def top_title(found: Overview) -> str:
     return "Highest scores" + " that nobody has checked" * (found.n_unchecked is not None)
 

@@ -1,12 +1,15 @@
 """What the review page shows, and what its keys and buttons do."""
 
 import threading
+from collections.abc import Mapping
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from outskirts._base.types import PathLike
 from outskirts._base.wording import printable
+from outskirts._results import Row
 from outskirts.report.rendering import render
 from outskirts.review.loop import Review
 from outskirts.review.pictures import Pictures
@@ -14,7 +17,7 @@ from outskirts.review.stopping import SAMPLE
 from outskirts.verdicts.entries import OUTLIER
 
 _MOST_STEPS = 200  # of the curve of finds
-_SIMILAR_ROWS, _COMPARED_COLUMNS = 3, 4
+_COMPARED_COLUMNS = 4
 
 
 class Page:
@@ -32,31 +35,19 @@ class Page:
 
     def view(self, queue: str, number: int | None = None) -> str:
         """The queue's next row, or the row with this `number`."""
-        review, schema = self.review, self.review._found._schema
+        review = self.review
         with review._current() as verdicts:
             rows = review.next(1, queue)
             if number is not None and [row.row for row in rows] != [number]:
                 rows = review._rows(np.array([number - 1]))
-            row, shown = next(iter(rows), None), {}
-            if row is not None:
-                (why,) = review._found._explain(np.array([row.row - 1]))
-                named = [schema.features[column].source for column in why.effects]
-                compared = [*dict.fromkeys([*named, *schema.by_name])][:_COMPARED_COLUMNS]
-                similar = review.similar(row.row, _SIMILAR_ROWS)
-                shown = {
-                    "cells": review.cells(row.row),
-                    "leading": why.leading and schema.features[why.leading.column].source,
-                    "pictures": self._pictures.of(row.row - 1, verdicts),
-                    "similar": [(each, review.cells(each.row)) for each in similar],
-                    "compared": compared,
-                }
-            finds = [0, *accumulate(verdict == OUTLIER for verdict in verdicts.values())]
+            row = next(iter(rows), None)
+            finds = [*accumulate((verdict == OUTLIER for verdict in verdicts.values()), initial=0)]
             looks = np.linspace(0, len(verdicts), min(len(finds), _MOST_STEPS)).round().astype(int)
             is_sampling = queue == SAMPLE or any(e.queue == SAMPLE for _, e in review._log.history)
             return render(
                 "review_row.html",
                 row=row,
-                **shown,
+                **({} if row is None else self._about(row, verdicts)),
                 n_looks=len(verdicts),
                 n_finds=finds[-1],
                 curve=[(at, finds[at]) for at in looks.tolist()],
@@ -64,6 +55,19 @@ class Page:
                 bound=review.bound() if is_sampling else None,
                 notes=review.notes,
             )
+
+    def _about(self, row: Row, verdicts: Mapping[int, str]) -> dict[str, Any]:
+        review, schema = self.review, self.review._found._schema
+        (why,) = review._found._explain(np.array([row.row - 1]))
+        named = list(dict.fromkeys(schema.features[column].source for column in why.effects))
+        return {
+            "phrases": row.evidence.split("; ") if row.evidence else why.phrases,
+            "cells": review.cells(row.row),
+            "leading": why.leading and not row.evidence and schema.source_of(why.leading.column),
+            "pictures": self._pictures.of(row.row - 1, named, verdicts),
+            "similar": [(each, review.cells(each.row)) for each in review.similar(row.row)],
+            "compared": [*dict.fromkeys([*named, *schema.by_name])][:_COMPARED_COLUMNS],
+        }
 
     def save(self) -> str:
         with self._saving:

@@ -5,6 +5,7 @@ Places run from 0 to 1, to the right and upwards.
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from outskirts.findings.results import Findings
 from outskirts.io.cells import texts_of
 from outskirts.io.table import Table
 from outskirts.tables.sample import spread
+from outskirts.tables.transforms.contextual import entity_name
 from outskirts.verdicts.entries import NORMAL, OUTLIER
 
-_MOST_ENTITIES, _NEAREST_ROWS, _BARS, _MOST_CATEGORIES = 2, 150, 40, 12
+_MOST_PICTURES, _NEAREST_ROWS, _BARS, _MOST_CATEGORIES = 2, 150, 40, 12
 
 
 class Picture(NamedTuple):
@@ -32,19 +34,23 @@ class Pictures:
         self._found, self._table, self._schema = found, table, found._schema
         self._values = cache(lambda name: self._schema.by_name[name].readable(table.columns[name]))
 
-    def of(self, row: int, verdicts: Mapping[int, str]) -> list[Picture]:
-        """They show the columns that its reasons name."""
-        schema, (why,) = self._schema, self._found._explain(np.array([row]))
-        named = [schema.features[column].source for column in why.effects]
-        varying = [n for n in schema.by_name if schema.roles[n] != "constant"]
-        names = [n for n in dict.fromkeys([*named, *varying]) if n in schema.by_name]
-        numbers = [n for n in names if schema.by_name[n].role == "number" and n != schema.time]
-        keys: list[Any] = [name for name in names if name in schema.entities][:_MOST_ENTITIES]
-        keys = keys or [None] * bool(schema.series)
-        found = [self._history(row, key, next(iter(numbers), None), verdicts) for key in keys]
-        plain = [n for n in names if n not in schema.entities and (n in named or n in numbers)]
-        found += [self._spread(row, name) for name in (plain or names)[: 1 if keys else 2]]
-        return [picture for picture in found if picture is not None]
+    def of(self, row: int, named: list[str], verdicts: Mapping[int, str]) -> list[Picture]:
+        """The columns that are `named` in its reasons go first."""
+        schema = self._schema
+        names = [
+            name for name in dict.fromkeys([*named, *schema.by_name]) if name in schema.by_name
+        ]
+        plain = [name for name in names if name not in schema.carried]
+        number = next((name for name in plain if schema.by_name[name].role == "number"), None)
+        keys: list[Any] = [name for name in names if name in schema.entities]
+        pictures = chain(
+            (
+                self._history(row, key, number, verdicts)
+                for key in keys or [None] * bool(schema.series)
+            ),
+            (self._spread(row, name) for name in plain or names),
+        )
+        return list(islice(filter(None, pictures), _MOST_PICTURES))
 
     def _history(
         self, row: int, key: str | None, name: str | None, verdicts: Mapping[int, str]
@@ -60,8 +66,12 @@ class Pictures:
             return None
         rows = np.flatnonzero(is_shown)
         rows = rows[np.argsort(np.abs(times[rows] - times[row]), kind="stable")[:_NEAREST_ROWS]]
-        rows = np.append(rows[rows != row], row)  # drawn last, on top
         flagged, kinds = self._found._cloud.flagged, {OUTLIER: "find", NORMAL: "cleared"}
+        # Later dots are drawn on top.
+        others = sorted(
+            set(rows.tolist()) - {row}, key=lambda at: (at in verdicts or flagged[at], at)
+        )
+        rows = np.array([*others, row])
         classes = [
             kinds.get(verdicts.get(at, ""), "find" * int(flagged[at])) for at in rows.tolist()
         ]
@@ -69,7 +79,7 @@ class Pictures:
         dots = list(zip(xs, ys, [*classes[:-1], "own"], strict=True))
         first, last = (rows[[pick(times[rows])]] for pick in (np.argmin, np.argmax))
         display = "{:.3g}".format if name is None else self._schema.by_name[name].display
-        whose = "" if key is None else f" of {key} {self._cell(key, np.array([row]))}"
+        whose = "" if key is None else f" of {entity_name(key, lambda n: self._cell(n, rows[-1:]))}"
         return Picture(
             f"{name or 'score'} in the rows{whose}",
             (self._when(first), self._when(last)),

@@ -40,7 +40,8 @@ def with_verdicts(labels: Labels | None, verdicts: Mapping[int, str], n_rows: in
     told = f"Verdicts: {counted(finds, 'outlier')} and {counted(cleared, 'normal row')}."
     if labels is None:
         return Labels("verdict", texts, codes, y, told)
-    told += f" They overrule {counted(int((labels.y == -y).sum()), 'label')}."
+    if overruled := int((labels.y == -y).sum()):
+        told += f" They overrule {counted(overruled, 'label')}."
     y = np.where(codes > 0, y, labels.y)
     return labels._replace(y=y, description=f"{labels.description} {told}")
 
