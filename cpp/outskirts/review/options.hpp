@@ -19,6 +19,8 @@ struct SketchOptions {
 
 struct VoteOptions {
   std::size_t trees = 96;
+  // So many votes in all pick the shortlist, from at least this many trees.
+  std::size_t rough_votes = 2'000'000, least_trees = 24;
   double column_share = 0.6;  // tried at each split
   // Of each verdict, for one tree.
   std::size_t most_verdicts = 160;

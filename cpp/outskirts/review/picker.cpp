@@ -59,17 +59,19 @@ Picker::Picker(const Scan& scan, const PickerOptions& options, Context& context)
   require_finite(scan.p_values, "p_values");
   require_rows_exist(scan.flagged, sketch_.rows());
   require_rows_exist(scan.cleared, sketch_.rows());
+  Verdicts believed;
   for (const bool is_find : {false, true}) {
-    const std::size_t first = believed_.size();
+    const std::size_t first = believed.size();
     for (Index row : is_find ? scan.flagged : scan.cleared) {
-      if ((probabilities_[row] > 0.5) == is_find) believed_.push_back({row, is_find});
+      if ((probabilities_[row] > 0.5) == is_find) believed.push_back({row, is_find});
     }
-    for (Index i : Random(options.seed).sample(believed_.size() - first, options.most_labels)) {
-      few_believed_.push_back(believed_[first + i]);
+    for (Index i : Random(options.seed).sample(believed.size() - first, options.most_labels)) {
+      labels_.push_back(believed[first + i]);
     }
   }
   for (std::size_t line = 0; line < scan.keys.rows; ++line) {
-    kins_.emplace_back(ValueSpan(scan.keys[line], scan.keys.columns), scan.times, options.kin);
+    kins_.emplace_back(ValueSpan(scan.keys[line], scan.keys.columns), scan.times, believed,
+                       options.kin);
   }
   // Random flags would have p-values of a half, on the whole.
   double lead = 0;
@@ -197,10 +199,14 @@ Picks Picker::next(const Verdicts& verdicts, std::span<const bool> is_open, std:
   require(is_open.size() == sketch_.rows(), "Say for each row whether it is open.");
   count = std::min(count, sketch_.rows());
   const std::uint64_t seed = Random(options_.seed, verdicts.size()).bits();
-  const Verdicts known = joined(few_believed_, verdicts), latest = latest_of(known);
+  const Verdicts known = joined(labels_, verdicts), latest = latest_of(known);
   const double recent = recent_share(verdicts);
   const Weights weights = weights_for(recent, coherence_of(latest, context));
-  const std::vector<float> votes = votes_of(sketch_, known, options_.votes, seed, context);
+  const Votes trees(sketch_, known, options_.votes, seed, context);
+  const std::vector<float> rough = trees.rough(context);
+  const auto worth_of = [&](float vote) {
+    return weights.votes * std::log(vote + options_.votes.least_vote);
+  };
 
   Values first_worths(sketch_.rows());
   parallel_for(sketch_.rows(), block_for(10), context, [&](std::size_t begin, std::size_t end) {
@@ -208,27 +214,28 @@ Picks Picker::next(const Verdicts& verdicts, std::span<const bool> is_open, std:
       first_worths[row] = weights.score * sketch_.surprise(row, Sketch::kScore) +
                           weights.remoteness * sketch_.surprise(row, Sketch::kRemoteness) +
                           weights.isolation * sketch_.surprise(row, Sketch::kIsolation) +
-                          weights.votes * std::log(votes[row] + options_.votes.least_vote);
+                          worth_of(rough[row]);
     }
   });
-  for (const Kin& kin : kins_) {
-    kin.add_evidence(joined(believed_, verdicts), options_.kin_weight, first_worths);
-  }
+  for (const Kin& kin : kins_) kin.add_evidence(verdicts, options_.kin_weight, first_worths);
 
   const Indices rows = shortlist(first_worths, is_open, count, seed);
   const Likeness::Rows laid_out = likeness_.laid_out(rows);
   const std::vector<Tally> around = tallies_around(laid_out, latest, 0, context);
+  const std::vector<float> votes = trees.of(rows, context);
   Values worths = gather(first_worths, rows);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    worths[i] += weights.finds_around * std::log(around[i].share(options_.usual_share));
+    worths[i] += worth_of(votes[i]) - worth_of(rough[rows[i]]) +
+                 weights.finds_around * std::log(around[i].share(options_.usual_share));
   }
 
-  Picks picks{gather(rows, varied(worths, rows, laid_out, count, weights.sameness, context)), {}};
+  Picks picks;
   const ChanceOptions& chance = options_.chance;
-  for (Index row : picks.rows) {
-    const double odds = chance.base + chance.votes * votes[row] +
+  for (Index i : varied(worths, rows, laid_out, count, weights.sameness, context)) {
+    const double odds = chance.base + chance.votes * votes[i] +
                         chance.recent_finds * logit(std::clamp(recent, 0.001, 0.999));
-    picks.chances.push_back(verdicts.empty() ? probabilities_[row] : logistic(odds));
+    picks.rows.push_back(rows[i]);
+    picks.chances.push_back(verdicts.empty() ? probabilities_[rows[i]] : logistic(odds));
   }
   return picks;
 }

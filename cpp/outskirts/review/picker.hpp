@@ -59,8 +59,8 @@ class Picker {
   Likeness likeness_;
   std::vector<Kin> kins_;
   Values probabilities_;
-  Verdicts believed_, few_believed_;  // the labels that the audit bears out, and a sample of them
-  double taught_ = 0;                 // from 0 to 1
+  Verdicts labels_;    // a sample of those that the audit bears out
+  double taught_ = 0;  // from 0 to 1
 };
 
 }  // namespace outskirts::review

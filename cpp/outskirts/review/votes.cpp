@@ -11,21 +11,23 @@ namespace {
 
 using Byte = std::uint8_t;
 
-constexpr std::size_t kMostNodes = 255, kBlockRows = 2048;
+constexpr std::size_t kMostNodes = 255, kBlockRows = 1024;
 
-struct Example : Verdict {
-  double weight;
-};
+// The rows' bytes, one row after another.
+std::vector<Byte> cells_of(const Sketch& sketch, IndexSpan rows) {
+  const std::size_t width = sketch.columns().size();
+  std::vector<Byte> cells(rows.size() * width);
+  for (std::size_t c = 0; c < width; ++c) {
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      cells[i * width + c] = sketch.columns()[c][rows[i]];
+  }
+  return cells;
+}
 
-// The children of split i are the nodes 2i + 1 and 2i + 2.
-struct Split {
-  const Byte* cells = nullptr;
-  Byte node = 0, threshold = 0;
-};
-
-struct Tree {
-  std::vector<Split> splits;
-  std::vector<float> shares;
+struct Example {
+  const Byte* cells;
+  float weight;
+  bool is_find;
 };
 
 Tally tally_of(std::span<const Example> examples) {
@@ -34,21 +36,24 @@ Tally tally_of(std::span<const Example> examples) {
   return tally;
 }
 
-class Grower {
+}  // namespace
+
+// Its loops run across the columns, so that compilers make vector code of them.
+class Votes::Grower {
  public:
-  Grower(const Sketch& sketch, const VoteOptions& options, Random& random)
-      : columns_(sketch.columns()), options_(options), random_(random) {}
+  Grower(std::size_t width, const VoteOptions& options, Random& random)
+      : width_(width), columns_(all_indices(width)), options_(options), random_(random) {}
 
   Tree grow(std::span<Example> examples) {
     open(examples, options_.root_share);
     for (std::size_t node = 0; node < nodes_.size() && nodes_.size() + 2 <= kMostNodes; ++node) {
       const std::span<Example> own = nodes_[node];
-      Split split = best_split(own);
-      if (!split.cells) continue;
-      split.node = static_cast<Byte>(node);
-      tree_.splits.push_back(split);
+      std::optional<Split> split = best_split(own);
+      if (!split) continue;
+      split->node = static_cast<Byte>(node);
+      tree_.splits.push_back(*split);
       const auto right = std::ranges::stable_partition(
-          own, [&](const Example& each) { return split.cells[each.row] <= split.threshold; });
+          own, [&](const Example& each) { return each.cells[split->column] <= split->threshold; });
       open(own.first(own.size() - right.size()), tree_.shares[node]);
       open(own.last(right.size()), tree_.shares[node]);
     }
@@ -61,87 +66,134 @@ class Grower {
     tree_.shares.push_back(tally_of(examples).share(parent_share, options_.parent_weight));
   }
 
-  Split best_split(std::span<const Example> examples) {
+  // Draws a threshold in some of the columns that vary, and returns those columns.
+  Indices draw_thresholds(std::span<const Example> examples, Byte* thresholds) {
+    const std::size_t width = width_;
+    std::vector<Byte> lows(width, 255), highs(width, 0);
+    Byte *low = lows.data(), *high = highs.data();
+    for (const Example& each : examples) {
+      const Byte* cells = each.cells;
+      for (std::size_t c = 0; c < width; ++c) {
+        low[c] = std::min(low[c], cells[c]);
+        high[c] = std::max(high[c], cells[c]);
+      }
+    }
+    Indices tried;
+    for (std::size_t at = 0; at < width && tried.size() < options_.column_share * width; ++at) {
+      std::swap(columns_[at], columns_[at + random_.below(width - at)]);
+      const Index c = columns_[at];
+      if (low[c] == high[c]) continue;
+      thresholds[c] = static_cast<Byte>(low[c] + random_.below(high[c] - low[c]));
+      tried.push_back(c);
+    }
+    return tried;
+  }
+
+  std::optional<Split> best_split(std::span<const Example> examples) {
     const Tally whole = tally_of(examples);
-    Split best;
-    if (whole.finds == 0 || whole.finds == whole.all) return best;
-    double best_gain = 0, to_try = options_.column_share * columns_.size();
-    for (std::size_t c = 0; c < columns_.size() && to_try > 0; ++c) {
-      std::swap(columns_[c], columns_[c + random_.below(columns_.size() - c)]);
-      const Byte* cells = columns_[c];
-      Byte low = 255, high = 0;
-      for (const Example& each : examples) {
-        low = std::min(low, cells[each.row]);
-        high = std::max(high, cells[each.row]);
+    if (whole.finds == 0 || whole.finds == whole.all) return {};
+    std::vector<Byte> thresholds(width_);
+    const Indices tried = draw_thresholds(examples, thresholds.data());
+    std::vector<float> left[2] = {std::vector<float>(width_), std::vector<float>(width_)};
+    for (const Example each : examples) {
+      float* sums = left[each.is_find].data();
+      for (std::size_t c = 0; c < width_; ++c) {
+        sums[c] += each.cells[c] <= thresholds[c] ? each.weight : 0.0f;
       }
-      if (low == high) continue;
-      --to_try;
-      const auto threshold = static_cast<Byte>(low + random_.below(high - low));
-      Tally left;
-      for (const Example& each : examples) {
-        left.add(each.is_find, each.weight * (cells[each.row] <= threshold));
-      }
+    }
+    std::optional<Split> best;
+    double best_gain = 0;
+    for (Index c : tried) {
+      const double finds = left[true][c], all = finds + left[false][c];
       // The fall in Gini impurity.
-      const double gain = square(left.finds * whole.all - left.all * whole.finds) /
-                          (left.all * (whole.all - left.all));
-      if (gain <= best_gain) continue;
+      const double gain = square(finds * whole.all - all * whole.finds) / (all * (whole.all - all));
+      if (!(gain > best_gain)) continue;
       best_gain = gain;
-      best = {.cells = cells, .threshold = threshold};
+      best = {c, 0, thresholds[c]};
     }
     return best;
   }
 
-  std::vector<const Byte*> columns_;
+  const std::size_t width_;
+  Indices columns_;
   const VoteOptions& options_;
   Random& random_;
   std::vector<std::span<Example>> nodes_;
   Tree tree_;
 };
 
-// Every split is tried on every row, in loops that compilers make vector code of.
-void add_votes(const Tree& tree, std::size_t first, std::size_t count, float* totals) {
-  Byte nodes[kBlockRows] = {};
-  Byte left = 1;
-  for (const Split split : tree.splits) {
-    const Byte* cells = split.cells + first;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Byte child = left + (cells[i] > split.threshold);
-      nodes[i] = nodes[i] == split.node ? child : nodes[i];
-    }
-    left += 2;
-  }
-  for (std::size_t i = 0; i < count; ++i) totals[i] += tree.shares[nodes[i]];
-}
+Votes::Votes(const Sketch& sketch, const Verdicts& verdicts, const VoteOptions& options,
+             std::uint64_t seed, Context& context)
+    : sketch_(sketch), options_(options) {
+  Indices by_answer[2];
+  for (Verdict verdict : verdicts) by_answer[verdict.is_find].push_back(verdict.row);
+  if (by_answer[true].empty()) return;
+  const std::vector<Byte> cells[2] = {cells_of(sketch, by_answer[0]),
+                                      cells_of(sketch, by_answer[1])};
+  const std::size_t width = sketch.columns().size();
 
-}  // namespace
-
-std::vector<float> votes_of(const Sketch& sketch, const Verdicts& verdicts,
-                            const VoteOptions& options, std::uint64_t seed, Context& context) {
-  std::vector<float> votes(sketch.rows());
-  Verdicts by_answer[2];
-  for (Verdict verdict : verdicts) by_answer[verdict.is_find].push_back(verdict);
-  if (by_answer[true].empty()) return votes;
-
-  std::vector<Tree> trees(options.trees);
-  parallel_for(trees.size(), 4, context, [&](std::size_t begin, std::size_t end) {
+  trees_.resize(options.trees);
+  parallel_for(trees_.size(), 4, context, [&](std::size_t begin, std::size_t end) {
     for (std::size_t tree = begin; tree < end; ++tree) {
       Random random(seed, tree);
       std::vector<Example> examples;
-      for (const Verdicts& alike : by_answer) {
-        const Indices drawn = random.sample(alike.size(), options.most_verdicts);
-        for (Index i : drawn) examples.push_back({alike[i], 1.0 * alike.size() / drawn.size()});
+      for (const bool is_find : {false, true}) {
+        const std::size_t count = by_answer[is_find].size();
+        const Indices drawn = random.sample(count, options.most_verdicts);
+        for (Index i : drawn) {
+          examples.push_back({&cells[is_find][i * width], 1.0f * count / drawn.size(), is_find});
+        }
       }
-      for (std::size_t i = 0; i < options.random_rows; ++i) {
-        examples.push_back({{random.below(sketch.rows()), false}, options.random_weight});
+      Indices others(options.random_rows);
+      for (Index& row : others) row = random.below(sketch.rows());
+      const std::vector<Byte> theirs = cells_of(sketch, others);
+      for (std::size_t i = 0; i < others.size(); ++i) {
+        examples.push_back({&theirs[i * width], static_cast<float>(options.random_weight), false});
       }
-      trees[tree] = Grower(sketch, options, random).grow(examples);
+      trees_[tree] = Grower(width, options, random).grow(examples);
     }
   });
-  parallel_for(votes.size(), kBlockRows, context, [&](std::size_t begin, std::size_t end) {
-    for (const Tree& tree : trees) add_votes(tree, begin, end - begin, &votes[begin]);
-    for (std::size_t row = begin; row < end; ++row) votes[row] /= trees.size();
+}
+
+// Every split is tried on every row, which takes no branch.
+std::vector<float> Votes::votes(const std::vector<const Byte*>& columns, std::size_t rows,
+                                std::size_t trees, Context& context) const {
+  std::vector<float> found(rows);
+  if (trees_.empty()) return found;
+  parallel_for(rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    const std::size_t count = end - begin;
+    for (const Tree& tree : std::span(trees_).first(trees)) {
+      Byte nodes[kBlockRows] = {};
+      Byte left = 1;
+      for (const Split split : tree.splits) {
+        const Byte* cells = columns[split.column] + begin;
+        for (std::size_t i = 0; i < count; ++i) {
+          const Byte child = left + (cells[i] > split.threshold);
+          nodes[i] = nodes[i] == split.node ? child : nodes[i];
+        }
+        left += 2;
+      }
+      for (std::size_t i = 0; i < count; ++i) found[begin + i] += tree.shares[nodes[i]];
+    }
+    for (std::size_t row = begin; row < end; ++row) found[row] /= trees;
   });
-  return votes;
+  return found;
+}
+
+std::vector<float> Votes::rough(Context& context) const {
+  const std::size_t trees = std::max(options_.rough_votes / sketch_.rows(), options_.least_trees);
+  return votes(sketch_.columns(), sketch_.rows(), std::min(trees, trees_.size()), context);
+}
+
+std::vector<float> Votes::of(IndexSpan rows, Context& context) const {
+  std::vector<Byte> cells;
+  for (const Byte* column : sketch_.columns()) {
+    for (Index row : rows) cells.push_back(column[row]);
+  }
+  std::vector<const Byte*> columns;
+  for (std::size_t first = 0; first < cells.size(); first += rows.size())
+    columns.push_back(&cells[first]);
+  return votes(columns, rows.size(), trees_.size(), context);
 }
 
 }  // namespace outskirts::review

@@ -13,7 +13,6 @@ from outskirts._base.types import Floats, Mask, PathLike, Run
 from outskirts._base.wording import quoted
 from outskirts.findings.error_bars import with_error_roles
 from outskirts.findings.source import Source, source_of
-from outskirts.io.cells import in_one_piece
 from outskirts.io.reading import FileOptions
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
@@ -186,8 +185,7 @@ def _to_quote(table: Table, schema: Schema, rows: Floats, carried: list[str]) ->
         kept |= {column.name for column in schema.columns if column.role == "category"}
     kept |= set(carried)
     columns = {n: c for n, c in table.columns.items() if n in kept or n == schema.identifier}
-    columns |= {n: in_one_piece(c) for n, c in columns.items() if not isinstance(c, np.ndarray)}
-    return Table(columns, table.n_rows)
+    return Table(columns, table.n_rows).in_one_piece()
 
 
 def check_options(options: TableOptions, label: object) -> None:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import Any, Self
 
+import numpy as np
+
 from outskirts._base.types import Integers
 from outskirts._base.wording import listed
-from outskirts.io.cells import Cells
+from outskirts.io.cells import Cells, in_one_piece
 from outskirts.io.spelling import name_key
 
 MAX_COLUMNS = 10_000
@@ -74,6 +76,13 @@ class Table:
         columns = {n: cells[run] if run else cells.take(rows) for n, cells in self.columns.items()}
         places = (None if own is None else own[run or rows] for own in (self.lines, self.numbers))
         return type(self)(columns, len(rows), self.marks, *places)
+
+    def in_one_piece(self) -> Self:
+        """Taking a few rows of a column in chunks costs as much as taking them all."""
+        joined = {
+            n: in_one_piece(c) for n, c in self.columns.items() if not isinstance(c, np.ndarray)
+        }
+        return replace(self, columns=self.columns | joined)
 
     def renamed(self, names: Sequence[str]) -> Self:
         return replace(self, columns=dict(zip(names, self.columns.values(), strict=True)), marks={})

@@ -76,7 +76,9 @@ class Review:
             raise ValueError("`verdicts=` names one file. Add others to it with `take`.")
         check_outputs([verdicts], [data if isinstance(data, str | os.PathLike) else None])
         run = run_with(options.get("n_jobs"), options.get("progress"))
-        self._source = source_of(data, file_options(options), run)
+        source = source_of(data, file_options(options), run)
+        self._source = source._replace(table=source.table.in_one_piece())
+        del source
         self._label, self._options = label, options | {"progress": None}
         self._path = None if verdicts is None else os.path.abspath(verdicts)
         self._found = found = scan(self._source, label, **options)
@@ -88,7 +90,7 @@ class Review:
         self._queues = Queues(found, self._seed, run)
         self._offered: dict[int, str] = {}  # the queue that each row came from
         self._undoing: list[tuple[int, str]] = []
-        self._ahead: tuple[object, tuple[Integers, Floats]] | None = None
+        self._ahead: tuple[int, tuple[Integers, Floats]] | None = None
 
     @property
     def verdicts(self) -> dict[int, str]:
@@ -141,8 +143,9 @@ class Review:
         if not isinstance(note := note or "", str) or len(note) > LONGEST_NOTE:
             raise ValueError(f"A note is text of at most {LONGEST_NOTE:,} characters.")
         with self._current() as verdicts:
+            earlier = verdicts.get(position, UNDO)
             self._log.add(position, verdict, note, self._offered.get(position, ""))
-            self._undoing.append((position, verdicts.get(position, UNDO)))
+            self._undoing.append((position, earlier))
 
     def undo(self) -> int | None:
         """Take back the last verdict that this object recorded, and return its row, if any."""
@@ -203,7 +206,7 @@ class Review:
     def findings(self) -> Findings:
         """A fresh `scan`, which has learned from the verdicts too."""
         with self._current() as verdicts:
-            given = self._path if self._log.history and self._path else verdicts
+            given = self._path if self._log.history and self._path else dict(verdicts)
         found = scan(self._source, self._label, verdicts=given, **self._options)
         found._inputs.append(self._path)
         return found
@@ -240,8 +243,8 @@ class Review:
         verdicts = self._log.verdicts
         if count > _LOOKS_AHEAD:
             return self._queues.unchecked(verdicts, count)
-        if self._ahead is None or self._ahead[0] is not verdicts:
-            self._ahead = verdicts, self._queues.unchecked(verdicts, _LOOKS_AHEAD)
+        if self._ahead is None or self._ahead[0] != self._log.version:
+            self._ahead = self._log.version, self._queues.unchecked(verdicts, _LOOKS_AHEAD)
         rows, chances = self._ahead[1]
         return rows[:count], chances[:count]
 

@@ -42,9 +42,9 @@ def verdict_in(cell: str, place: str) -> str:
     )
 
 
-def in_force(history: Iterable[Placed]) -> dict[int, str]:
-    """Each row's last verdict, in the order in which those were given."""
-    verdicts: dict[int, str] = {}
+def in_force(history: Iterable[Placed], before: dict[int, str] | None = None) -> dict[int, str]:
+    """Each row's last verdict, in the order in which those were given. It updates `before`."""
+    verdicts = {} if before is None else before
     for row, entry in history:
         if row is not None and entry.verdict:
             verdicts.pop(row, None)

@@ -51,8 +51,8 @@ class VerdictFile:
         self._stamp, self._ends_line = stamp, content[-1:] in b"\n"
         return True
 
-    def append(self, entries: Sequence[Entry]) -> None:
-        """They are on the disk when this returns."""
+    def append(self, entries: Sequence[Entry]) -> bool:
+        """They are on the disk when this returns. It says whether the file had changed."""
         if Path(self.path).suffix.lower() not in (".csv", ".txt", ""):
             raise ValueError(
                 f"Verdicts are added to plain CSV, which {self.path} is not by its name. Pass a "
@@ -60,15 +60,16 @@ class VerdictFile:
             )
         real = Path(os.path.realpath(self.path))
         with filelock.FileLock(real.with_name(f".{real.name}.lock"), _LONGEST_WAIT):
-            self.refresh()
+            had_changed = self.refresh()
             if not self._is_own:
                 self._start_afresh()
             with open(real, "ab") as file:
                 file.write(b"\n" * (not self._ends_line) + _lines(entries))
                 file.flush()
                 os.fsync(file.fileno())
-            self.entries = [*self.entries, *entries]
+            self.entries += entries
             self._stamp, self._ends_line = self._stamp_now(), True
+            return had_changed
 
     def _stamp_now(self) -> tuple[int, ...]:
         try:

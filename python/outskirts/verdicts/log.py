@@ -23,6 +23,7 @@ class Log:
         self._file = None if path is None else self._opened(path)
         self.history: list[Placed] = []
         self.verdicts: dict[int, str] = {}
+        self.version = 0  # it rises with each change
         self.refresh()
 
     @cached_property
@@ -55,11 +56,11 @@ class Log:
         return sum(bool(entry.verdict) for _, entry in new)
 
     def _extend(self, placed: Sequence[Placed]) -> None:
-        if self._file is None:
-            self._adopt([*self.history, *placed])
-        elif placed:
-            self._file.append([entry for _, entry in placed])
-            self._adopt(self._placed(self._file))
+        if placed and self._file is not None and self._file.append([entry for _, entry in placed]):
+            return self._adopt(self._placed(self._file))
+        self.history += placed
+        in_force(placed, self.verdicts)
+        self.version += 1
 
     def _opened(self, path: PathLike) -> Any:
         from outskirts.verdicts.file import VerdictFile  # a review in memory needs NumPy alone
@@ -74,6 +75,7 @@ class Log:
 
     def _adopt(self, history: list[Placed]) -> None:
         self.history, self.verdicts = history, in_force(history)
+        self.version += 1
 
 
 def _gist(placed: Placed) -> tuple[Any, ...]:
