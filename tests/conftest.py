@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -19,3 +20,14 @@ def data_folder():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
+        installed = filter(None, map(shutil.which, ["chromium", "google-chrome"]))
+        path = next(installed, None) or shutil.which(playwright.chromium.executable_path)
+        if path is None:
+            pytest.skip("Chromium is not installed")
+        yield playwright.chromium.launch(executable_path=path)

@@ -1,24 +1,11 @@
 """The reports in a real browser, wide and narrow."""
 
-import shutil
-
 import pytest
 
 import outskirts
 from outskirts.findings import compare
 
 MARKUP = "<script>document.title='ran'</script><b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    with api.sync_playwright() as playwright:
-        installed = filter(None, map(shutil.which, ["chromium", "google-chrome"]))
-        path = next(installed, None) or shutil.which(playwright.chromium.executable_path)
-        if path is None:
-            pytest.skip("Chromium is not installed")
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="module")
