@@ -25,12 +25,12 @@ review::Verdicts verdicts_of(const VerdictArrays& arrays) {
   return verdicts;
 }
 
-std::unique_ptr<Picker> picker_of(const Array& X, const Indices& categorical, const Array& p_values,
+std::unique_ptr<Picker> picker_of(const Array& X, const Indices& categorical, const Array& scores,
                                   const Array& probabilities, const IndexArray& flagged,
                                   const IndexArray& cleared, const Array& keys, const Array& times,
                                   std::uint64_t seed, const Run& run) {
   const Indices flags = indices_of(flagged), normals = indices_of(cleared);
-  const review::Scan scan{unchecked_rows_of(X),     categorical,     values_of(p_values),
+  const review::Scan scan{unchecked_rows_of(X),     categorical,     values_of(scores),
                           values_of(probabilities), flags,           normals,
                           unchecked_rows_of(keys),  values_of(times)};
   review::PickerOptions options;

@@ -59,7 +59,8 @@ def test_a_file_and_a_frame_give_the_same_answer_every_time(table, found, tmp_pa
 def test_every_row_is_written_ranked(table, found, tmp_path):
     found.write(tmp_path / "ranked.csv")
     written = read_csv(tmp_path / "ranked.csv")
-    assert ",".join(written[0]) == "row,policy,score,p_value,outlier,label,probability,reasons"
+    first = "row,policy,score,p_value,outlier,label,probability,reasons"
+    assert ",".join(written[0]) == f"{first},group,checked,evidence,reported_date"
     assert [float(row["score"]) for row in written] == sorted(found.scores, reverse=True)
     assert len({row["row"] for row in written}) == len(table[0])
     for row in written:

@@ -17,7 +17,7 @@ from records import payments
 
 @pytest.fixture(scope="module")
 def frame():
-    """60 rows are high in `a`, and 40 of them flagged. 5 are low in `b`. Row 200's flag is wrong."""
+    """60 rows are high in `a`, and 40 of them flagged. 5 are low in `b`. One flag is wrong."""
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 3)), columns=[*"abc"])
     table.loc[:59, "a"] += 12
     table.loc[60:64, "b"] -= 9

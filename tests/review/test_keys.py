@@ -90,7 +90,9 @@ def test_a_verdict_that_fits_no_row_is_reported_and_kept(frame, ids):
     shorter = with_ids(frame.drop(index=49))
     with pytest.warns(UserWarning, match="verdicts on 1 row fit no row"):
         review = reopened(shorter)
-    assert list(review.verdicts) == [1, 119, 297, 298]
+    assert by_ratio(shorter, review.verdicts) == by_ratio(
+        frame, {n: v for n, v in GIVEN.items() if n != 50}
+    )
     review.record(2, "normal")
     with pytest.warns(UserWarning, match="fit no row"):
         assert "fit no row" in outskirts.scan(shorter, verdicts="verdicts.csv").notes[0]

@@ -109,8 +109,8 @@ def test_it_is_whole_fits_the_screen_and_keeps_cells_as_text(page, width, scheme
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
     pressed(page, "n")
-    parts = ["#reasons li", "#pictures circle.own", "#progress polyline", "#expected", "#undo"]
-    assert all(page.locator(part).first.is_visible() for part in parts if "polyline" not in part)
+    parts = ["#reasons li", "#pictures circle.own", "#expected", "#undo"]
+    assert all(page.locator(part).first.is_visible() for part in parts)
     assert page.locator("#progress polyline").count() == 1
     assert page.locator("#cells dd").count() == 8
     assert page.evaluate("document.documentElement.scrollWidth") <= width

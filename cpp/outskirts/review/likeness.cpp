@@ -14,20 +14,22 @@ Likeness::Likeness(const Sketch& sketch, const LikenessOptions& options, std::ui
       reference_(sketch.ranks(Random(seed, 1).sample(sketch.rows(), options.reference_rows))) {}
 
 // Their lengths are below 1, and near it once a cell is well past the limit.
-Matrix Likeness::profiles_of(Matrix ranks) const {
+Matrix Likeness::profiles_of(IndexSpan rows) const {
   constexpr double kSoftening = 0.25;
-  for (double& cell : ranks.cells) {
+  Matrix profiles = sketch_.whitened(rows);
+  for (double& cell : profiles.cells) {
     cell -= std::clamp(cell, -options_.extreme_from, options_.extreme_from);
   }
-  for (std::size_t row = 0; row < ranks.rows; ++row) {
-    const double length = std::sqrt(dot(ranks[row], ranks[row], ranks.columns) + kSoftening);
-    for (std::size_t c = 0; c < ranks.columns; ++c) ranks[row][c] /= length;
+  for (std::size_t row = 0; row < profiles.rows; ++row) {
+    const double length =
+        std::sqrt(dot(profiles[row], profiles[row], profiles.columns) + kSoftening);
+    for (std::size_t c = 0; c < profiles.columns; ++c) profiles[row][c] /= length;
   }
-  return ranks;
+  return profiles;
 }
 
 Likeness::Rows Likeness::laid_out(IndexSpan rows) const {
-  const Matrix ranks = sketch_.ranks(rows), profiles = profiles_of(ranks);
+  const Matrix ranks = sketch_.ranks(rows), profiles = profiles_of(rows);
   Rows found;
   found.ranks_ = pairwise::DistancePanels(ranks);
   found.profiles_ = pairwise::Panels(ranks.columns);
@@ -61,12 +63,13 @@ Matrix Likeness::between(IndexSpan centres, const Rows& rows, Context& context) 
   Matrix found(centres.size(), rows.size());
   if (rows.size() == 0) return found;
   parallel_for(centres.size(), kBlock, context, [&](std::size_t begin, std::size_t end) {
-    const Matrix ranks = sketch_.ranks(centres.subspan(begin, end - begin));
+    const IndexSpan own = centres.subspan(begin, end - begin);
+    const Matrix ranks = sketch_.ranks(own);
     Matrix around(ranks.rows, reference_.padded_rows());
     Matrix distances(ranks.rows, rows.ranks_.padded_rows()), cosines = distances;
     reference_.squared_distances(ranks, around[0]);
     rows.ranks_.squared_distances(ranks, distances[0]);
-    rows.profiles_.dot_products(profiles_of(ranks), cosines[0]);
+    rows.profiles_.dot_products(profiles_of(own), cosines[0]);
     for (std::size_t i = 0; i < ranks.rows; ++i) {
       const Polyline scale = scale_among({around[i], reference_.rows()});
       for (std::size_t row = 0; row < rows.size(); ++row) {

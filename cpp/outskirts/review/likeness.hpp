@@ -31,7 +31,7 @@ class Likeness {
   Matrix between(IndexSpan centres, const Rows& rows, Context& context) const;
 
  private:
-  Matrix profiles_of(Matrix ranks) const;
+  Matrix profiles_of(IndexSpan rows) const;
   // From a squared distance to a likeness, given those of the reference rows.
   Polyline scale_among(std::span<double> distances) const;
 

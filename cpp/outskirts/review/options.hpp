@@ -40,9 +40,9 @@ struct LikenessOptions {
   double least_share = 0.0005;
   // Likeness is 1 at this share, and falls with it to this power.
   double unit_share = 0.01, power = 0.7;
-  // Rows are also alike if the same cells are extreme: beyond this normal score. Such a profile
+  // Rows are also alike if the same cells are extreme: beyond this many deviations. Such a profile
   // counts this much, times the cosine to the fourth power.
-  double extreme_from = 1, profile_weight = 0.6;
+  double extreme_from = 2, profile_weight = 3;
   // The latest of each verdict count: this many cells' worth, within these numbers.
   std::size_t verdict_cells = 1 << 15, least_verdicts = 128, most_verdicts = 512;
 };
@@ -87,6 +87,10 @@ struct PickerOptions {
   Weights searching{0.4, 0.45, 0.3, 1.7, 0.5, 1.5};
   Weights following{0.4, 0.3, 0.3, 12, 2.4, 1.5};
   Weights exploring{0.2, 0.75, 0.3, 1.2, 2.4, 1.5};
+  // Without labels, the first looks go to what the scan ranks highest, one of each kind. That fades
+  // over about this many verdicts.
+  Weights opening{2.5, 0.2, 0.2, 1.7, 2, 8};
+  double opening_verdicts = 2.5;
   // Where labels have taught the detector, its score gains up to this weight, or half of it with
   // this few flags.
   double taught_weight = 2, taught_flags = 5;

@@ -14,12 +14,7 @@ namespace outskirts::review {
 
 namespace {
 
-Values surprises_of(ValueSpan p_values) {
-  constexpr double kLeast = 1e-30;
-  Values surprises;
-  for (double p_value : p_values) surprises.push_back(-std::log(std::max(p_value, kLeast)));
-  return surprises;
-}
+double bounded_logit(double share) { return logit(std::clamp(share, 0.001, 0.999)); }
 
 Indices rows_of(const Verdicts& verdicts) {
   Indices rows;
@@ -49,14 +44,12 @@ Weights between(Weights from, const Weights& to, double share) {
 
 Picker::Picker(const Scan& scan, const PickerOptions& options, Context& context)
     : options_(options),
-      sketch_(scan.rows, scan.categorical, surprises_of(scan.p_values), options.sketch,
-              options.seed, context),
+      sketch_(scan.rows, scan.categorical, scan.scores, options.sketch, options.seed, context),
       likeness_(sketch_, options_.likeness, options.seed),
       probabilities_(scan.probabilities.begin(), scan.probabilities.end()) {
   require(probabilities_.size() == sketch_.rows(), "Give one probability per row.");
   require_finite(probabilities_, "probabilities");
   require(scan.keys.rows == 0 || scan.keys.columns == sketch_.rows(), "Give one key per row.");
-  require_finite(scan.p_values, "p_values");
   require_rows_exist(scan.flagged, sketch_.rows());
   require_rows_exist(scan.cleared, sketch_.rows());
   Verdicts believed;
@@ -73,9 +66,9 @@ Picker::Picker(const Scan& scan, const PickerOptions& options, Context& context)
     kins_.emplace_back(ValueSpan(scan.keys[line], scan.keys.columns), scan.times, believed,
                        options.kin);
   }
-  // Random flags would have p-values of a half, on the whole.
+  // Random flags would have half of the rows above them, on the whole.
   double lead = 0;
-  for (Index row : scan.flagged) lead += 1 - 2 * scan.p_values[row];
+  for (Index row : scan.flagged) lead += 1 - 2 * std::exp(-sketch_.surprise(row, Sketch::kScore));
   taught_ = std::clamp(lead / (scan.flagged.size() + options.taught_flags), 0.0, 1.0);
 }
 
@@ -134,10 +127,12 @@ double Picker::coherence_of(const Verdicts& verdicts, Context& context) const {
   return mean(shares);
 }
 
-Weights Picker::weights_for(double recent, double coherence) const {
+Weights Picker::weights_for(std::size_t verdicts, double recent, double coherence) const {
   const double dryness = std::pow(1 - recent, options_.dry_run);
   Weights weights = between(between(options_.searching, options_.following, coherence),
                             options_.exploring, dryness);
+  const double newness = (1 - taught_) * std::exp(-(verdicts / options_.opening_verdicts));
+  weights = between(weights, options_.opening, newness);
   weights.score += taught_ * options_.taught_weight * (1 - dryness);
   return weights;
 }
@@ -201,7 +196,7 @@ Picks Picker::next(const Verdicts& verdicts, std::span<const bool> is_open, std:
   const std::uint64_t seed = Random(options_.seed, verdicts.size()).bits();
   const Verdicts known = joined(labels_, verdicts), latest = latest_of(known);
   const double recent = recent_share(verdicts);
-  const Weights weights = weights_for(recent, coherence_of(latest, context));
+  const Weights weights = weights_for(verdicts.size(), recent, coherence_of(latest, context));
   const Votes trees(sketch_, known, options_.votes, seed, context);
   const std::vector<float> rough = trees.rough(context);
   const auto worth_of = [&](float vote) {
@@ -232,8 +227,8 @@ Picks Picker::next(const Verdicts& verdicts, std::span<const bool> is_open, std:
   Picks picks;
   const ChanceOptions& chance = options_.chance;
   for (Index i : varied(worths, rows, laid_out, count, weights.sameness, context)) {
-    const double odds = chance.base + chance.votes * votes[i] +
-                        chance.recent_finds * logit(std::clamp(recent, 0.001, 0.999));
+    const double odds =
+        chance.base + chance.votes * votes[i] + chance.recent_finds * bounded_logit(recent);
     picks.rows.push_back(rows[i]);
     picks.chances.push_back(verdicts.empty() ? probabilities_[rows[i]] : logistic(odds));
   }
@@ -251,7 +246,8 @@ Values Picker::probabilities_of(IndexSpan rows, const Verdicts& verdicts, Contex
         rows.subspan(found.size(), std::min(kBlockRows, rows.size() - found.size()));
     for (const Tally& around :
          tallies_around(likeness_.laid_out(part), latest, options_.much_alike, context)) {
-      found.push_back(around.share(probabilities_[rows[found.size()]]));
+      const double before = bounded_logit(probabilities_[rows[found.size()]]);
+      found.push_back(logistic(before + bounded_logit(around.share(0.5, 2))));
     }
   }
   return found;

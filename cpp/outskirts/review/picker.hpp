@@ -16,7 +16,7 @@ namespace outskirts::review {
 struct Scan {
   RowsView rows;
   Indices categorical;
-  ValueSpan p_values;
+  ValueSpan scores;
   ValueSpan probabilities;     // of being an outlier
   IndexSpan flagged, cleared;  // the labels that somebody gave, and not by default
   RowsView keys;               // a line for each kind of entity, with a cell for each row
@@ -47,7 +47,7 @@ class Picker {
                                     double least, Context& context) const;
   double recent_share(const Verdicts& verdicts) const;
   double coherence_of(const Verdicts& verdicts, Context& context) const;
-  Weights weights_for(double recent, double coherence) const;
+  Weights weights_for(std::size_t verdicts, double recent, double coherence) const;
   Indices shortlist(ValueSpan worths, std::span<const bool> is_open, std::size_t count,
                     std::uint64_t seed) const;
   Indices varied(ValueSpan worths, IndexSpan rows, const Likeness::Rows& laid_out,

@@ -17,19 +17,13 @@ constexpr std::size_t kBlockCells = 1 << 19;
 
 void append(Values& all, const Values& more) { all.insert(all.end(), more.begin(), more.end()); }
 
-Values surprises_by_rank(ValueSpan scores) {
-  Values found = rank_shares(scores);
-  for (double& share : found) share = -std::log(1 - share + 0.5 / found.size());
-  return found;
-}
-
-Matrix mean_in_each_bin(RowsView ranks, IndexSpan rows, const forest::BinnedRows& cells) {
-  Matrix means(ranks.columns, forest::kBins);
-  for (std::size_t c = 0; c < ranks.columns; ++c) {
+Matrix mean_in_each_bin(RowsView sample, IndexSpan rows, const forest::BinnedRows& cells) {
+  Matrix means(sample.columns, forest::kBins);
+  for (std::size_t c = 0; c < sample.columns; ++c) {
     Values counts(forest::kBins);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const std::size_t bin = cells.bins(c)[rows[i]];
-      means[c][bin] += (ranks[i][c] - means[c][bin]) / ++counts[bin];
+      means[c][bin] += (sample[i][c] - means[c][bin]) / ++counts[bin];
     }
   }
   return means;
@@ -37,13 +31,12 @@ Matrix mean_in_each_bin(RowsView ranks, IndexSpan rows, const forest::BinnedRows
 
 }  // namespace
 
-Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan surprises,
+Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan scores,
                const SketchOptions& options, std::uint64_t seed, Context& context) {
   require_rows(rows, 1);
   require_finite(rows, Missing::kAllow);
   require_columns_exist(categorical, rows.columns);
-  require(surprises.size() == rows.rows, "Give one surprise per row.");
-  require_finite(surprises, "surprises");
+  require(scores.size() == rows.rows, "Give one score per row.");
 
   const Indices drawn = Random(seed).sample(
       rows.rows, std::clamp(options.sample_cells / rows.columns, options.least_sample_rows,
@@ -69,7 +62,8 @@ Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan surprises,
       forest::IsolationForest::fit(seen.of(View::kCompressed), each, each, cuts, context);
 
   Values remoteness, isolation;
-  cells_.emplace(seen.of(View::kRanksAndWhitened), rows.rows, context);
+  const Matrix sample_cells = seen.of(View::kRanksAndWhitened);
+  cells_.emplace(sample_cells, rows.rows, context);
   Progress progress(context, "sketching the rows", rows.rows);
   const std::size_t block = kBlockCells / cells_->columns() + 1;
   for (std::size_t first = 0; first < rows.rows; first += block) {
@@ -84,18 +78,20 @@ Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan surprises,
     remoteness[drawn[i]] = neighbours.training_scores[i];
     isolation[drawn[i]] = forest.training_scores[i];
   }
-  levels_ = mean_in_each_bin(sample_ranks, drawn, *cells_);
+  levels_ = mean_in_each_bin(sample_cells, drawn, *cells_);
 
   surprises_ = Matrix(rows.rows, kMeasures);
-  const auto fill = [&](Measure measure, ValueSpan own) {
+  const auto fill = [&](Measure measure, ValueSpan values) {
+    const Values shares = rank_shares(values);
     for (std::size_t row = 0; row < rows.rows; ++row) {
-      const double slowed = std::lerp(options.full_surprise, own[row], options.further_slope);
-      surprises_[row][measure] = std::min(own[row], slowed);
+      const double own = -std::log(1 - shares[row] + 0.5 / rows.rows);
+      surprises_[row][measure] =
+          std::min(own, std::lerp(options.full_surprise, own, options.further_slope));
     }
   };
-  fill(kScore, surprises);
-  fill(kRemoteness, surprises_by_rank(remoteness));
-  fill(kIsolation, surprises_by_rank(isolation));
+  fill(kScore, scores);
+  fill(kRemoteness, remoteness);
+  fill(kIsolation, isolation);
   unusualness_.emplace(gather(surprises_, drawn), rows.rows, context);
   unusualness_->append(surprises_, context);
   for (const forest::BinnedRows* part : {&*cells_, &*unusualness_}) {
@@ -103,10 +99,11 @@ Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan surprises,
   }
 }
 
-Matrix Sketch::ranks(IndexSpan picks) const {
+Matrix Sketch::cells_from(std::size_t first, IndexSpan picks) const {
   Matrix found(picks.size(), width());
   for (std::size_t c = 0; c < width(); ++c) {
-    for (std::size_t i = 0; i < picks.size(); ++i) found[i][c] = levels_[c][columns_[c][picks[i]]];
+    for (std::size_t i = 0; i < picks.size(); ++i)
+      found[i][c] = levels_[first + c][columns_[first + c][picks[i]]];
   }
   return found;
 }

@@ -13,25 +13,28 @@ namespace outskirts::review {
 
 class Sketch {
  public:
-  // Cells may be NaN, and categories are codes. `surprises` are those of a detector's scores.
-  Sketch(RowsView rows, const Indices& categorical, ValueSpan surprises,
-         const SketchOptions& options, std::uint64_t seed, Context& context);
+  // Cells may be NaN, and categories are codes. `scores` are a detector's.
+  Sketch(RowsView rows, const Indices& categorical, ValueSpan scores, const SketchOptions& options,
+         std::uint64_t seed, Context& context);
   Sketch(const Sketch&) = delete;
 
   std::size_t rows() const { return surprises_.rows; }
   const std::vector<const std::uint8_t*>& columns() const { return columns_; }
-  std::size_t width() const { return levels_.rows; }
-  // The rows' normal scores, `width` for each, as far as the bytes keep them.
-  Matrix ranks(IndexSpan picks) const;
+  std::size_t width() const { return levels_.rows / 2; }
+  // The rows' normal scores and their whitened cells, as far as the bytes keep them.
+  Matrix ranks(IndexSpan picks) const { return cells_from(0, picks); }
+  Matrix whitened(IndexSpan picks) const { return cells_from(width(), picks); }
 
   // Each is a surprise: minus the logarithm of the share of rows that are as unusual.
   enum Measure { kScore, kRemoteness, kIsolation, kMeasures };
   double surprise(Index row, Measure measure) const { return surprises_[row][measure]; }
 
  private:
+  Matrix cells_from(std::size_t first, IndexSpan picks) const;
+
   std::optional<forest::BinnedRows> cells_, unusualness_;
   std::vector<const std::uint8_t*> columns_;
-  Matrix levels_;  // for each column of ranks, the mean in each bin
+  Matrix levels_;  // for each column of cells, the mean in each bin
   Matrix surprises_;
 };
 

@@ -9,7 +9,7 @@ class Picker:
         self,
         rows: Floats,
         categorical: list[int],
-        p_values: Floats,
+        scores: Floats,
         probabilities: Floats,
         flagged: Integers,
         cleared: Integers,

@@ -36,7 +36,7 @@ class Queues:
         self._picker = _core.review.Picker(
             prepared.rows,
             schema.categorical,
-            found.p_values,
+            found.scores,
             self._probabilities,
             np.flatnonzero(y == -1),
             np.flatnonzero((y == 1) & self.is_labelled),
