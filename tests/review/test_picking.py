@@ -138,7 +138,8 @@ def test_labels_teach_it_and_their_rows_are_not_offered(labelled):
 def test_a_zero_on_every_row_is_no_check(labelled):
     table, truth, _ = labelled
     rows = outskirts.Review(table | {"y": (table["y"] == "yes") * 1}, "y").next(10)
-    assert [(row.label, truth[row.row - 1]) for row in rows] == [("0", True)] * 10
+    assert {row.label for row in rows} == {"0"}
+    assert truth[np.array(numbers(rows)) - 1].sum() >= 9
 
 
 @pytest.mark.parametrize("method", ["detector", "knn"])

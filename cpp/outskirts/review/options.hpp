@@ -66,6 +66,7 @@ struct Weights {
   double votes;         // log of the trees' votes
   double finds_around;  // log of the share of finds among the verdicts, weighted by likeness
   double sameness;      // less log(1 + its likeness to the rows picked before it in the batch)
+  double audit = 0;     // the log odds that the label audit gives it
 };
 
 // The log odds of a find, from a row's votes and the log odds of the recent verdicts. Before any
@@ -91,9 +92,9 @@ struct PickerOptions {
   // over about this many verdicts.
   Weights opening{2.5, 0.2, 0.2, 1.7, 2, 8};
   double opening_verdicts = 2.5;
-  // Where labels have taught the detector, its score gains up to this weight, or half of it with
-  // this few flags.
-  double taught_weight = 2, taught_flags = 5;
+  // Where labels have taught the detector, its score and the audit's log odds gain up to these
+  // weights, or half of them with this few flags.
+  double taught_score = 1, taught_audit = 1.5, taught_flags = 5;
   // Labels count as verdicts too, but only this many of each, so that they do not drown new ones.
   std::size_t most_labels = 64;
   double kin_weight = 7;

@@ -14,7 +14,7 @@ namespace outskirts::review {
 
 namespace {
 
-double bounded_logit(double share) { return logit(std::clamp(share, 0.001, 0.999)); }
+double bounded_logit(double share) { return logit(std::clamp(share, 0.01, 0.99)); }
 
 Indices rows_of(const Verdicts& verdicts) {
   Indices rows;
@@ -46,9 +46,10 @@ Picker::Picker(const Scan& scan, const PickerOptions& options, Context& context)
     : options_(options),
       sketch_(scan.rows, scan.categorical, scan.scores, options.sketch, options.seed, context),
       likeness_(sketch_, options_.likeness, options.seed),
-      probabilities_(scan.probabilities.begin(), scan.probabilities.end()) {
-  require(probabilities_.size() == sketch_.rows(), "Give one probability per row.");
-  require_finite(probabilities_, "probabilities");
+      log_odds_(scan.probabilities.begin(), scan.probabilities.end()) {
+  require(log_odds_.size() == sketch_.rows(), "Give one probability per row.");
+  require_finite(log_odds_, "probabilities");
+  for (double& each : log_odds_) each = bounded_logit(each);
   require(scan.keys.rows == 0 || scan.keys.columns == sketch_.rows(), "Give one key per row.");
   require_rows_exist(scan.flagged, sketch_.rows());
   require_rows_exist(scan.cleared, sketch_.rows());
@@ -56,7 +57,7 @@ Picker::Picker(const Scan& scan, const PickerOptions& options, Context& context)
   for (const bool is_find : {false, true}) {
     const std::size_t first = believed.size();
     for (Index row : is_find ? scan.flagged : scan.cleared) {
-      if ((probabilities_[row] > 0.5) == is_find) believed.push_back({row, is_find});
+      if ((log_odds_[row] > 0) == is_find) believed.push_back({row, is_find});
     }
     for (Index i : Random(options.seed).sample(believed.size() - first, options.most_labels)) {
       labels_.push_back(believed[first + i]);
@@ -133,7 +134,8 @@ Weights Picker::weights_for(std::size_t verdicts, double recent, double coherenc
                             options_.exploring, dryness);
   const double newness = (1 - taught_) * std::exp(-(verdicts / options_.opening_verdicts));
   weights = between(weights, options_.opening, newness);
-  weights.score += taught_ * options_.taught_weight * (1 - dryness);
+  weights.score += taught_ * (1 - dryness) * options_.taught_score;
+  weights.audit = taught_ * (1 - dryness) * options_.taught_audit;
   return weights;
 }
 
@@ -206,10 +208,10 @@ Picks Picker::next(const Verdicts& verdicts, std::span<const bool> is_open, std:
   Values first_worths(sketch_.rows());
   parallel_for(sketch_.rows(), block_for(10), context, [&](std::size_t begin, std::size_t end) {
     for (Index row = begin; row < end; ++row) {
-      first_worths[row] = weights.score * sketch_.surprise(row, Sketch::kScore) +
-                          weights.remoteness * sketch_.surprise(row, Sketch::kRemoteness) +
-                          weights.isolation * sketch_.surprise(row, Sketch::kIsolation) +
-                          worth_of(rough[row]);
+      first_worths[row] =
+          weights.audit * log_odds_[row] + weights.score * sketch_.surprise(row, Sketch::kScore) +
+          weights.remoteness * sketch_.surprise(row, Sketch::kRemoteness) +
+          weights.isolation * sketch_.surprise(row, Sketch::kIsolation) + worth_of(rough[row]);
     }
   });
   for (const Kin& kin : kins_) kin.add_evidence(verdicts, options_.kin_weight, first_worths);
@@ -230,7 +232,7 @@ Picks Picker::next(const Verdicts& verdicts, std::span<const bool> is_open, std:
     const double odds =
         chance.base + chance.votes * votes[i] + chance.recent_finds * bounded_logit(recent);
     picks.rows.push_back(rows[i]);
-    picks.chances.push_back(verdicts.empty() ? probabilities_[rows[i]] : logistic(odds));
+    picks.chances.push_back(logistic(verdicts.empty() ? log_odds_[rows[i]] : odds));
   }
   return picks;
 }
@@ -246,7 +248,7 @@ Values Picker::probabilities_of(IndexSpan rows, const Verdicts& verdicts, Contex
         rows.subspan(found.size(), std::min(kBlockRows, rows.size() - found.size()));
     for (const Tally& around :
          tallies_around(likeness_.laid_out(part), latest, options_.much_alike, context)) {
-      const double before = bounded_logit(probabilities_[rows[found.size()]]);
+      const double before = log_odds_[rows[found.size()]];
       found.push_back(logistic(before + bounded_logit(around.share(0.5, 2))));
     }
   }

@@ -58,7 +58,7 @@ class Picker {
   Sketch sketch_;
   Likeness likeness_;
   std::vector<Kin> kins_;
-  Values probabilities_;
+  Values log_odds_;    // the audit's
   Verdicts labels_;    // a sample of those that the audit bears out
   double taught_ = 0;  // from 0 to 1
 };

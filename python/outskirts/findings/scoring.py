@@ -129,7 +129,8 @@ class Scorer:
             self.id = table.name_of(self.stated["id"])
         elif self.schema.identifier is not None:
             (self.id,) = match_names([self.schema.identifier], table.columns, required=False)
-        present = filter(None, match_names(self.schema.carried, table.columns, required=False))
+        own = self.schema.carried if self.schema.context else []
+        present = filter(None, match_names(own, table.columns, required=False))
         kept = table.names_of(several(self.stated.get("keep")))
         self.carried = [name for name in dict.fromkeys([*present, *kept]) if name != self.id]
 

@@ -34,7 +34,7 @@ class Bound(NamedTuple):
     >>> for row in review.next(300, "sample"):
     ...     review.record(row.row, "normal")
     >>> review.bound().most_left
-    57
+    58
     """
 
     most_left: int

@@ -11,6 +11,7 @@ from outskirts.io.spelling import NO_VALUE_WORDS, name_key
 from outskirts.tables.columns import UNREADABLE, Column, DateColumn, KeyColumn, TimeColumn
 from outskirts.tables.inference import Overrides
 from outskirts.tables.notation import number_column, with_notations
+from outskirts.tables.roles import guess_role
 from outskirts.tables.sample import census_of, has_text
 
 Hashes = NDArray[np.uint64]
@@ -52,10 +53,12 @@ def column_hashes(name: str, cells: Cells, stated: Overrides) -> Hashes:
 
 
 def _reader(name: str, cells: Cells, stated: Overrides) -> Column | None:
-    """By the cells alone. None for words."""
+    """Whatever role it was given. None for words."""
     census = census_of(cells, [])
     typed = {"M": "date", "b": "category"}
     role = census.role if has_text(cells) else typed.get(cells.dtype.kind, "number")
+    if role == "number" and guess_role(name, cells, "", census, [])[0] == "date":
+        role = "date"  # such as a spreadsheet's day numbers
     if role == "time":
         return TimeColumn(name, [])
     if role not in ("number", "date"):
