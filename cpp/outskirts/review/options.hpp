@@ -13,8 +13,8 @@ struct SketchOptions {
   neighbors::SampledDistanceOptions neighbours{.most_rows = 4096, .nearest = 5};
   std::size_t neighbour_cells = 1 << 16, least_neighbours = 512;
   forest::IsolationOptions isolation{.judges_range = false};
-  // Surprise rises this slowly past this level, or verdicts could not outweigh it in a large table.
-  double full_surprise = 9, further_slope = 0.25;
+  // A large table's surprises are scaled down to end here, or verdicts could not outweigh them.
+  double most_surprise = 9.2;
 };
 
 struct VoteOptions {
@@ -105,8 +105,8 @@ struct PickerOptions {
   // up as far as this many misses in a row are to be expected.
   double first_share = 0.3, recent_verdicts = 7, dry_run = 7;
 
-  // The surprises and the votes judge every row, and the rest judge a shortlist: the
-  // best rows, and the best of ever thinner samples, so that one large clump cannot fill it.
+  // The surprises and the votes judge every row, and the rest judge a shortlist: the best rows, and
+  // the best of ever thinner samples, so that one large clump cannot fill it.
   std::size_t best_rows = 1024, thinned_rows = 256, thinning = 8, samples = 3;
   std::size_t most_varied = 256;  // later rows of a batch go by their worth alone
 };

@@ -67,9 +67,9 @@ Picker::Picker(const Scan& scan, const PickerOptions& options, Context& context)
     kins_.emplace_back(ValueSpan(scan.keys[line], scan.keys.columns), scan.times, believed,
                        options.kin);
   }
-  // Random flags would have half of the rows above them, on the whole.
+  // Random flags would have half of the rows below them, on the whole.
   double lead = 0;
-  for (Index row : scan.flagged) lead += 1 - 2 * std::exp(-sketch_.surprise(row, Sketch::kScore));
+  for (double below : gather(rank_shares(scan.scores), scan.flagged)) lead += 2 * below - 1;
   taught_ = std::clamp(lead / (scan.flagged.size() + options.taught_flags), 0.0, 1.0);
 }
 

@@ -81,12 +81,12 @@ Sketch::Sketch(RowsView rows, const Indices& categorical, ValueSpan scores,
   levels_ = mean_in_each_bin(sample_cells, drawn, *cells_);
 
   surprises_ = Matrix(rows.rows, kMeasures);
+  const double least_share = 0.5 / rows.rows;
+  const double scale = std::min(options.most_surprise / -std::log(least_share), 1.0);
   const auto fill = [&](Measure measure, ValueSpan values) {
     const Values shares = rank_shares(values);
     for (std::size_t row = 0; row < rows.rows; ++row) {
-      const double own = -std::log(1 - shares[row] + 0.5 / rows.rows);
-      surprises_[row][measure] =
-          std::min(own, std::lerp(options.full_surprise, own, options.further_slope));
+      surprises_[row][measure] = -scale * std::log(1 - shares[row] + least_share);
     }
   };
   fill(kScore, scores);

@@ -25,7 +25,7 @@ class Sketch {
   Matrix ranks(IndexSpan picks) const { return cells_from(0, picks); }
   Matrix whitened(IndexSpan picks) const { return cells_from(width(), picks); }
 
-  // Each is a surprise: minus the logarithm of the share of rows that are as unusual.
+  // Each is a surprise: it goes with minus the logarithm of the share of rows that are as unusual.
   enum Measure { kScore, kRemoteness, kIsolation, kMeasures };
   double surprise(Index row, Measure measure) const { return surprises_[row][measure]; }
 
