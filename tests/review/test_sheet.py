@@ -69,6 +69,7 @@ def test_taking_a_sheet_again_overrules_nothing(recwarn):
     titled(sheet)
     own.take("done.csv"), own.record(sheet.row[1], "outlier")
     before = Path("verdicts.csv").read_text("utf-8")
+    own = outskirts.Review("claims.csv", verdicts="verdicts.csv")
     assert own.take("done.csv") == 0
     assert own.verdicts == expected | {sheet.row[1]: "outlier"}
     assert Path("verdicts.csv").read_text("utf-8") == before

@@ -31,6 +31,7 @@ from outskirts.tables.training import dependence_of
 
 # Reasons are costly, so ordinary rows get none, apart from the top of the ranking.
 _ALWAYS_EXPLAINED = 100
+_MOST_GROUPED = 10_000
 _BATCH_ROWS = 50_000
 # How many rows a report shows: of the highest scores, and of each kind of suspect label.
 _REPORT_ROWS = 25, 15
@@ -133,7 +134,9 @@ class Findings:
     @cached_property
     def _worklist(self) -> Worklist:
         unchecked = self.ranking[~self._prepared.is_checked[self.ranking]]
-        rows = unchecked[: max(int(self.is_outlier[unchecked].sum()), _ALWAYS_EXPLAINED)]
+        rows = unchecked[
+            : np.clip(self.is_outlier[unchecked].sum(), _ALWAYS_EXPLAINED, _MOST_GROUPED)
+        ]
         typical = self._fitted._pipeline.detector.usual_values[1]
         return Worklist.of(rows, self.is_outlier, self._explain(rows), self._schema, typical)
 

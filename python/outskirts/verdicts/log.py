@@ -80,7 +80,8 @@ class Log:
 
 def _gist(placed: Placed) -> tuple[Any, ...]:
     row, entry = placed
-    return (entry.key, entry.fingerprint) if row is None else row, entry.verdict, entry.note
+    words = "".join(filter(str.isalnum, entry.note))  # writing a note may add marks to it
+    return (entry.key, entry.fingerprint) if row is None else row, entry.verdict, words
 
 
 def _now() -> str:
