@@ -25,7 +25,8 @@ TEST(a_picker_follows_finds_and_offers_each_row_once) {
   std::fill_n(is_open.get() + 3, kRows - 3, true);
   const review::Verdicts verdicts{{0, true}, {1, true}, {2, true}};
   Indices picks = picker.next(verdicts, {is_open.get(), kRows}, 2 * kRows, context).rows;
-  CHECK(*std::max_element(picks.begin(), picks.begin() + 5) < kFinds);
+  CHECK(std::count_if(picks.begin(), picks.begin() + 20, [](Index row) { return row < kFinds; }) >=
+        12);
   std::ranges::sort(picks);
   CHECK(picks == indices_where(kRows, [](Index row) { return row >= 3; }));
 }

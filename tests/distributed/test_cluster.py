@@ -141,6 +141,12 @@ def test_a_mistake_gives_one_message_and_no_output(
     assert set(tmp_path.rglob("*")) == before
 
 
+def test_kept_columns_go_last(client, fitted, folder, frame, tmp_path):
+    outskirts.distributed.score(fitted.model, folder, tmp_path, keep="make")
+    written = pd.read_parquet(tmp_path)
+    assert (written.columns[-1], written["make"].tolist()) == ("make", frame["make"].tolist())
+
+
 def test_the_output_folder_is_filled_and_not_replaced(client, fitted, folder, tmp_path):
     (tmp_path / "out").mkdir(0o700)
     before = os.stat(tmp_path / "out")

@@ -63,6 +63,13 @@ def test_verdicts_fit_a_longer_export_in_another_order(frame, ids, export, recwa
         assert {later.claim_id[n - 1] for n in verdicts} == {frame.claim_id[n - 1] for n in GIVEN}
 
 
+def test_ids_that_are_dealt_anew_in_each_export_mislead_nothing(frame):
+    ids = [f"R{1001 + n}" for n in frame.index]
+    judged(frame.assign(claim_id=ids))
+    later = frame.sort_values("amount").assign(claim_id=ids)
+    assert by_ratio(later, reopened(later).verdicts) == by_ratio(frame, GIVEN)
+
+
 @pytest.mark.parametrize("is_counter", [False, True])
 def test_an_id_finds_a_row_whose_cells_were_corrected(frame, is_counter):
     frame = frame.assign(claim_id=frame.index + 1) if is_counter else frame

@@ -89,23 +89,29 @@ class RowKeys:
         return np.argsort(mixed(mixed(self._cells + salt) + self._copies.astype(np.uint64)))
 
     def _matched(self, marks: list[_Mark]) -> dict[_Mark, int]:
-        found: dict[_Mark, int] = {}
         # By its ID alone, a row is known even if its cells have been edited.
         named = _rows_with(self._ids, (mark.id for mark in marks))
         by_id = {mark: named[mark.id][0] for mark in marks if len(named[mark.id]) == 1}
         by_id = by_id if by_id and self._ids_name_rows else {}
-        for mark, row in by_id.items():
-            if not (self._is_counter and mark.cells):
-                found[mark] = row
+        are_lasting = not (self._is_counter or self._were_dealt_anew(by_id))
+        found = {mark: row for mark, row in by_id.items() if are_lasting or not mark.cells}
         for cells in self._readings():
             if not (left := [mark for mark in marks if mark.cells and mark not in found]):
                 break
-            found |= self._by_cells(left, cells >> _SHIFT)
+            found |= self._by_cells(left, cells >> _SHIFT, are_lasting)
         # A counter is an ID too, if the rows that are known by their cells have kept their numbers.
         kept = [mark.id == self._ids[row] for mark, row in found.items() if mark.id and mark.cells]
         return by_id | found if kept and all(kept) else found
 
-    def _by_cells(self, marks: list[_Mark], cells: Hashes) -> dict[_Mark, int]:
+    def _were_dealt_anew(self, by_id: dict[_Mark, int]) -> bool:
+        """Whether rows have turned up under other IDs. A lone one may be an edited row's twin."""
+        copies = _rows_with(self._cells >> _SHIFT, (mark.cells for mark in by_id))
+        stayed = [
+            own == [row] for mark, row in by_id.items() if len(own := copies[mark.cells]) == 1
+        ]
+        return stayed == [False] or stayed.count(False) > 1
+
+    def _by_cells(self, marks: list[_Mark], cells: Hashes, are_lasting: bool) -> dict[_Mark, int]:
         """Each takes a copy of its own: the one with its ID, with its number, or any."""
         copies = _rows_with(cells, (mark.cells for mark in marks))
         by_id = defaultdict[tuple[int, int], list[int]](list)
@@ -117,11 +123,11 @@ class RowKeys:
         for mark in sorted(marks, key=lambda mark: not (mark.id and by_id[mark.cells, mark.id])):
             own = copies[mark.cells]
             numbered, same_id = own[mark.copy - 1 : mark.copy], by_id[mark.cells, mark.id]
-            if mark.id and len(same_id) == 1 and not self._is_counter:
+            if mark.id and len(same_id) == 1 and are_lasting:
                 choices, taken = same_id, taken - {*same_id}
             elif mark.id and same_id:
                 choices = [*(row for row in numbered if row in same_id), *same_id]
-            elif mark.id and self.id_name is not None and not self._is_counter:
+            elif mark.id and self.id_name is not None and are_lasting:
                 choices = []  # another row has the same cells
             else:
                 choices = numbered or own
