@@ -15,6 +15,7 @@ from outskirts.pipeline import Pipeline, Reason
 from outskirts.tables.columns import CategoryColumn, KeyColumn
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.schema import Schema
+from outskirts.tables.transforms.base import Cell
 
 _MOST_REASONS = 3
 _ROWS_PER_STEP = 2_000
@@ -65,11 +66,31 @@ def worded(
     return [list(map(row.worded, reasons)) for reasons, row in zip(found, rows, strict=True)]
 
 
+def stated(schema: Schema, column: int, value: float, cell: Cell) -> str:
+    """As in "amount = 1,240"."""
+    feature = schema.features[column]
+    name, quote = f"{'column ' * feature.name.isdecimal()}{feature.name}", feature.quote
+    shown = quote(value, cell(feature.source)) if quote else schema.display(column, value)
+    return f"{name} = {shown}" if feature.has_units else name
+
+
+def raw_cells(schema: Schema, table: Table, picks: Integers) -> list[Cell]:
+    """For each of `picks`. A column that the table has not kept gives None."""
+    spelled, columns = schema.spellings(table.columns, False), dict[str, list[Any]]()
+
+    def cell_of(at: int, name: str) -> Any:
+        if name not in columns and name in spelled:
+            columns[name] = as_list(table.columns[spelled[name]].take(picks))
+        return columns[name][at] if name in columns else None
+
+    return [partial(cell_of, at) for at in range(len(picks))]
+
+
 class _Row(NamedTuple):
     schema: Schema
     typical: Any  # each feature's median
     details: Any
-    cell: Any  # gives a raw cell by its column's name
+    cell: Cell
 
     def worded(self, reason: Reason) -> Reason:
         feature, text = self.schema.features[reason.column], self.phrase(reason)
@@ -98,21 +119,11 @@ class _Row(NamedTuple):
             usual = f"median {schema.display(column, self.typical[column])}"
         else:
             usual = f"usually {low}" if low == high else f"usually {low} to {high}"
-        quote = feature.quote
-        shown = quote(value, self.cell(feature.source)) if quote else schema.display(column, value)
-        told = f"{'column ' * feature.name.isdecimal()}{feature.name} = {shown}"
+        told = stated(schema, column, value, self.cell)
         return f"{told} ({usual})" if usual else told
 
 
 def _rows(pipeline: Pipeline, encoded: Encoded, table: Table, picks: Integers) -> Iterator[_Row]:
     schema, typical = cast(Schema, encoded.encoder), pipeline.detector.usual_values[1]
-    spelled, columns = schema.spellings(table.columns, False), dict[str, list[Any]]()
-
-    def cell_of(at: int, name: str) -> Any:
-        if name not in columns and name in spelled:
-            columns[name] = as_list(table.columns[spelled[name]].take(picks))
-        return columns[name][at] if name in columns else None
-
-    for at, row in enumerate(picks.tolist()):
-        details = None if encoded.details is None else encoded.details[row]
-        yield _Row(schema, typical, details, partial(cell_of, at))
+    for row, cell in zip(picks.tolist(), raw_cells(schema, table, picks), strict=True):
+        yield _Row(schema, typical, None if encoded.details is None else encoded.details[row], cell)

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,25 @@ def test_a_wrong_flag_has_its_evidence(scanned, frame):
     assert float(told[:2]) / 100 == pytest.approx(share, abs=0.03)
     assert told[2:].startswith("% of the normal rows, and 0% of the sound flags)")
     assert len(tuple(row)) == 8
+
+
+def test_evidence_gives_a_context_in_its_units():
+    wrong = outskirts.scan(payments()[0], "fraud").suspect_labels().wrong_flags
+    ages = re.findall(r"flag age\) = (.*?) \(", " ".join(row.evidence for row in wrong))
+    assert ages
+    assert all(re.fullmatch(r"none lately|[\d.]+ (day|hour)s?", age) for age in ages)
+
+
+def test_evidence_gives_no_value_on_a_scale_of_our_own(rng):
+    product = rng.integers(40, size=4000)
+    price = 1.2**product * rng.lognormal(0, 0.05, 4000)
+    price[:80] *= 3
+    price[100] = 1.2 ** product[100]
+    y = (np.arange(4000) < 80) | (np.arange(4000) == 100)
+    table = {"product": [f"item-{n}" for n in product], "price": price, "y": y}
+    wrong = outskirts.scan(table, "y", entity="product").suspect_labels().wrong_flags
+    (evidence,) = (row.evidence for row in wrong if row.row == 101)
+    assert re.search(r"; price for its product( \(\w+\))? \(as low in ", evidence)
 
 
 def test_the_report_says_how_it_was_made(frame, tmp_path):

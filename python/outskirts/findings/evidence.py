@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outskirts._base.types import Floats, Integers, Mask
+from outskirts._reasons import raw_cells, stated
 from outskirts.findings.preparation import Prepared
 from outskirts.tables.sample import spread
 
@@ -47,15 +48,16 @@ def evidence_against(
     shares = [shares_in(column) for column in range(schema.count)]
     ratios = np.array([s.normal / (s.flagged + 1 / len(flags) + _ADDED_SHARE) for s in shares])
     sources = np.unique([feature.source for feature in schema.features], return_inverse=True)[1]
+    cells = raw_cells(schema, prepared.table, doubted)
     for _ in range(_MOST_CELLS):
         best = ratios.argmax(axis=0)
         for at in np.flatnonzero(ratios[best, each] >= _LEAST_RATIO).tolist():
             column = int(best[at])
             side, flagged, normal = (part[at] for part in shares[column])
-            cell = schema.display(column, prepared.rows[doubted[at], column])
+            told = stated(schema, column, float(prepared.rows[doubted[at], column]), cells[at])
             found[at] += (
-                f"; {schema.names[column]} = {cell} ({_SIDES[side]} in {normal:.0%} of the normal "
-                f"rows, and {flagged:.0%} of the sound flags)"
+                f"; {told} ({_SIDES[side]} in {normal:.0%} of the normal rows, and {flagged:.0%} "
+                "of the sound flags)"
             )
         ratios[sources[:, None] == sources[best]] = 0
     return found

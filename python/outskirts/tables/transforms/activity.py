@@ -7,11 +7,13 @@ from outskirts import _core
 from outskirts._base.wording import counted, ordinal
 from outskirts._storage.registry import record, require_fit
 from outskirts.tables.clock import Clock
-from outskirts.tables.columns import DAY, Column
+from outskirts.tables.columns import DAY, Column, format_number
+from outskirts.tables.transforms.base import Display
 from outskirts.tables.transforms.contextual import Contextual, Facts, Quantity, Wording, entity_name
 from outskirts.tables.transforms.peers import against_usual
 
-_FLAG_PATTERNS = "latest_flags", "recent_flags", "last_flag_age", "first_flag_age"
+_FLAG_SHARES = "latest_flags", "recent_flags"
+_AGES = "last_flag_age", "first_flag_age", "verdict_age"
 
 
 @record
@@ -58,13 +60,18 @@ class Activity(Contextual):
         spans = [*self.windows, self.memory, self.label_delay]
         require_fit(len(self.windows) == 4, all(0 <= span < 1e300 for span in spans))
 
-    def _wording(self, about: str, needs: list[str], tell: Callable[..., str]) -> Wording:
+    def _wording(
+        self, about: str, needs: list[str], tell: Callable[..., str], display: Display | None = None
+    ) -> Wording:
         """`tell` takes the entity's name, and the measures that it needs."""
 
         def told(facts: Facts) -> str:
             return tell(entity_name(self.key, facts.cell), *map(facts.measures.get, needs))
 
-        return Wording(f"{self.key} ({about})", self.key, tuple(needs), told)
+        return Wording(f"{self.key} ({about})", self.key, tuple(needs), told, display)
+
+    def _age(self, span: float) -> str:
+        return "none lately" if span >= self.memory else self.clock.span_text(span)
 
     def _within(self, window: int) -> str:
         span = self.windows[window]
@@ -72,13 +79,14 @@ class Activity(Contextual):
         return "today" if is_today else f"in {self.clock.span_text(span)}"
 
     def _of_pace(self) -> dict[str, Wording]:
-        def count(window: int, about: str) -> Wording:
+        def count(window: int, about: str, display: Display | None = None) -> Wording:
             def tell(who: str, rows: float, usual: float = float("nan")) -> str:
                 habit = f"; usually {usual:,.0f}" if usual == usual else ""
                 told = f"{who}'s {ordinal(int(rows))} row {self._within(window)}{habit}"
                 return "" if rows < 2 or rows <= usual + 0.5 else told
 
-            return self._wording(about, [f"count{window}", *["usual_count"] * (window == 1)], tell)
+            needs = [f"count{window}", *["usual_count"] * (window == 1)]
+            return self._wording(about, needs, tell, display)
 
         def idle(who: str, gap: float) -> str:
             if gap >= self.memory:
@@ -94,15 +102,17 @@ class Activity(Contextual):
                 else f"repeats a row of {self.clock.text(time)}"
             )
 
-        return {f"count{w}": count(w, f"rows {self._within(w)}") for w in range(4)} | {
+        return {
+            f"count{w}": count(w, f"rows {self._within(w)}", format_number) for w in range(4)
+        } | {
             "rush": count(0, "rush"),
             "burst": count(1, "burst"),
-            "idle": self._wording("time since its last row", ["idle"], idle),
+            "idle": self._wording("time since its last row", ["idle"], idle, self._age),
             "repeat": self._wording("repeat", ["repeated_row", "repeated_time"], repeat),
         }
 
     def _of_sums(self, quantity: Quantity) -> dict[str, Wording]:
-        def total(window: int, about: str) -> Wording:
+        def total(window: int, about: str, display: Display | None = None) -> Wording:
             def tell(who: str, rows: float, amount: float, most: float = 0) -> str:
                 if rows < 2:
                     return ""
@@ -110,11 +120,13 @@ class Activity(Contextual):
                 adds = f"adds up to {quantity.roughly(amount)} {self._within(window)}"
                 return f"{who}'s {quantity.name} {adds}{before}"
 
-            return self._wording(
-                about, [f"count{window}", f"sum{window}", *["most_sum"] * (window == 1)], tell
-            )
+            needs = [f"count{window}", f"sum{window}", *["most_sum"] * (window == 1)]
+            return self._wording(about, needs, tell, display)
 
-        sums = {f"sum{w}": total(w, f"{quantity.name} {self._within(w)}") for w in range(4)}
+        sums = {
+            f"sum{w}": total(w, f"{quantity.name} {self._within(w)}", quantity.roughly)
+            for w in range(4)
+        }
         return sums | {"spree": total(1, "spree")}
 
     def _of_lately(self, quantity: Quantity, at: int) -> dict[str, Wording]:
@@ -138,7 +150,9 @@ class Activity(Contextual):
             return f"{other} is new for {who}" if facts.measures[f"novelty{at}"] > 0 else ""
 
         return {
-            f"partners{at}": self._wording(f"values of {partner}", [f"partners{at}"], many),
+            f"partners{at}": self._wording(
+                f"values of {partner}", [f"partners{at}"], many, format_number
+            ),
             f"fan{at}": self._wording(f"fan of {partner}", [f"partners{at}"], many),
             f"novelty{at}": Wording(
                 f"{self.key} (new {partner})", partner, (f"novelty{at}",), first
@@ -156,9 +170,11 @@ class Activity(Contextual):
             span, end = self.clock.span_text(spans[at]), self.clock.text(time - self.label_delay)
             return f"{who} had {counted(int(counts[at]), 'flag')} in the {span} to {end}"
 
-        names = {name: name.replace("_", " ") for name in _FLAG_PATTERNS}
-        for at, span in enumerate([*map(self.clock.span_text, spans[:3]), "memory"]):
-            names |= {f"flags{at}": f"flags in {span}", f"flag_rate{at}": f"flag rate in {span}"}
         needs = ["time", *(f"flags{at}" for at in range(4))]
-        found = {measure: self._wording(about, needs, tell) for measure, about in names.items()}
-        return found | {"verdict_age": self._wording("verdict age", needs, tell)}
+        found = {name: self._wording(name.replace("_", " "), needs, tell) for name in _FLAG_SHARES}
+        for name in _AGES:
+            found[name] = self._wording(name.replace("_", " "), needs, tell, self._age)
+        for at, span in enumerate([*map(self.clock.span_text, spans[:3]), "memory"]):
+            found[f"flags{at}"] = self._wording(f"flags in {span}", needs, tell, format_number)
+            found[f"flag_rate{at}"] = self._wording(f"flag rate in {span}", needs, tell)
+        return found

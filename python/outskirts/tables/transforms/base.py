@@ -10,6 +10,9 @@ from outskirts.tables.columns import Column
 # Gives a row's raw cell, or a batch's cells, by the column's name.
 Cell: TypeAlias = Callable[[str], Any]
 
+# Gives a value in the table's own words and units.
+Display: TypeAlias = Callable[[float], str]
+
 # What a method makes of context: nothing; columns like any other; or each feature by its `Use`.
 Taking: TypeAlias = Literal["none", "columns", "uses"]
 
@@ -50,13 +53,14 @@ class Feature(NamedTuple):
 
     name: str
     source: str  # the table's column that it chiefly comes from
-    display: Callable[[float], str]  # a value, in the table's own words and units
+    display: Display
     quote: Callable[[float, Any], str] | None = None  # the same, given the source's cell too
     is_categorical: bool = False
     advances: bool = False  # whether new rows are bound to differ in it
     usual: str | None = None  # for reasons, where the training rows' values would not say
     use: Use = ORDINARY
     tell: Callable[[Floats, Cell], str] | None = None  # a whole reason, given the row's details
+    has_units: bool = True  # or a scale of our own, on which a value tells a reader nothing
 
 
 @record

@@ -9,7 +9,7 @@ from outskirts._base.wording import printable
 from outskirts._storage.registry import record, require_fit
 from outskirts.io.spelling import text_of
 from outskirts.tables.columns import Column, format_number
-from outskirts.tables.transforms.base import Cell, Feature, Use
+from outskirts.tables.transforms.base import Cell, Display, Feature, Use
 
 
 class Facts(NamedTuple):
@@ -26,6 +26,7 @@ class Wording(NamedTuple):
     source: str
     needs: tuple[str, ...]  # the measures that `tell` reads
     tell: Callable[[Facts], str]  # empty where there is nothing to remark on
+    display: Display | None = None  # if the measure has units
 
 
 class Quantity(NamedTuple):
@@ -33,7 +34,7 @@ class Quantity(NamedTuple):
 
     name: str
     source: str
-    display: Callable[[float], str]
+    display: Display
 
     @classmethod
     def of(cls, names: list[str], columns: Mapping[str, Column]) -> "Quantity":
@@ -119,7 +120,8 @@ class Contextual:
                 own = dict(zip(details, row[first_detail:].tolist(), strict=False))
                 return wording.tell(Facts(own, cell))
 
-            return Feature(wording.name, wording.source, format_number, use=use, tell=tell)
+            about = wording.name, wording.source, wording.display or format_number
+            return Feature(*about, use=use, tell=tell, has_units=wording.display is not None)
 
         return [feature(wordings[name], use) for name, use in self.uses.items()]
 

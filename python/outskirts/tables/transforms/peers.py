@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from outskirts import _core
 from outskirts._base.wording import counted
 from outskirts._storage.registry import record
-from outskirts.tables.columns import Column
+from outskirts.tables.columns import Column, format_number
 from outskirts.tables.transforms.contextual import Contextual, Facts, Quantity, Wording, entity_name
 
 _LEAST_DEVIATION = 1.5  # that is worth a reason
@@ -36,7 +36,7 @@ class Peers(Contextual):
             who, among = entity_name(key, facts.cell), counted(verdicts, "other labelled row")
             return f"{who} has {counted(flags, 'flag')} in {among}" if flags else ""
 
-        found = {"size": Wording(f"{key} (rows)", key, ("size",), size)}
+        found = {"size": Wording(f"{key} (rows)", key, ("size",), size, format_number)}
         found["rarity"] = Wording(f"{key} (rarity)", key, ("size",), size)
         for measure in ("flag_rate", "flag_share", "verdict_share"):
             name = f"{key} ({measure.replace('_', ' ')})"
