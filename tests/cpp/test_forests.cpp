@@ -7,8 +7,9 @@
 
 using namespace outskirts;
 
-TEST(a_forests_score_equals_walking_its_stored_trees) {
-  const Matrix rows = rows_with_outliers(500, 19, 40), queries = rows_with_outliers(77, 19, 30, 1);
+static void check_against_a_walk_of_the_stored_trees(std::size_t width) {
+  const Matrix rows = rows_with_outliers(500, width, 40);
+  const Matrix queries = rows_with_outliers(77, width, 30, 1);
   Context context(3);
   const auto model = forest::ExtraTrees::fit(rows, all_indices(60), {.trees = 21}, context).model;
   const Values scores = model.score(queries, context);
@@ -34,6 +35,11 @@ TEST(a_forests_score_equals_walking_its_stored_trees) {
     }
     CHECK(close(scores[q], total / roots.size(), 1e-6));
   }
+}
+
+TEST(a_forests_score_equals_walking_its_stored_trees) {
+  check_against_a_walk_of_the_stored_trees(19);
+  check_against_a_walk_of_the_stored_trees(3000);  // most columns have no split
 }
 
 TEST(extra_trees_find_the_column_that_explains_the_flags) {

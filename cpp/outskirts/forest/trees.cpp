@@ -18,6 +18,11 @@ constexpr double kNarrowLimit = 1e30;
 constexpr double kValueStep = 0x1p-16;
 constexpr std::size_t kTreesAtOnce = 11;
 
+float narrowed(double cell, double origin, double factor) {
+  return static_cast<float>(
+      std::max(-kNarrowLimit, std::min((cell - origin) * factor, kNarrowLimit)));
+}
+
 // Walks several trees in step and without branches, so that their memory reads overlap.
 double sum_leaves(const Nodes& nodes, IndexSpan roots, const float* row) {
   const float* thresholds = nodes.thresholds.data();
@@ -67,21 +72,22 @@ NarrowRows Narrowing::apply(RowsView rows) const {
   NarrowRows narrow{round_up(columns(), simd::kNodeColumnStep), {}};
   narrow.cells.resize(rows.rows * narrow.stride);
   std::fill(narrow.cells.begin(), narrow.cells.end(), 0.0f);
-  apply(rows, narrow.cells.data(), narrow.stride, 1);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    const double* cells = rows[row];
+    float* out = narrow.cells.data() + row * narrow.stride;
+    for (std::size_t c = 0; c < columns(); ++c)
+      out[c] = narrowed(cells[c], origin_[c], factors_[c]);
+  }
   return narrow;
 }
 
-void Narrowing::apply(RowsView rows, float* out, std::size_t row_step,
-                      std::size_t column_step) const {
-  const double *origin = origin_.data(), *factors = factors_.data();
-  const std::size_t count = columns();
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    const double* cells = rows[row];
-    for (std::size_t c = 0; c < count; ++c) {
-      const double cell = (cells[c] - origin[c]) * factors[c];
-      out[row * row_step + c * column_step] =
-          static_cast<float>(std::max(-kNarrowLimit, std::min(cell, kNarrowLimit)));
+void Narrowing::apply_by_column(RowsView rows, IndexSpan chosen, float* out,
+                                std::size_t stride) const {
+  for (Index c : chosen) {
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      out[row] = narrowed(rows[row][c], origin_[c], factors_[c]);
     }
+    out += stride;
   }
 }
 
@@ -139,6 +145,13 @@ void Trees::restore() {
     first_splits_.push_back(std::ranges::lower_bound(splits_, root) - splits_.begin());
   }
   first_splits_.push_back(splits_.size());
+
+  Indices places(columns());
+  for (Index node : splits_) places[nodes_.columns[node]] = 1;
+  split_columns_ = indices_where(columns(), [&](Index column) { return places[column] != 0; });
+  for (Index place = 0; place < split_columns_.size(); ++place)
+    places[split_columns_[place]] = place;
+  split_places_ = gather(places, gather(nodes_.columns, splits_));
 }
 
 // A few trees stay in the cache while all the rows pass through them.
@@ -154,17 +167,17 @@ void Trees::add_by_walking(RowsView rows, double* totals) const {
 
 void Trees::add_by_routing(RowsView rows, double* totals) const {
   using simd::kRoutedRows;
-  AlignedVector<float> cells(columns() * kRoutedRows, 0.0f);
+  AlignedVector<float> cells(split_columns_.size() * kRoutedRows, 0.0f);
   Index leaves[kRoutedRows];
   for (std::size_t first = 0; first < rows.rows; first += kRoutedRows) {
     const RowsView part = rows.slice(first, std::min(first + kRoutedRows, rows.rows));
-    narrowing_.apply(part, cells.data(), 1, kRoutedRows);
+    narrowing_.apply_by_column(part, split_columns_, cells.data(), kRoutedRows);
     for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
-      simd::kernels().route(
-          {cells.data(), splits_.data() + first_splits_[tree],
-           first_splits_[tree + 1] - first_splits_[tree], roots_[tree], nodes_.columns.data(),
-           nodes_.children.data(), nodes_.thresholds.data()},
-          leaves);
+      simd::kernels().route({cells.data(), splits_.data() + first_splits_[tree],
+                             split_places_.data() + first_splits_[tree],
+                             first_splits_[tree + 1] - first_splits_[tree], roots_[tree],
+                             nodes_.children.data(), nodes_.thresholds.data()},
+                            leaves);
       for (std::size_t i = 0; i < part.rows; ++i) totals[first + i] += nodes_.values[leaves[i]];
     }
   }

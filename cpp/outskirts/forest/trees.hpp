@@ -36,8 +36,8 @@ class Narrowing {
 
   std::size_t columns() const { return origin_.size(); }
   NarrowRows apply(RowsView rows) const;
-  // Writes cell (row, column) to out[row * row_step + column * column_step].
-  void apply(RowsView rows, float* out, std::size_t row_step, std::size_t column_step) const;
+  // Writes the rows' cells in the `chosen` columns, each column `stride` after the last.
+  void apply_by_column(RowsView rows, IndexSpan chosen, float* out, std::size_t stride) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -103,6 +103,8 @@ class Trees {
   Indices roots_;
 
   Indices splits_, first_splits_;  // the second per tree, and one past the last
+  // The columns that are split on, a small part of a wide table, and each split's place among them.
+  Indices split_columns_, split_places_;
 };
 
 }  // namespace outskirts::forest

@@ -119,11 +119,12 @@ inline constexpr std::size_t kRoutedRows = 128;
 
 // One tree, for a block of rows laid out column by column.
 struct Routing {
-  const float* cells;           // columns by kRoutedRows
-  const std::uint32_t* splits;  // the nodes that are not leaves, parents first
+  const float* cells;            // columns by kRoutedRows
+  const std::uint32_t* splits;   // the nodes that are not leaves, parents first
+  const std::uint32_t* columns;  // each split's, in `cells`
   std::size_t split_count;
   std::uint32_t root;
-  const std::uint32_t *columns, *children;
+  const std::uint32_t* children;
   const float* thresholds;
 };
 

@@ -49,7 +49,7 @@ void route(const Routing& shared, std::uint32_t* leaves) {
     for (std::size_t v = 0; v < kVectors; ++v) at[v] = everywhere(tree.root);
     for (std::size_t i = 0; i < tree.split_count; ++i) {
       const std::uint32_t node = tree.splits[i];
-      const float* cells = tree.cells + tree.columns[node] * kRoutedRows + first;
+      const float* cells = tree.cells + tree.columns[i] * kRoutedRows + first;
       const Floats threshold = splat(tree.thresholds[node]);
       const Counts here = everywhere(node), left = everywhere(tree.children[node]),
                    right = left + 1;
