@@ -69,7 +69,7 @@ def worded(
 def stated(schema: Schema, column: int, value: float, cell: Cell) -> str:
     """As in "amount = 1,240"."""
     feature = schema.features[column]
-    name, quote = f"{'column ' * feature.name.isdecimal()}{feature.name}", feature.quote
+    name, quote = feature.title, feature.quote
     shown = quote(value, cell(feature.source)) if quote else schema.display(column, value)
     return f"{name} = {shown}" if feature.has_units else name
 

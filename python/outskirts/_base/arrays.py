@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from outskirts._base.types import Floats
+from outskirts._base.types import Floats, Integers
 
 
 def as_rows(X: Any, name: str = "X") -> Floats:
@@ -63,6 +63,14 @@ def several(given: Any) -> list[Any]:
     if isinstance(given, Iterable) and not isinstance(given, str | bytes):
         return list(given)
     return [] if given is None else [given]
+
+
+def earlier_copies(values: Any) -> Integers:
+    """For each value, how many equal ones come before it."""
+    order = np.argsort(values, kind="stable")
+    ordered, counts = values[order], np.empty(len(order), np.int64)
+    counts[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
+    return counts
 
 
 def as_floats(values: Any, name: str) -> Floats:

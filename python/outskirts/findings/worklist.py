@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from outskirts._base.arrays import earlier_copies
 from outskirts._base.types import Floats, Integers, Mask
 from outskirts._reasons import Explanation
 from outskirts._results import Group, Row
@@ -42,9 +43,7 @@ class Worklist(NamedTuple):
 
     def groups(self, top: int, rows_at: Callable[[Integers], list[Row]]) -> list[Group]:
         """Alarms are taken from the groups in turn. Other rows fill up, by their scores."""
-        by_group = np.argsort(self.places, kind="stable")
-        turns, ordered = np.empty_like(by_group), self.places[by_group]
-        turns[by_group] = np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+        turns = earlier_copies(self.places)
         turns[~self.are_alarms] = len(turns)
         picked = np.sort(np.argsort(turns, kind="stable")[:top])
         counts = self.are_alarms.copy()
@@ -59,7 +58,7 @@ def _kind(reason: Reason | None, schema: Schema, typical: Floats) -> str:
     if reason is None:
         return "no single reason"
     feature = schema.features[reason.column]
-    name = f"{'column ' * feature.name.isdecimal()}{feature.name}"
+    name = feature.title
     if feature.tell:
         return f"{feature.source} in its context"
     if reason.value != reason.value:

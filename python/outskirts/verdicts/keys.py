@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from outskirts._base.arrays import earlier_copies
 from outskirts._base.types import Integers
 from outskirts._base.wording import counted, listed, printable
 from outskirts.io.cells import Cells, texts_of
@@ -159,10 +160,7 @@ class RowKeys:
     @cached_property
     def _copies(self) -> Integers:
         """From 1, among the rows with the same cells."""
-        order = np.argsort(self._cells, kind="stable")
-        ordered, copies = self._cells[order], np.empty(len(order), np.int64)
-        copies[order] = 1 + np.arange(len(order)) - np.searchsorted(ordered, ordered)
-        return copies
+        return 1 + earlier_copies(self._cells)
 
 
 def misfit_notes(path: str, entries: Sequence[Entry]) -> list[str]:

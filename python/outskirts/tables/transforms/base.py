@@ -62,6 +62,11 @@ class Feature(NamedTuple):
     tell: Callable[[Floats, Cell], str] | None = None  # a whole reason, given the row's details
     has_units: bool = True  # or a scale of our own, on which a value tells a reader nothing
 
+    @property
+    def title(self) -> str:
+        """Its name in a sentence, where a bare number would read as a value."""
+        return f"column {self.name}" if self.name.isdecimal() else self.name
+
 
 @record
 class Transform:
