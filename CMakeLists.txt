@@ -50,7 +50,7 @@ function(outskirts_add_kernels name)
   add_library(${target} OBJECT cpp/outskirts/simd/kernels.cpp)
   outskirts_configure(${target})
   target_compile_definitions(${target} PRIVATE OUTSKIRTS_KERNELS=${name})
-  target_compile_options(${target} PRIVATE ${flag}-ffp-contract=fast ${ARGN})
+  target_compile_options(${target} PRIVATE ${flag}-ffp-contract=fast ${flag}-fno-math-errno ${ARGN})
   target_sources(outskirts_core PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 

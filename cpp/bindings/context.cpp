@@ -46,7 +46,8 @@ std::vector<QuantityFields> find_quantities(const Array& X, Index key, const Ind
 template <class Work>
 py::array requested(std::size_t rows, const Indices& wanted, const Run& run, Work work) {
   Array found({rows, wanted.size()});
-  const Request request{wanted, {found.mutable_data(), rows * wanted.size()}};
+  const GridSpan place = grid_of({found, 0, wanted.size()});
+  const Request request{wanted, {&place, 1}};
   released(run, [&](Context& context) { work(request, context); });
   return found;
 }
@@ -57,6 +58,13 @@ py::array measure(const Model& model, const Array& X, const Indices& wanted, con
   return requested(records.rows, wanted, run, [&](const Request& request, Context& context) {
     model.measure(records, request, context);
   });
+}
+
+void measure_into(const History& history, const Array& X, const Indices& wanted, const std::vector<Band>& bands, const Run& run) {
+  const RowsView records = unchecked_rows_of(X);
+  std::vector<GridSpan> places;
+  for (const Band& band : bands) places.push_back(grid_of(band));
+  released(run, [&](Context& context) { history.measure(records, {wanted, places}, context); });
 }
 
 py::array measure_texts(const TextModel& model, const Texts& texts, const Indices& wanted,
@@ -102,6 +110,7 @@ void bind_histories(py::module_& module) {
       .def("names", &History::names, kSelfOnly)
       .def("size", &History::size, kSelfOnly)
       .def("measure", measure<History>)
+      .def("measure_into", measure_into)
       .def("observe", observe);
   bind_model<Activity, History>(module, "Activity")
       .def(py::init([](const Array& X, Index key, Values windows, double label_delay,

@@ -53,6 +53,16 @@ ValueSpan values_of(const Array& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
+GridSpan grid_of(const Band& band) {
+  auto [matrix, first, count] = band;
+  require(py::isinstance<py::array_t<double, py::array::c_style>>(matrix) && matrix.writeable(),
+          "Expected a C-ordered array of float64 that may be written to.");
+  require_layout(matrix, 2, "Expected a 2-D array of rows by columns.");
+  const std::size_t rows = matrix.shape(0), columns = matrix.shape(1);
+  require(first <= columns && count <= columns - first, "The columns are past the end of the matrix.");
+  return GridSpan{static_cast<double*>(matrix.mutable_data()), rows, columns, columns, 1}.band(first, count);
+}
+
 cells::Texts texts_of(const TextArrays& arrays) {
   const auto& [offsets, bytes] = arrays;
   require_layout(offsets, 1, "Expected a 1-D array of offsets.");
@@ -83,11 +93,14 @@ py::array to_array(const Indices& indices) {
   return adopt(std::vector<std::int64_t>(indices.begin(), indices.end()), {indices.size()});
 }
 
-py::dict to_dict(const State& state) {
+py::dict to_dict(State state) {
   py::dict arrays;
-  for (const auto& [name, array] : state) {
+  for (auto& [name, array] : state) {
     arrays[py::str(name)] =
-        std::visit([](const auto& values) { return adopt(values, {values.size()}); }, array);
+        std::visit([](auto& values) {
+      const std::size_t size = values.size();
+      return adopt(std::move(values), {size});
+    }, array);
   }
   return arrays;
 }

@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/gil.hpp"
+#include "outskirts/base/grid.hpp"
 #include "outskirts/base/scorer.hpp"
 #include "outskirts/base/state.hpp"
 #include "outskirts/cells/format.hpp"
@@ -22,6 +23,9 @@ using IndexArray = ArrayOf<std::int64_t>;
 // An Arrow column of text: its offsets and its bytes.
 using TextArrays = std::pair<ArrayOf<std::int64_t>, ArrayOf<std::uint8_t>>;
 
+// Columns to write to: a matrix, the first of them, and their number.
+using Band = std::tuple<py::array, std::size_t, std::size_t>;
+
 // For a property that points at a method. Without it, pybind11 takes None for a null `this`.
 inline constexpr py::pos_only kSelfOnly;
 
@@ -31,6 +35,7 @@ RowsView unchecked_rows_of(const Array& array);
 ValueSpan values_of(const Array& array);
 std::span<const std::int64_t> wholes_of(const IndexArray& array);
 Indices indices_of(const IndexArray& array);
+GridSpan grid_of(const Band& band);
 cells::Texts texts_of(const TextArrays& arrays);
 
 py::array to_array(Values values);
@@ -38,7 +43,7 @@ py::array to_array(Matrix matrix);
 // As int64, which NumPy indexes with.
 py::array to_array(const Indices& indices);
 
-py::dict to_dict(const State& state);
+py::dict to_dict(State state);
 State to_state(const py::dict& arrays);
 
 // A model class with `state()`, `from_state()` and pickling. Its Python name is part of the saved

@@ -39,8 +39,27 @@ py::list readings(const std::vector<Census>& censuses, bool of_dates,
   return found;
 }
 
+// A part is one value for all rows, a column, or a matrix.
+void place(const std::vector<py::array_t<double>>& parts, const Band& band, const Run& run) {
+  const GridSpan into = grid_of(band);
+  std::vector<GridView> grids;
+  for (const py::array_t<double>& part : parts) {
+    std::size_t sizes[] = {into.rows, 1}, steps[] = {0, 0};
+    require(part.ndim() <= 2 && reinterpret_cast<std::uintptr_t>(part.data()) % sizeof(double) == 0,
+            "Expected an aligned array of at most two dimensions.");
+    for (py::ssize_t axis = 0; axis < part.ndim(); ++axis) {
+      require(part.strides(axis) >= 0 && part.strides(axis) % sizeof(double) == 0, "Expected an array that runs forwards, by whole cells.");
+      sizes[axis] = part.shape(axis);
+      steps[axis] = part.strides(axis) / sizeof(double);
+    }
+    grids.push_back(Grid<const double>{part.data(), sizes[0], sizes[1], steps[0], steps[1]});
+  }
+  released(run, [&](Context& context) { place_columns(grids, into, context); });
+}
+
 void bind_layout(py::module_& module) {
   module.def("even_rows", evened);
+  module.def("place_columns", place);
   module.def("find_header", [](const std::vector<Row>& rows, std::optional<bool> has_header,
                                const std::vector<bool>& is_expected) {
     const Header header = find_header(rows, {has_header, is_expected});
@@ -113,6 +132,10 @@ void bind_advice(py::module_& module) {
             run, [&](Context& context) { return find_leaks(rows, labels, categorical, context); });
         return py::make_tuple(leaks.telling, leaks.akin);
       });
+  module.def("find_lossy_columns", [](const Array& X, const Run& run) {
+    const RowsView rows = unchecked_rows_of(X);
+    return released(run, [&](Context& context) { return find_lossy_columns(rows, context); });
+  });
   module.def("find_placeholders", [](const Array& X, const Run& run) {
     const RowsView rows = unchecked_rows_of(X);
     return to_array(

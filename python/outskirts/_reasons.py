@@ -1,13 +1,13 @@
 """Why a row scores high, in the table's own names and units."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from outskirts._base.native import tell
-from outskirts._base.types import Integers, Run
+from outskirts._base.types import Floats, Integers, Run
 from outskirts.io.cells import as_list
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
@@ -25,7 +25,7 @@ _LEAST_SHARE = 0.1
 
 class Explanation(NamedTuple):
     phrases: list[str]
-    effects: dict[int, float]
+    reasons: list[Reason]  # some may have no phrase
     leading: Reason | None  # the first phrase's
 
     @property
@@ -45,16 +45,15 @@ def explain_rows(
         part = picks[start : start + _ROWS_PER_STEP]
         found = pipeline.reasons(encoded.rows[part], sought, (run[0], None))
         for reasons, row in zip(found, _rows(pipeline, encoded, table, part), strict=True):
-            told: dict[str, Reason] = {}
+            phrases: list[str] = []
+            leading: Reason | None = None
             for reason in reasons:
-                if len(told) < _MOST_REASONS and (phrase := row.phrase(reason)):
-                    told.setdefault(phrase, reason)
-            leading = next(iter(told.values()), None)
-            least = _LEAST_SHARE * (leading.effect if leading else 0)
-            phrases = [phrase for phrase, reason in told.items() if reason.effect >= least]
-            explanations.append(
-                Explanation(phrases, {r.column: r.effect for r in reasons}, leading)
-            )
+                if len(phrases) == _MOST_REASONS or (leading and reason.effect < _LEAST_SHARE * leading.effect):
+                    break
+                if (phrase := row.phrase(reason)) and phrase not in phrases:
+                    phrases.append(phrase)
+                    leading = leading or reason
+            explanations.append(Explanation(phrases, reasons, leading))
     return explanations
 
 
@@ -88,8 +87,9 @@ def raw_cells(schema: Schema, table: Table, picks: Integers) -> list[Cell]:
 
 class _Row(NamedTuple):
     schema: Schema
-    typical: Any  # each feature's median
-    details: Any
+    usual: Callable[[int, bool], str]
+    features: list[float]
+    details: list[float]
     cell: Cell
 
     def worded(self, reason: Reason) -> Reason:
@@ -104,26 +104,31 @@ class _Row(NamedTuple):
         return reason
 
     def phrase(self, reason: Reason) -> str:
-        schema, column, value = self.schema, reason.column, reason.value
-        feature = schema.features[column]
-        if feature.tell:
-            return feature.tell(self.details, self.cell)
-        low, high = schema.display(column, reason.low), schema.display(column, reason.high)
-        if feature.is_categorical:
-            is_hashed = isinstance(schema.by_name[feature.source], KeyColumn)
-            usual = "" if is_hashed else f"most often {low}"
-        elif feature.usual:
-            usual = feature.usual
-        elif reason.low < reason.high and reason.low <= value <= reason.high:
-            # Ordinary by itself, so the range would not show why it counts beside the other cells.
-            usual = f"median {schema.display(column, self.typical[column])}"
-        else:
-            usual = f"usually {low}" if low == high else f"usually {low} to {high}"
-        told = stated(schema, column, value, self.cell)
-        return f"{told} ({usual})" if usual else told
+        column, _, value, low, high, _ = reason
+        if tell := self.schema.features[column].tell:
+            return tell(self.features, self.details, self.cell)
+        return stated(self.schema, column, value, self.cell) + self.usual(column, low <= value <= high)
+
+
+def _usual_text(schema: Schema, usual_values: Floats, column: int, is_within: bool) -> str:
+    """What follows a value, as in " (usually 3 to 8)"."""
+    feature, values = schema.features[column], usual_values[:, column].tolist()
+    low, typical, high = (schema.display(column, value) for value in values)
+    if feature.is_categorical:
+        return "" if isinstance(schema.by_name[feature.source], KeyColumn) else f" (most often {low})"
+    if feature.usual:
+        return f" ({feature.usual})"
+    if is_within and values[0] < values[2]:
+        # Ordinary by itself, so the range would not show why it counts beside the other cells.
+        return f" (median {typical})"
+    return f" (usually {low})" if low == high else f" (usually {low} to {high})"
 
 
 def _rows(pipeline: Pipeline, encoded: Encoded, table: Table, picks: Integers) -> Iterator[_Row]:
-    schema, typical = cast(Schema, encoded.encoder), pipeline.detector.usual_values[1]
+    schema, details = cast(Schema, encoded.encoder), encoded.details
+    usual = cache(partial(_usual_text, schema, pipeline.detector.usual_values))
     for row, cell in zip(picks.tolist(), raw_cells(schema, table, picks), strict=True):
-        yield _Row(schema, typical, None if encoded.details is None else encoded.details[row], cell)
+        if details is None:
+            yield _Row(schema, usual, [], [], cell)
+        else:
+            yield _Row(schema, usual, encoded.rows[row].tolist(), details[row].tolist(), cell)

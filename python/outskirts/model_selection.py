@@ -101,11 +101,11 @@ class Curves(NamedTuple):
 
     @property
     def auc(self) -> float:
-        return float(np.diff(self.false_alarms) @ (self.recall[1:] + self.recall[:-1]) / 2)
+        return float(np.sum(np.diff(self.false_alarms) * (self.recall[1:] + self.recall[:-1])) / 2)
 
     @property
     def average_precision(self) -> float:
-        return float(np.diff(self.recall) @ self.precision[1:])
+        return float(np.sum(np.diff(self.recall) * self.precision[1:]))
 
 
 def roc_auc(y: Any, outlier_scores: Any, *, unlabelled: str = "auto") -> float:

@@ -5,6 +5,7 @@ A pipeline is immutable. A call reads an estimator's pipeline once, so it cannot
 
 import warnings
 from dataclasses import field
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -173,16 +174,13 @@ class Pipeline:
     def reasons(self, rows: Floats, top: int, run: Run) -> list[list[Reason]]:
         """For each row, up to `top` columns that raise its score, strongest first."""
         effects, name_of = self.detector.effects(rows, top, run), self.encoder.name_of
-        strongest = np.argsort(-effects, axis=1, kind="stable")[:, :top].tolist()
-        low, _, high = self.detector.usual_values.tolist()
-        return [
-            [
-                Reason(c, name_of(c), row.item(c), low[c], high[c], effect.item(c))
-                for c in columns
-                if effect.item(c) > 0
-            ]
-            for row, effect, columns in zip(rows, effects, strongest, strict=True)
-        ]
+        strongest = np.argsort(-effects, axis=1, kind="stable")[:, :top]
+        at, rank = np.nonzero(np.take_along_axis(effects, strongest, axis=1) > 0)
+        columns, (low, _, high) = strongest[at, rank], self.detector.usual_values
+        numbers = rows[at, columns], low[columns], high[columns], effects[at, columns]
+        names = map(name_of, columns.tolist())
+        found = map(Reason, columns.tolist(), names, *(each.tolist() for each in numbers))
+        return [list(islice(found, n)) for n in np.bincount(at, minlength=len(rows)).tolist()]
 
     def check(self) -> None:
         require_fit(self.encoder.count == self.detector.scaling.preparation.columns)

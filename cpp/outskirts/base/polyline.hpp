@@ -21,14 +21,10 @@ class Polyline {
   Polyline(Values xs, Values ys, double slope, double bend);
 
   double at(double x) const {
-    if (!(x > xs_.front())) return ys_.front() + beyond(x - xs_.front());
-    if (x >= xs_.back()) return ys_.back() + beyond(x - xs_.back());
-    std::size_t first = 0;
-    for (std::size_t count = slopes_.size(); count > 1; count -= count / 2) {
-      first += xs_[first + count / 2] <= x ? count / 2 : 0;
-    }
-    return ys_[first] + slopes_[first] * (x - xs_[first]);
+    apply({&x, 1});
+    return x;
   }
+  void apply(std::span<double> values) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -37,8 +33,6 @@ class Polyline {
   void restore();
 
  private:
-  double beyond(double gap) const { return gap == 0 ? 0 : bend_ * drawn_in(gap * slope_ / bend_); }
-
   Values xs_, ys_;
   double slope_ = 1, bend_ = 1;
 

@@ -10,13 +10,32 @@
 namespace outskirts {
 namespace {
 
-constexpr std::size_t kFewestForRadixSort = 64;
+constexpr std::size_t kFewestForRadixSort = 96;
+constexpr std::uint64_t kUpperHalf = ~std::uint64_t{0} << 32;
 
 // An integer that sorts as the number does.
 std::uint64_t sort_key(double value) {
   if (std::isnan(value)) return ~std::uint64_t{0};
   const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);
   return bits >> 63 ? ~bits : bits | std::uint64_t{1} << 63;
+}
+
+// The lower halves ascend already. A radix sort: comparison sorts spend most of their time on
+// mispredicted branches.
+void sort_by_upper_halves(std::span<std::uint64_t> items, std::span<std::uint64_t> spare) {
+  if (std::ranges::is_sorted(items)) return;
+  if (items.size() < kFewestForRadixSort) return std::sort(items.begin(), items.end());
+  const auto digit = [](std::uint64_t item, int place) { return (item >> (32 + 8 * place)) & 255; };
+  std::array<Index, 256> starts[4] = {};
+  for (std::uint64_t item : items) {
+    for (int place = 0; place < 4; ++place) ++starts[place][digit(item, place)];
+  }
+  spare = spare.first(items.size());
+  for (int place = 0; place < 4; ++place, std::swap(items, spare)) {
+    Pacer().passed(items.size());
+    std::exclusive_scan(starts[place].begin(), starts[place].end(), starts[place].begin(), Index{0});
+    for (std::uint64_t item : items) spare[starts[place][digit(item, place)]++] = item;
+  }
 }
 
 }  // namespace
@@ -56,30 +75,21 @@ Values without_nan(Values values) {
 
 double towards_tails(double share) { return (1 - std::cos(std::numbers::pi * share)) / 2; }
 
-// A radix sort: comparison sorts spend most of their time on mispredicted branches.
 Indices ascending_order(ValueSpan values) {
-  std::vector<std::uint64_t> keys(values.size()), next_keys(values.size());
-  std::transform(values.begin(), values.end(), keys.begin(), sort_key);
-  Indices order = all_indices(values.size()), next_order(values.size());
-  if (values.size() < kFewestForRadixSort) {
-    std::ranges::sort(order, {}, [&](Index i) { return std::pair(keys[i], i); });
-    return order;
-  }
+  std::vector<std::uint64_t> items(values.size()), spare(values.size());
+  for (Index i = 0; i < values.size(); ++i) items[i] = (sort_key(values[i]) & kUpperHalf) | i;
+  sort_by_upper_halves(items, spare);
+  // Few values are so close that the lower halves of their keys must decide.
   Pacer pacer;
-  for (int shift = 0; shift < 64; shift += 8) {
-    std::array<std::size_t, 257> starts{};
-    for (std::uint64_t key : keys) ++starts[((key >> shift) & 255) + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    pacer.passed(keys.size());
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      const std::size_t place = starts[(keys[i] >> shift) & 255]++;
-      next_keys[place] = keys[i];
-      next_order[place] = order[i];
-    }
-    keys.swap(next_keys);
-    order.swap(next_order);
+  for (std::size_t begin = 0, end = 0; begin < items.size(); begin = end) {
+    for (++end; end < items.size() && (items[end] ^ items[begin]) >> 32 == 0;) ++end;
+    pacer.passed(end - begin);
+    if (end - begin == 1) continue;
+    const std::span<std::uint64_t> close = std::span(items).subspan(begin, end - begin);
+    for (std::uint64_t& item : close) item = sort_key(values[Index(item)]) << 32 | Index(item);
+    sort_by_upper_halves(close, spare);
   }
-  return order;
+  return {items.begin(), items.end()};
 }
 
 Values rank_shares(ValueSpan values) {

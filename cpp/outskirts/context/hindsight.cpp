@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
 
 namespace outskirts::context {
 
@@ -15,9 +16,8 @@ Values flags_in_hindsight(RowsView records, Index key, ValueSpan verdicts, doubl
   const double share = std::ranges::count(verdicts, kFlag) / std::max<double>(records.rows, 1);
   const KeyGroups groups = KeyGroups(records, key, context).in_time(records);
   Values surprises(records.rows);
-  Pacer pacer;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    const IndexSpan rows = groups[group];
+  const auto weigh = [&](IndexSpan rows) {
+    Pacer pacer;
     const auto time_of = [&](std::size_t i) { return records[rows[i]][kTime]; };
     double flags = 0;
     for (std::size_t i = 0, begin = 0, end = 0; i < rows.size(); ++i, pacer.passed()) {
@@ -28,7 +28,11 @@ Values flags_in_hindsight(RowsView records, Index key, ValueSpan verdicts, doubl
       const double others = flags - (verdicts[rows[i]] == kFlag), due = share * (end - begin - 1);
       if (others > due) surprises[rows[i]] = others * std::log(others / due) - others + due;
     }
-  }
+  };
+  const double nanoseconds = 50.0 * records.rows / (groups.size() + 1);
+  parallel_for(groups.size(), block_for(nanoseconds), context, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t group = begin; group < end; ++group) weigh(groups[group]);
+  });
   return surprises;
 }
 

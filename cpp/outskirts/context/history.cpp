@@ -93,10 +93,7 @@ void History::merge(double key, RowsView held, IndexSpan rows, const Job& job,
   work.measures.resize(measure_count_);
   Cursors cursors = {};
   for (std::size_t i = 0; i < rows.size() && found.columns() > 0; ++i) {
-    const double* next = found[rows[std::min(i + 2, rows.size() - 1)]];
-    for (std::size_t c = 0; c < found.columns() + 7; c += 8) {
-      __builtin_prefetch(next + std::min(c, found.columns() - 1), 1);
-    }
+    found.prefetch(rows[std::min(i + 2, rows.size() - 1)]);
     measure_at(key, line, line.places()[i], cursors, found, work.measures.data());
     found.keep(rows[i], work.measures.data());
   }

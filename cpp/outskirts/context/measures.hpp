@@ -7,7 +7,7 @@
 #include <string>
 
 #include "outskirts/base/errors.hpp"
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/grid.hpp"
 
 namespace outskirts::context {
 
@@ -20,10 +20,10 @@ inline void add_numbered(Names& names, std::size_t count, const Names& stems) {
   }
 }
 
-// The measures that are wanted, and the caller's matrix for them, with a row for each record.
+// The measures that are wanted, and the caller's places for them, with a row for each record.
 struct Request {
   IndexSpan wanted;
-  std::span<double> cells;
+  std::span<const GridSpan> places;  // each is a part of a row-major matrix
 };
 
 // Fills a request.
@@ -31,7 +31,9 @@ class Measured {
  public:
   Measured(const Request& request, std::size_t rows, std::size_t measures)
       : request_(request), wanted_before_(measures + 1) {
-    require(request.cells.size() == rows * columns(), "The measures' matrix has the wrong size.");
+    std::size_t room = 0;
+    for (const GridSpan& place : request.places) room += place.rows == rows ? place.columns : columns() + 1;
+    require(room == columns(), "The measures' matrices have the wrong size.");
     for (Index measure : request.wanted) {
       require(measure < measures, "There is no such measure.");
       ++wanted_before_[measure + 1];
@@ -40,15 +42,24 @@ class Measured {
   }
 
   std::size_t columns() const { return request_.wanted.size(); }
-  double* operator[](std::size_t row) const { return request_.cells.data() + row * columns(); }
+  void prefetch(std::size_t row) const {
+    for (const GridSpan& place : request_.places) {
+      for (std::size_t c = 0; place.columns > 0 && c < place.columns + 7; c += 8) {
+        __builtin_prefetch(&place(row, std::min(c, place.columns - 1)), 1);
+      }
+    }
+  }
   bool wants_any(std::size_t first, std::size_t count) const {
     return wanted_before_[first + count] > wanted_before_[first];
   }
 
   void keep(std::size_t row, const double* all) const {
-    double* out = (*this)[row];
-    for (Index measure : request_.wanted)
-      *out++ = std::clamp(all[measure], -kMaxMagnitude, kMaxMagnitude);
+    const Index* measure = request_.wanted.data();
+    for (const GridSpan& place : request_.places) {
+      for (std::size_t c = 0; c < place.columns; ++c) {
+        place(row, c) = std::clamp(all[*measure++], -kMaxMagnitude, kMaxMagnitude);
+      }
+    }
   }
 
  private:

@@ -160,7 +160,7 @@ double Svdd::squared_distance_from(double diagonal, double product) const {
   return std::isfinite(distance) ? std::max(distance, 0.0) : square(kMaxMagnitude);
 }
 
-Values Svdd::score_rows(RowsView rows, Context& context) const {
+Values Svdd::score_grid(GridView rows, Context& context) const {
   Values scores(rows.rows);
   Progress progress(context, "scoring", rows.rows);
   parallel_for(rows.rows, centre_.query_block(), context, [&](std::size_t begin, std::size_t end) {

@@ -43,6 +43,7 @@ class Svdd : public Scorer {
                      Context& context);
 
   std::size_t columns() const override { return space_.columns(); }
+  Values score_grid(GridView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -54,7 +55,7 @@ class Svdd : public Scorer {
  private:
   static SvddFit fit_once(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
                           Context& context);
-  Values score_rows(RowsView rows, Context& context) const override;
+  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
   double squared_distance_from(double diagonal, double product) const;
 
   pairwise::KernelSpace space_;

@@ -60,7 +60,7 @@ Values Channel::average(const MemberScores& scores) const {
 
 Values Channel::surprises(const Views& views, const MemberScores& scores, Context& context) const {
   Values found = average(scores);
-  for (double& score : found) score = surprise.at(score);
+  surprise.apply(found);
   for (const ClearedAlarms& alarms : cleared) alarms.lower(views, found, context);
   return found;
 }

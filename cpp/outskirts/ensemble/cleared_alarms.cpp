@@ -58,13 +58,14 @@ void ClearedAlarms::restore() const {
 void ClearedAlarms::lower(const Views& views, Values& surprises, Context& context) const {
   const Indices picks =
       indices_where(views.rows(), [&](Index row) { return surprises[row] > kept_surprise_; });
-  const Matrix rows = views.of(View::kCompressed, picks);
+  const ColumnMatrix picked = gather_by_column(views.in_place(View::kCompressed), picks);
+  const GridView rows = picked.view();
   const Values found =
-      lowered(rows, gather(surprises, picks), bulk_.score(rows, context), {}, context);
+      lowered(rows, gather(surprises, picks), bulk_.score_grid(rows, context), {}, context);
   for (std::size_t i = 0; i < picks.size(); ++i) surprises[picks[i]] = found[i];
 }
 
-Values ClearedAlarms::lowered(RowsView rows, Values surprises, ValueSpan to_bulk,
+Values ClearedAlarms::lowered(GridView rows, Values surprises, ValueSpan to_bulk,
                               const neighbors::Exclusion& exclusion, Context& context) const {
   parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
     const std::vector<float> squares =

@@ -27,7 +27,7 @@ class ClearedAlarms {
 
  private:
   // `rows` are compressed.
-  Values lowered(RowsView rows, Values surprises, ValueSpan to_bulk,
+  Values lowered(GridView rows, Values surprises, ValueSpan to_bulk,
                  const neighbors::Exclusion& exclusion, Context& context) const;
 
   neighbors::RowSamples cleared_;

@@ -120,7 +120,7 @@ class Describing {
 
   FittedMember neighbours(const Design& design) const {
     neighbors::SampledDistanceOptions options = options_.neighbours;
-    options.most_rows = std::clamp(options_.neighbour_cells / views_.of(design.view, {}).columns,
+    options.most_rows = std::clamp(options_.neighbour_cells / views_.in_place(design.view).columns,
                                    options_.least_neighbours, options.most_rows);
     return distance(design, pool_.labelled(Label::kCleared), options);
   }
@@ -136,7 +136,7 @@ class Describing {
       std::ranges::copy_if(drawn, std::back_inserter(training[fold]),
                            [&](Index row) { return folds[row] != fold; });
     }
-    const std::size_t columns = views_.of(design.view, {}).columns;
+    const std::size_t columns = views_.in_place(design.view).columns;
     const std::size_t rows = std::ranges::min(training, {}, &Indices::size).size();
     const std::size_t components =
         std::min({own.most_components, own.most_cells / (columns * columns),

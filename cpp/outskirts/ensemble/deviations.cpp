@@ -45,12 +45,12 @@ void Deviations::restore() const {
 
 Values Deviations::score_rows(RowsView rows, Context& context) const {
   std::vector<Values> lists(columns(), Values(rows.rows));
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    for (std::size_t c = 0; c < columns(); ++c) {
-      const double size = size_of(rows[row][c]);
-      const double strength = std::max((size - strong_from_[c]) * strong_slopes_[c], 0.0);
-      lists[c][row] = surprises_[c].at(size) +
-                      strong_surprise_ * (strength > 1 ? 1 + std::log(strength) : strength);
+  for (std::size_t c = 0; c < columns(); ++c) {
+    for (std::size_t row = 0; row < rows.rows; ++row) lists[c][row] = size_of(rows[row][c]);
+    surprises_[c].apply(lists[c]);
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      const double strength = (size_of(rows[row][c]) - strong_from_[c]) * strong_slopes_[c];
+      if (strength > 0) lists[c][row] += strong_surprise_ * (strength > 1 ? 1 + std::log(strength) : strength);
     }
   }
   context.poll();

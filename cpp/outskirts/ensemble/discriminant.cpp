@@ -23,15 +23,21 @@ Discriminant::Discriminant(RowsView rows, const detectors::ExampleWeights& weigh
   flagged_ = {flagged.mean, inverse_cholesky(flagged.covariance, context)};
 }
 
-Values Discriminant::score_rows(RowsView rows, Context& context) const {
-  const Matrix normal = normal_.apply(rows, context), flagged = flagged_.apply(rows, context);
-  const auto term = [&](const Matrix& whitened, std::size_t row) {
-    return columns() + 2 + dot(whitened[row], whitened[row], whitened.columns);
+Values Discriminant::score_grid(GridView rows, Context& context) const {
+  const auto terms = [&](const pairwise::AffineMap& whitener) {
+    ColumnMatrix whitened(rows.rows, whitener.outputs());
+    whitener.apply(rows, whitened.span());
+    Values sums(rows.rows, columns() + 2);
+    for (std::size_t c = 0; c < whitener.outputs(); ++c) {
+      const ValueSpan cells = whitened.view().column(c);
+      for (std::size_t row = 0; row < rows.rows; ++row) sums[row] += square(cells[row]);
+    }
+    context.poll();
+    return sums;
   };
-  Values scores(rows.rows);
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    scores[row] = std::log(term(normal, row) / term(flagged, row));
-  }
+  Values scores = terms(normal_);
+  const Values flagged = terms(flagged_);
+  for (std::size_t row = 0; row < rows.rows; ++row) scores[row] = std::log(scores[row] / flagged[row]);
   return scores;
 }
 

@@ -16,6 +16,7 @@ class Discriminant : public Scorer {
                const DiscriminantOptions& options, Context& context);
 
   std::size_t columns() const override { return normal_.inputs(); }
+  Values score_grid(GridView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -23,7 +24,7 @@ class Discriminant : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override;
+  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
 
   pairwise::AffineMap normal_, flagged_;  // each whitens its kind of row
 };

@@ -80,7 +80,7 @@ class Fitting {
   }
 
   void add(Channel channel, Values scores) {
-    for (double& score : scores) score = channel.surprise.at(score);
+    channel.surprise.apply(scores);
     surprises_.push_back(std::move(scores));
     model_.channels_.push_back(std::move(channel));
   }
@@ -180,7 +180,7 @@ class Fitting {
   // A row goes to its fold's models if the boosted trees have seen it, or the pool holds its group.
   // The others are as new.
   Values score_unpooled() const {
-    constexpr std::size_t kBlockRows = 512;
+    constexpr std::size_t kBlockRows = 256;
     const Index unseen = pool_.fold_count, pooled = unseen + 1;
     validation::Folds folds(table_.rows.rows, unseen);
     if (pool_.has_wide_groups()) folds = pool_.table_folds;

@@ -74,7 +74,7 @@ class Teacher {
     options.seed = seed;
     const Indices flagged = indices_where(
         rows.size(), [&](Index i) { return pool_.labels[rows[i]] == Label::kFlagged; });
-    return forest::ExtraTrees::fit(views_.of(view, rows), flagged, options, context_).model;
+    return forest::ExtraTrees::fit(views_.in_place(view), rows, flagged, options, context_).model;
   }
 
   Indices reviewed_rows(const Lesson& lesson, std::uint64_t seed) const {
@@ -91,10 +91,10 @@ class Teacher {
   void bin_rows(View view) {
     binned_.emplace(views_.of(view, spread_indices(pool_.size(), kCutRows)),
                     pool_.size() + pool_.more.size(), context_);
-    binned_->append(views_.of(view), context_);
+    binned_->append(views_.in_place(view), context_);
     for (IndexSpan rest = pool_.more.rows; !rest.empty();) {
       const IndexSpan chunk = rest.first(std::min(rest.size(), kChunkRows));
-      binned_->append(look_at_(chunk).of(view), context_);
+      binned_->append(look_at_(chunk).in_place(view), context_);
       rest = rest.subspan(chunk.size());
     }
   }
@@ -118,7 +118,7 @@ class Teacher {
   }
 
   Part focused_part(const Member& member, const Lesson& lesson, std::uint64_t seed) const {
-    const Matrix rows = lesson.focus.apply(views_.of(member.view, lesson.rows));
+    const Matrix rows = gather_rows(lesson.focus.apply(views_.in_place(member.view)).view(), lesson.rows);
     Part part{.model = {}, .focus = lesson.focus};
     if (member.kind == MemberKind::kSvdd) {
       part.model = sphere(rows, lesson.weights, seed);

@@ -55,7 +55,7 @@ Lesson::Lesson(const Views& views, const Pool& pool, std::size_t fold, const Les
       std::clamp<std::size_t>(std::sqrt(flagged.size()), options.least_leaves, options.most_leaves);
   small.seed = seed;
   forest::ExtraTreesFit fit =
-      forest::ExtraTrees::fit(views.of(options.kDesign.view, rows), flagged, small, context);
+      forest::ExtraTrees::fit(views.in_place(options.kDesign.view), rows, flagged, small, context);
   small_trees = std::move(fit.model);
   // A whitened column is as close to its own source as whitening allows.
   const std::size_t width = fit.relevances.size() / 2;

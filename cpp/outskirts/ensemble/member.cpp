@@ -5,18 +5,17 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/simd/rescaling.hpp"
 #include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::ensemble {
 
-Matrix Focus::apply(RowsView rows) const {
+ColumnMatrix Focus::apply(GridView rows) const {
   require(factors.size() == columns.size() && std::ranges::max(columns) < rows.columns,
           "A member looks at columns that its view lacks.");
-  Matrix focused(rows.rows, columns.size());
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      focused[row][i] = rows[row][columns[i]] * factors[i];
-    }
+  ColumnMatrix focused(rows.rows, columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    simd::rescale_column(rows, columns[i], 0, factors[i], kMaxMagnitude, focused.span().column(i).data());
   }
   return focused;
 }
@@ -26,10 +25,19 @@ Standard Standard::of(ValueSpan values) {
   return {centre, spread > 1e-9 * std::abs(centre) + 1e-100 ? spread : 1};
 }
 
-Values Part::score(RowsView rows, Context& context) const {
-  const Matrix focused = focus.columns.empty() ? Matrix() : focus.apply(rows);
-  if (!focus.columns.empty()) rows = focused;
-  Values scores = std::visit([&](const auto& each) { return each.score(rows, context); }, model);
+Values Part::score(GridView rows, Context& context) const {
+  const ColumnMatrix focused = focus.columns.empty() ? ColumnMatrix() : focus.apply(rows);
+  if (!focus.columns.empty()) rows = focused.view();
+  const auto score_by = [&](const auto& each) {
+    if constexpr (requires { each.score_grid(rows, context); }) {
+      return each.score_grid(rows, context);
+    } else if (rows.column_step == 1) {
+      return each.score({rows.data, rows.rows, rows.columns}, context);
+    } else {
+      return each.score(gather_rows(rows, all_indices(rows.rows)), context);
+    }
+  };
+  Values scores = std::visit(score_by, model);
   std::ranges::transform(scores, scores.begin(), standard);
   return scores;
 }
@@ -40,7 +48,7 @@ void Member::restore() const {
 }
 
 Values Member::raw_scores(const Views& views, HeldOut fold, Context& context) const {
-  const Matrix rows = views.of(view);
+  const GridView rows = views.in_place(view);
   if (fold && !stand_ins.empty()) return stand_ins[*fold].score(rows, context);
   if (fold || parts.size() == 1) return parts[fold.value_or(0) % parts.size()].score(rows, context);
   Values means(rows.rows);
@@ -54,18 +62,16 @@ Values Member::raw_scores(const Views& views, HeldOut fold, Context& context) co
 Values Member::held_out_raw_scores(const Views& views, const validation::Folds& folds,
                                    Context& context) const {
   const auto score_fold = [&](const validation::Split& split) {
-    return parts[split.fold].score(views.of(view, split.held_out), context);
+    return parts[split.fold].score(gather_by_column(views.in_place(view), split.held_out).view(), context);
   };
   return validation::cross_fit(folds, score_fold, context, validation::Schedule::kTogether);
 }
 
 Values Member::scaled(Values raw) const {
-  for (double& score : raw) {
-    score = before(score);
-    if (shape == Shape::kDistance) score = drawn_in(score);
-    if (shape == Shape::kHinge) score = hinged(score);
-    score = after(score);
-  }
+  std::ranges::transform(raw, raw.begin(), before);
+  if (shape == Shape::kDistance) simd::kernels().draw_in(raw.data(), raw.size(), 1);
+  if (shape == Shape::kHinge) std::ranges::transform(raw, raw.begin(), hinged);
+  std::ranges::transform(raw, raw.begin(), after);
   return raw;
 }
 

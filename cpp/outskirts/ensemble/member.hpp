@@ -19,7 +19,7 @@ struct Focus {
   Indices columns;
   Values factors;
 
-  Matrix apply(RowsView rows) const;
+  ColumnMatrix apply(GridView rows) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -59,7 +59,7 @@ struct Part {
   Focus focus = {};
   Standard standard = {};  // where the folds' models score on different levels
 
-  Values score(RowsView rows, Context& context) const;
+  Values score(GridView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -29,7 +29,7 @@ Nearness::Nearness(RowsView rows, const detectors::ExampleWeights& weights,
                                                               options.sample_rows));
 }
 
-Values Nearness::mean_logs(const RowSamples& samples, RowsView rows) const {
+Values Nearness::mean_logs(const RowSamples& samples, GridView rows) const {
   // This many single-precision squares multiply without overflow, and share a logarithm.
   constexpr std::size_t kFactors = 8;
   const std::vector<float> squares = samples.nearest(rows);
@@ -42,7 +42,7 @@ Values Nearness::mean_logs(const RowSamples& samples, RowsView rows) const {
   return means;
 }
 
-Values Nearness::score_rows(RowsView rows, Context& context) const {
+Values Nearness::score_grid(GridView rows, Context& context) const {
   Values scores(rows.rows);
   parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
     const Values to_normal = mean_logs(normal_, rows.slice(begin, end));

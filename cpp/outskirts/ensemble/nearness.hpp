@@ -15,6 +15,7 @@ class Nearness : public Scorer {
            std::uint64_t seed);
 
   std::size_t columns() const override { return normal_.columns(); }
+  Values score_grid(GridView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -23,8 +24,8 @@ class Nearness : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override;
-  Values mean_logs(const neighbors::RowSamples& samples, RowsView rows) const;
+  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
+  Values mean_logs(const neighbors::RowSamples& samples, GridView rows) const;
 
   neighbors::RowSamples normal_, flagged_;
   double softening_ = 1, remoteness_ = 1;

@@ -6,11 +6,12 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/simd/rescaling.hpp"
 
 namespace outskirts::ensemble {
 namespace {
 
-constexpr std::size_t kBlockRows = 512;
+constexpr std::size_t kBlockRows = 8 * ColumnMatrix::kRowStep;
 
 // Tukey's lambda distribution is within 0.02 of the normal, from 0.1% to 99.9%.
 double normal_quantile(double share) {
@@ -43,25 +44,19 @@ double mark_factor(const Values& sorted) {
 
 }  // namespace
 
-Matrix Views::of(View view, IndexSpan picks) const {
-  if (view == View::kGiven) return gather(given_, picks);
-  const std::size_t width = joined_.columns / 3;
+GridView Views::in_place(View view) const {
+  if (view == View::kGiven) return given_;
+  const std::size_t width = joined_.view().columns / 3;
   const bool starts_at_ranks = view == View::kRanks || view == View::kRanksAndWhitened;
   const bool is_pair = view == View::kCompressedAndRanks || view == View::kRanksAndWhitened;
   const std::size_t first = view == View::kWhitened ? 2 * width : starts_at_ranks ? width : 0;
-  Matrix part(0, is_pair ? 2 * width : width);
-  part.cells.reserve(picks.size() * part.columns);
-  Pacer pacer;
-  for (Index row : picks) {
-    part.append(joined_[row] + first);
-    pacer.passed(part.columns);
-  }
-  return part;
+  return joined_.view().band(first, is_pair ? 2 * width : width);
 }
 
-double Viewer::Column::compressed(double cell) const {
-  const double scaled = within_max_magnitude((cell - origin) * before);
-  return draws_in ? drawn_in(scaled) * after : scaled;
+void Viewer::Column::compress(std::span<double> cells) const {
+  const RowsView column{cells.data(), cells.size(), 1};
+  simd::rescale_column(column, 0, origin, before, kMaxMagnitude, cells.data());
+  if (draws_in) simd::kernels().draw_in(cells.data(), cells.size(), after);
 }
 
 // The cells are standardised already if they are to `scale`.
@@ -74,7 +69,7 @@ Viewer::Column Viewer::numeric_column(Values cells, bool scale, const ViewOption
   } else {
     column.origin = cells[cells.size() / 2];
   }
-  for (double& cell : cells) cell = column.compressed(cell);
+  column.compress(cells);
   if (scale) {
     // Long tails have shrunk, so the column is standardised again, unless that inflates a mark.
     const double spread = deviation(cells);
@@ -89,27 +84,31 @@ Viewer::Viewer(RowsView sample, const Indices& categorical, bool scale, const Vi
                Context& context)
     : preparation_(sample, {}, {.standardise = scale, .encode = true, .categorical = categorical},
                    context) {
-  Matrix rows = preparation_.transform(sample);
-  const std::vector<bool> is_derived = column_mask(preparation_.derived(), rows.columns);
-  const Indices all = all_indices(rows.rows);
-  columns_.resize(rows.columns);
-  parallel_for(rows.columns, block_for(60.0 * rows.rows), context,
+  ColumnMatrix prepared(sample.rows, sources().size());
+  const GridSpan cells = prepared.span();
+  parallel_for(sample.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    preparation_.transform(sample.slice(begin, end), cells.slice(begin, end));
+  });
+  const std::vector<bool> is_derived = column_mask(preparation_.derived(), cells.columns);
+  const Indices origins = sources();
+  columns_.resize(cells.columns);
+  Values noise(cells.columns);
+  parallel_for(cells.columns, block_for(60.0 * cells.rows), context,
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t c = begin; c < end; ++c) {
-                   if (is_derived[c]) continue;
-                   columns_[c] = numeric_column(column_values(rows, c, all), scale, options);
+                   const std::span<double> own = cells.column(c);
+                   if (!is_derived[c]) {
+                     columns_[c] = numeric_column({own.begin(), own.end()}, scale, options);
+                     columns_[c].compress(own);
+                   }
+                   const double variance = square(deviation(own));
+                   if (!scale || variance == 0) continue;
+                   // Each given column yields its number or its rarity first.
+                   const bool is_indicator = c > 0 && origins[c] == origins[c - 1];
+                   noise[c] = is_indicator ? options.indicator_noise : std::max(1 - variance, 0.0);
                  }
                });
-  rows = compress(rows);
-  const Indices origins = sources();
-  Values noise(rows.columns);
-  for (std::size_t c = 0; c < rows.columns && scale; ++c) {
-    const double variance = square(deviation(column_values(rows, c, all)));
-    if (variance == 0) continue;
-    // Each given column yields its number or its rarity first.
-    const bool is_indicator = c > 0 && origins[c] == origins[c - 1];
-    noise[c] = is_indicator ? options.indicator_noise : std::max(1 - variance, 0.0);
-  }
+  Matrix rows = gather_rows(cells, all_indices(cells.rows));
   if (!scale) {
     features::ColumnScaler(rows, {}, {.standardise = false, .untouched = {}}, context).clip(rows);
   }
@@ -122,33 +121,22 @@ void Viewer::restore() const {
           "The detector's views disagree in size.");
 }
 
-Matrix Viewer::compress(RowsView encoded) const {
-  Matrix compressed(encoded.rows, encoded.columns);
-  Pacer pacer;
-  for (std::size_t row = 0; row < encoded.rows; ++row, pacer.passed(8 * encoded.columns)) {
-    for (std::size_t c = 0; c < encoded.columns; ++c) {
-      compressed[row][c] = columns_[c].compressed(encoded[row][c]);
-    }
-  }
-  return compressed;
-}
-
 Views Viewer::look_at(Matrix given, Context& context) const {
   require_columns(given, columns());
   const std::size_t width = columns_.size();
   Views views;
-  views.joined_ = Matrix(given.rows, 3 * width);
+  views.joined_ = ColumnMatrix(given.rows, 3 * width);
   parallel_for(given.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
-    const Matrix compressed = compress(preparation_.transform(RowsView(given).slice(begin, end)));
-    const Matrix whitened = whitening_.apply(compressed, context);
-    for (std::size_t i = 0; i < compressed.rows; ++i) {
-      double* ranks = std::copy_n(compressed[i], width, views.joined_[begin + i]);
-      for (std::size_t c = 0; c < width; ++c) {
-        const double cell = compressed[i][c];
-        ranks[c] = columns_[c].ranks.empty() ? cell : columns_[c].ranks[0].at(cell);
-      }
-      std::copy_n(whitened[i], width, ranks + width);
+    const GridSpan block = views.joined_.span().slice(begin, end);
+    const GridSpan compressed = block.band(0, width), ranks = block.band(width, width);
+    preparation_.transform(RowsView(given).slice(begin, end), compressed);
+    for (std::size_t c = 0; c < width; ++c) {
+      const Column& column = columns_[c];
+      if (!column.ranks.empty()) column.compress(compressed.column(c));
+      std::ranges::copy(compressed.column(c), ranks.column(c).begin());
+      if (!column.ranks.empty()) column.ranks[0].apply(ranks.column(c));
     }
+    whitening_.apply(compressed, block.band(2 * width, width));
   });
   views.given_ = std::move(given);
   return views;

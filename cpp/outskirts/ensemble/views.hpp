@@ -10,14 +10,15 @@ namespace outskirts::ensemble {
 class Views {
  public:
   std::size_t rows() const { return given_.rows; }
+  GridView in_place(View view) const;
   Matrix of(View view) const { return of(view, all_indices(rows())); }
-  Matrix of(View view, IndexSpan picks) const;
+  Matrix of(View view, IndexSpan picks) const { return gather_rows(in_place(view), picks); }
 
  private:
   friend class Viewer;
 
   Matrix given_;
-  Matrix joined_;  // compressed, ranks and whitened, side by side
+  ColumnMatrix joined_;  // compressed, ranks and whitened, side by side
 };
 
 class Viewer {
@@ -44,7 +45,7 @@ class Viewer {
     double origin = 0, before = 1, after = 1;  // factors on either side of the drawing in
     std::vector<Polyline> ranks;               // none for a category's columns
 
-    double compressed(double cell) const;
+    void compress(std::span<double> cells) const;
 
     template <class Archive>
     void fields(Archive& archive) {
@@ -54,7 +55,6 @@ class Viewer {
   };
 
   static Column numeric_column(Values cells, bool scale, const ViewOptions& options);
-  Matrix compress(RowsView encoded) const;
 
   features::Preparation preparation_;
   std::vector<Column> columns_;

@@ -7,6 +7,7 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/search.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::features {
@@ -88,27 +89,42 @@ void ColumnEncoder::restore() {
   }
 }
 
-Matrix ColumnEncoder::transform(RowsView rows) const {
+void ColumnEncoder::transform(RowsView rows, GridSpan encoded) const {
   require_columns(rows, columns());
-  Matrix encoded(rows.rows, sources_.size());
-  double* out = encoded.cells.data();
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    for (std::size_t column = 0; column < columns(); ++column) {
-      const Coding& coding = codings_[column];
-      const double cell = rows[row][column];
-      if (coding.categories.empty()) {
-        out[0] = std::isnan(cell) ? coding.fill : cell;
-        if (coding.indicators > 0) out[1] = std::isnan(cell);
-      } else {
-        const auto end = coding.categories.end();
-        auto found = std::lower_bound(coding.categories.begin(), end, nan_last(cell));
-        if (found != end && *found != nan_last(cell)) found = end;
-        const std::size_t category = found - coding.categories.begin();
-        out[coding.indicator_of[category]] = 1;
-        out[0] = coding.rarities[category];
+  std::size_t first = 0;
+  for (std::size_t column = 0; column < columns(); ++column) {
+    const Coding& coding = codings_[column];
+    const GridSpan out = encoded.band(first, 1 + coding.indicators);
+    first += out.columns;
+    if (coding.categories.empty()) {
+      for (std::size_t row = 0; row < rows.rows; ++row) {
+        const double cell = rows[row][column];
+        out(row, 0) = std::isnan(cell) ? coding.fill : cell;
+        if (coding.indicators > 0) out(row, 1) = std::isnan(cell);
       }
-      out += 1 + coding.indicators;
+      continue;
     }
+    for (std::size_t c = 1; c < out.columns; ++c) {
+      for (std::size_t row = 0; row < rows.rows; ++row) out(row, c) = 0;
+    }
+    const auto cell = [&](std::size_t row) { return nan_last(rows[row][column]); };
+    const std::size_t unseen = coding.categories.size();
+    for_each_place(
+        coding.categories, rows.rows, [&](double own, std::size_t row) { return own < cell(row); },
+        [&](std::size_t row, std::size_t category) {
+          if (category < unseen && coding.categories[category] != cell(row)) category = unseen;
+          out(row, coding.indicator_of[category]) = 1;
+          out(row, 0) = coding.rarities[category];
+        });
+  }
+}
+
+Matrix ColumnEncoder::transform(RowsView rows) const {
+  constexpr std::size_t kCachedRows = 32;
+  Matrix encoded(rows.rows, sources_.size());
+  for (std::size_t begin = 0; begin < rows.rows; begin += kCachedRows) {
+    const std::size_t end = std::min(begin + kCachedRows, rows.rows);
+    transform(rows.slice(begin, end), grid_of(encoded).slice(begin, end));
   }
   return encoded;
 }

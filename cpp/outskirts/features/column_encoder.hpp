@@ -5,8 +5,7 @@
 // column for each of its commonest categories; a missing cell is a category of its own.
 #pragma once
 
-#include "outskirts/base/context.hpp"
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/grid.hpp"
 
 namespace outskirts::features {
 
@@ -21,6 +20,7 @@ class ColumnEncoder {
   // Output columns that are already on a unit scale; standardising would inflate the rare ones.
   const Indices& derived() const { return derived_; }
 
+  void transform(RowsView rows, GridSpan encoded) const;
   Matrix transform(RowsView rows) const;
 
   template <class Archive>

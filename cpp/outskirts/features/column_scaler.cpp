@@ -106,9 +106,7 @@ void ColumnScaler::transform(Matrix& rows) const {
   Pacer pacer;
   for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(columns())) {
     double* cells = rows[row];
-    for (std::size_t c = 0; c < columns(); ++c) {
-      cells[c] = within_max_magnitude((cells[c] - centres_[c]) / scales_[c]);
-    }
+    for (std::size_t c = 0; c < columns(); ++c) cells[c] = scaled(cells[c], c);
   }
 }
 

@@ -24,6 +24,9 @@ class ColumnScaler {
   const Values& centres() const { return centres_; }
   const Values& scales() const { return scales_; }
 
+  double scaled(double cell, std::size_t column) const {
+    return within_max_magnitude((cell - centres_[column]) / scales_[column]);
+  }
   void transform(Matrix& rows) const;
   // Pulls the wild cells of transformed rows in to the fence, and returns the rows it changed.
   // Without standardising, only cells a further 10,000 times out are moved.

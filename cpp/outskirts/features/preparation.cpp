@@ -55,6 +55,16 @@ Matrix Preparation::transform(RowsView rows) const {
   return prepared;
 }
 
+void Preparation::transform(RowsView rows, GridSpan prepared) const {
+  encoder_.transform(rows, prepared);
+  if (!standardises_) return;
+  require_columns(shape_of(prepared), scaler_.columns());
+  for (std::size_t c = 0; c < prepared.columns; ++c) {
+    if (scaler_.centres()[c] == 0 && scaler_.scales()[c] == 1) continue;
+    for (double& cell : prepared.column(c)) cell = scaler_.scaled(cell, c);
+  }
+}
+
 Values Preparation::score(const Scorer& model, RowsView rows, Context& context) const {
   check(rows);
   if (!changes_rows()) return model.score(rows, context);

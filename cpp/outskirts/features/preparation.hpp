@@ -35,6 +35,8 @@ class Preparation {
   // Refuses rows of the wrong width, and cells that are not finite and cannot be filled.
   void check(RowsView rows) const;
   Matrix transform(RowsView rows) const;
+  // The same into columns, if it encodes.
+  void transform(RowsView rows, GridSpan prepared) const;
   // Prepares and scores the rows in chunks, so that memory stays bounded.
   Values score(const Scorer& model, RowsView rows, Context& context) const;
 

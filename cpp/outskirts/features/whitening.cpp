@@ -5,12 +5,14 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/linear_algebra.hpp"
+#include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::features {
 namespace {
 
 constexpr std::size_t kGroupColumns = 128;
+constexpr double kRounding = 1e-10;
 
 Matrix column_range(RowsView rows, std::size_t first, std::size_t count) {
   Matrix part(rows.rows, count);
@@ -28,6 +30,13 @@ Matrix inverse_root(const Matrix& covariance, double ridge_share, Context& conte
     const double factor = 1 / std::sqrt(std::max(spectrum.values[k], 0.0) + ridge);
     for (std::size_t i = 0; i < root.rows; ++i) {
       for (std::size_t j = 0; j < root.rows; ++j) root[i][j] += factor * axis[i] * axis[j];
+    }
+  }
+  // Rounding links a column that is nearly always one value to the others, and a tree that split on
+  // those traces would answer differently on another CPU.
+  for (std::size_t i = 0; i < root.rows; ++i) {
+    for (std::size_t j = 0; j < root.rows; ++j) {
+      if (std::abs(root[i][j]) < kRounding * std::max(root[i][i], root[j][j])) root[i][j] = 0;
     }
   }
   return root;
@@ -68,18 +77,22 @@ void Whitening::restore() {
   }
 }
 
-Matrix Whitening::apply(RowsView rows, Context& context) const {
-  require_columns(rows, columns());
-  if (maps_.size() == 1) return maps_[0].apply(rows, context);
-  Matrix whitened(rows.rows, columns());
+void Whitening::apply(GridView rows, GridSpan whitened) const {
+  require_columns(shape_of(rows), columns());
   std::size_t first = 0;
   for (const pairwise::AffineMap& map : maps_) {
-    const Matrix part = map.apply(column_range(rows, first, map.inputs()), context);
-    for (std::size_t i = 0; i < rows.rows; ++i)
-      std::copy_n(part[i], part.columns, whitened[i] + first);
-    first += part.columns;
+    map.apply(rows.band(first, map.inputs()), whitened.band(first, map.inputs()));
+    first += map.inputs();
   }
-  return whitened;
+}
+
+Matrix Whitening::apply(RowsView rows, Context& context) const {
+  constexpr std::size_t kBlockRows = 4 * ColumnMatrix::kRowStep;
+  ColumnMatrix whitened(rows.rows, columns());
+  parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    apply(rows.slice(begin, end), whitened.span().slice(begin, end));
+  });
+  return gather_rows(whitened.view(), all_indices(rows.rows));
 }
 
 Values lengths_of(RowsView rows) {

@@ -23,6 +23,8 @@ class Whitening {
 
   std::size_t columns() const { return columns_; }
   Matrix apply(RowsView rows, Context& context) const;
+  // As `AffineMap::apply`.
+  void apply(GridView rows, GridSpan whitened) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/search.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::forest {
 namespace {
+
+constexpr std::size_t kBlockRows = 512;
 
 std::vector<float> cuts_among(const Values& cells) {
   const Values sorted = gather(cells, ascending_order(cells));
@@ -21,16 +24,6 @@ std::vector<float> cuts_among(const Values& cells) {
     if (cuts.empty() || threshold > cuts.back()) cuts.push_back(threshold);
   }
   return cuts;
-}
-
-// As std::lower_bound, without its mispredicted branches.
-std::uint8_t bin_of(float cell, const std::vector<float>& cuts) {
-  if (cuts.empty()) return 0;
-  std::size_t first = 0;
-  for (std::size_t count = cuts.size(); count > 1; count -= count / 2) {
-    first += cuts[first + count / 2 - 1] < cell ? count / 2 : 0;
-  }
-  return static_cast<std::uint8_t>(first + (cuts[first] < cell));
 }
 
 }  // namespace
@@ -49,19 +42,19 @@ BinnedRows::BinnedRows(RowsView sample, std::size_t expected_rows, Context& cont
                });
 }
 
-void BinnedRows::append(RowsView more, Context& context) {
-  require_columns(more, columns());
+void BinnedRows::append(GridView more, Context& context) {
+  require_columns(shape_of(more), columns());
   const std::size_t first = rows();
   for (auto& column : bins_) column.resize(first + more.rows);
-  parallel_for(more.rows, block_for(8.0 * columns()), context,
-               [&](std::size_t begin, std::size_t end) {
-                 const NarrowRows narrow = narrowing_.apply(more.slice(begin, end));
-                 for (std::size_t c = 0; c < columns(); ++c) {
-                   std::uint8_t* out = &bins_[c][first + begin];
-                   for (std::size_t i = 0; i < end - begin; ++i)
-                     out[i] = bin_of(narrow[i][c], cuts_[c]);
-                 }
-               });
+  parallel_for(more.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
+    float cells[kBlockRows];
+    for (std::size_t c = 0; c < columns(); ++c) {
+      narrowing_.apply_to_column(more.slice(begin, end), c, cells);
+      for_each_place(
+          cuts_[c], end - begin, [&](float cut, std::size_t i) { return cut < cells[i]; },
+          [out = &bins_[c][first + begin]](std::size_t i, std::size_t bin) { out[i] = bin; });
+    }
+  });
 }
 
 }  // namespace outskirts::forest

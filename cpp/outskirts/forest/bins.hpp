@@ -12,7 +12,7 @@ class BinnedRows {
   // The cuts come from `sample`. They crowd towards the tails, where outliers are.
   BinnedRows(RowsView sample, std::size_t expected_rows, Context& context);
 
-  void append(RowsView rows, Context& context);
+  void append(GridView rows, Context& context);
 
   std::size_t rows() const { return bins_[0].size(); }
   std::size_t columns() const { return cuts_.size(); }

@@ -25,13 +25,21 @@ struct alignas(16) Pull {
 
 struct Leaf {
   Index node;
-  std::span<Index> drawn, rest;  // only the drawn rows shape the tree
+  std::span<Index> drawn;
   Pull total;
   Pull* histogram;
   // Its best split.
   double gain = 0;
-  Index column = 0, bin = 0;
+  Index column = 0, choice = 0, bin = 0;  // the second among the tree's columns
   Pull left = {};
+};
+
+using Bin = std::uint8_t;
+
+// Rows of the leaf `from` move to a new leaf, the next in turn, if their bin is above the `last`.
+struct Turn {
+  Index column;
+  Bin last, from;
 };
 
 class Booster {
@@ -41,31 +49,31 @@ class Booster {
       : rows_(rows),
         options_(options),
         random_(options.seed),
-        is_flagged_(rows.rows()),
-        odds_(rows.rows(), odds),
-        pulls_(rows.rows()),
-        spare_(flagged.size() + others.size()),
+        places_(rows.rows()),
         varying_(indices_where(rows.columns(), [&](Index c) { return !rows.cuts(c).empty(); })) {
     std::ranges::merge(flagged, others, std::back_inserter(examples_));
-    for (Index row : flagged) is_flagged_[row] = true;
+    for (Index row : flagged) places_[row] = 1;
+    for (Index row : examples_) targets_.push_back(places_[row]);
+    odds_.assign(examples_.size(), odds);
+    chances_.resize(examples_.size());
+    drawn_.resize(examples_.size());
+    spare_.resize(examples_.size());
+    update_chances({1, 1});
   }
 
   Nodes next_tree() {
     choose_columns();
     Nodes nodes;
     std::vector<Leaf> leaves{root(nodes)};
+    std::vector<Turn> turns;
     while (leaves.size() < options_.most_leaves) {
       const auto best = std::ranges::max_element(leaves, {}, &Leaf::gain);
       if (!(best->gain > 0)) break;
+      turns.push_back({best->column, static_cast<Bin>(best->bin), static_cast<Bin>(best - leaves.begin())});
       const Leaf right = split(*best, histogram(leaves.size()), nodes);
       leaves.push_back(right);
     }
-    for (const Leaf& leaf : leaves) {
-      const double factor = std::exp(nodes.values[leaf.node]);
-      for (const auto part : {leaf.drawn, leaf.rest}) {
-        for (Index row : part) odds_[row] *= factor;
-      }
-    }
+    learn(turns, leaves, nodes);
     return nodes;
   }
 
@@ -78,6 +86,7 @@ class Booster {
     histograms_.resize(options_.most_leaves * starts_.back());
   }
 
+  const Bin* drawn_bins(std::size_t choice) const { return drawn_bins_.data() + choice * pulls_.size(); }
   Pull* histogram(std::size_t slot) { return histograms_.data() + slot * starts_.back(); }
 
   Index add_leaf(const Pull& total, Nodes& nodes) const {
@@ -85,27 +94,62 @@ class Booster {
                           (total.curvature + options_.ridge));
   }
 
-  Leaf root(Nodes& nodes) {
+  // Trying every split on every row takes a byte each, which is less than sorting them into leaves.
+  void learn(const std::vector<Turn>& turns, const std::vector<Leaf>& leaves, const Nodes& nodes) {
+    std::ranges::fill(places_, 0);
+    Bin next = 0;
+    for (const auto [column, last, from] : turns) {
+      simd::kernels().move_above(rows_.bins(column), last, from, ++next, places_.data(), places_.size());
+    }
+    Values factors;
+    for (const Leaf& leaf : leaves) factors.push_back(std::exp(nodes.values[leaf.node]));
+    update_chances(factors);
+  }
+
+  void update_chances(const Values& factors) {
     double errors = 0;
-    for (Index row : examples_) {
-      const double chance = odds_[row] / (1 + odds_[row]);
-      pulls_[row] = {is_flagged_[row] - chance, chance * (1 - chance)};
-      errors += std::abs(pulls_[row].slope);
+    for (std::size_t i = 0; i < examples_.size(); ++i) {
+      const double odds = odds_[i] *= factors[places_[examples_[i]]];
+      chances_[i] = odds / (1 + odds);
+      errors += error(i);
     }
-    const bool thins = examples_.size() > options_.most_rows;
-    const auto kept_share = [&, per_error = options_.most_rows / errors](Index row) {
-      return thins ? std::min(per_error * std::abs(pulls_[row].slope), 1.0) : 1.0;
+    errors_ = errors;
+  }
+
+  double error(std::size_t i) const { return std::abs(targets_[i] - chances_[i]); }
+
+  Leaf root(Nodes& nodes) {
+    const std::size_t count = examples_.size();
+    const bool thins = count > options_.most_rows;
+    const auto kept_share = [&, per_error = options_.most_rows / errors_](std::size_t i) {
+      return thins ? std::min(per_error * error(i), 1.0) : 1.0;
     };
-    const std::size_t drawn = divide(order_ = examples_, [&](Index row) {
-      return random_.uniform() < options_.row_share * kept_share(row);
-    });
-    const std::span<Index> all(order_);
-    Pull total;
-    for (Index row : all.first(drawn)) {
-      const double weight = 1 / kept_share(row);
-      total += pulls_[row] = {weight * pulls_[row].slope, weight * pulls_[row].curvature};
+    std::size_t drawn = 0;
+    Random random = random_;
+    for (std::size_t i = 0; i < count; ++i) {
+      spare_[drawn] = i;
+      drawn += random.uniform() < options_.row_share * kept_share(i);
     }
-    Leaf leaf{add_leaf(total, nodes), all.first(drawn), all.subspan(drawn), total, histogram(0)};
+    random_ = random;
+
+    // The drawn rows' bins are copied side by side, where the cache holds them.
+    pulls_.resize(drawn);
+    drawn_bins_.resize(drawn * chosen_.size());
+    Pull total;
+    for (Index k = 0; k < drawn; ++k) {
+      const Index i = spare_[k];
+      const double weight = 1 / kept_share(i), chance = chances_[i];
+      total += pulls_[k] = {weight * (targets_[i] - chance), weight * (chance * (1 - chance))};
+      drawn_[k] = k;
+      spare_[k] = examples_[i];
+    }
+    for (std::size_t c = 0; c < chosen_.size(); ++c) {
+      const Bin* const __restrict from = rows_.bins(chosen_[c]);
+      Bin* const __restrict to = drawn_bins_.data() + c * drawn;
+      const Index* const __restrict picks = spare_.data();
+      for (std::size_t k = 0; k < drawn; ++k) to[k] = from[picks[k]];
+    }
+    Leaf leaf{add_leaf(total, nodes), std::span(drawn_).first(drawn), total, histogram(0)};
     tally(leaf);
     find_split(leaf);
     return leaf;
@@ -129,16 +173,13 @@ class Booster {
   Leaf split(Leaf& leaf, Pull* free_histogram, Nodes& nodes) {
     const Leaf parent = leaf;
     nodes.split(parent.node, parent.column, rows_.cuts(parent.column)[parent.bin]);
-    const auto goes_left = [bins = rows_.bins(parent.column), last = parent.bin](Index row) {
+    const auto goes_left = [bins = drawn_bins(parent.choice), last = parent.bin](Index row) {
       return bins[row] <= last;
     };
-    const std::size_t drawn = divide(parent.drawn, goes_left),
-                      rest = divide(parent.rest, goes_left);
-    leaf = {add_leaf(parent.left, nodes), parent.drawn.first(drawn), parent.rest.first(rest),
-            parent.left, parent.histogram};
+    const std::size_t drawn = divide(parent.drawn, goes_left);
+    leaf = {add_leaf(parent.left, nodes), parent.drawn.first(drawn), parent.left, parent.histogram};
     const Pull remainder = parent.total - parent.left;
-    Leaf right{add_leaf(remainder, nodes), parent.drawn.subspan(drawn), parent.rest.subspan(rest),
-               remainder, parent.histogram};
+    Leaf right{add_leaf(remainder, nodes), parent.drawn.subspan(drawn), remainder, parent.histogram};
     // The larger child's histogram is its parent's less its sibling's.
     Leaf& smaller = leaf.drawn.size() < right.drawn.size() ? leaf : right;
     smaller.histogram = free_histogram;
@@ -157,11 +198,12 @@ class Booster {
     const std::uint8_t* bins[kColumns];
     Pull* sums[kColumns];
     for (std::size_t k = 0; k < kColumns; ++k) {
-      bins[k] = rows_.bins(chosen_[first + k]);
+      bins[k] = drawn_bins(first + k);
       sums[k] = leaf.histogram + starts_[first + k];
     }
     for (Index row : leaf.drawn) {
       const Pull pull = pulls_[row];
+#pragma GCC unroll 8
       for (std::size_t k = 0; k < kColumns; ++k) sums[k][bins[k][row]] += pull;
     }
   }
@@ -169,6 +211,7 @@ class Booster {
   void tally(const Leaf& leaf) const {
     std::fill_n(leaf.histogram, starts_.back(), Pull{});
     std::size_t k = 0;
+    for (; k + 8 <= chosen_.size(); k += 8) tally_from<8>(k, leaf);
     for (; k + 4 <= chosen_.size(); k += 4) tally_from<4>(k, leaf);
     for (; k < chosen_.size(); ++k) tally_from<1>(k, leaf);
   }
@@ -191,6 +234,7 @@ class Booster {
         if (gain <= leaf.gain) continue;
         leaf.gain = gain;
         leaf.column = chosen_[k];
+        leaf.choice = k;
         leaf.bin = cut;
         leaf.left = left;
       }
@@ -201,10 +245,14 @@ class Booster {
   const BoostingOptions& options_;
   Random random_;
   Indices examples_;
-  std::vector<char> is_flagged_;
-  Values odds_;  // of a flag, under the trees so far
+  // For each example: 1 if it is flagged, and the odds and chance of that under the trees so far.
+  Values targets_, odds_, chances_;
+  double errors_ = 0;
+  std::vector<Bin> places_;  // each row's leaf
+  // The examples that were drawn for this tree: their positions, leaf by leaf, and their cells.
+  Indices drawn_, spare_;
+  std::vector<Bin> drawn_bins_;
   std::vector<Pull> pulls_, histograms_;
-  Indices order_, spare_;
   const Indices varying_;
   Indices chosen_, starts_;  // this tree's columns, and where each one's bins start
 };
@@ -216,8 +264,8 @@ BoostedTrees BoostedTrees::fit(const BinnedRows& rows, IndexSpan flagged, IndexS
   require_rows_exist(flagged, rows.rows());
   require_rows_exist(others, rows.rows());
   require(options.trees >= 1 && options.trees <= kMostTrees, "Grow from 1 to 10,000 trees.");
-  require(options.most_leaves >= 1 && options.cuts_tried >= 1 && options.ridge > 0,
-          "Boosting takes a leaf, a cut to try and a ridge above 0.");
+  require(options.most_leaves >= 1 && options.most_leaves <= 256 && options.cuts_tried >= 1 && options.ridge > 0,
+          "Boosting takes from 1 to 256 leaves, a cut to try and a ridge above 0.");
   const double odds = (flagged.size() + 0.5) / (others.size() + 0.5);
   Booster booster(rows, flagged, others, odds, options);
   std::vector<GrownTree> grown(options.trees);
@@ -231,7 +279,7 @@ BoostedTrees BoostedTrees::fit(const BinnedRows& rows, IndexSpan flagged, IndexS
   return model;
 }
 
-Values BoostedTrees::score_rows(RowsView rows, Context& context) const {
+Values BoostedTrees::score_grid(GridView rows, Context& context) const {
   Values chances = trees_.sums(rows, context);
   for (double& chance : chances) chance = odds_ / (odds_ + std::exp(-chance));
   return chances;

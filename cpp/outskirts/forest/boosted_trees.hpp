@@ -32,6 +32,7 @@ class BoostedTrees : public Scorer {
                           const BoostingOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }
+  Values score_grid(GridView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -39,7 +40,7 @@ class BoostedTrees : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override;
+  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
 
   Trees trees_;
   double odds_ = 1;  // before the first tree

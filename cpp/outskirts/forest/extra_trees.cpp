@@ -97,8 +97,8 @@ class Grower {
     const IndexSpan chosen = choose_columns();
     const double size = leaf.size();
     for (Index c : chosen) thresholds_[c] = threshold_between(low_[c], high_[c], random_.uniform());
-    kernels.count_at_most(flagged, thresholds_.data(), flagged_left_.data());
     kernels.count_at_most(others, thresholds_.data(), others_left_.data());
+    kernels.count_at_most(flagged, thresholds_.data(), flagged_left_.data());
     for (Index c : chosen) {
       const double left = flagged_left_[c] + others_left_[c], right = size - left;
       if (std::min(left, right) < options_.least_leaf_rows) continue;
@@ -124,22 +124,28 @@ class Grower {
 
 }  // namespace
 
-ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options,
-                              Context& context) {
+ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options, Context& context) {
   require_rows(rows, 1);
-  require_rows_exist(flagged, rows.rows);
+  return fit(rows, all_indices(rows.rows), flagged, options, context);
+}
+
+ExtraTreesFit ExtraTrees::fit(GridView rows, IndexSpan picks, IndexSpan flagged, const ExtraTreesOptions& options,
+                              Context& context) {
+  require_rows({nullptr, picks.size(), rows.columns}, 1);
+  require_rows_exist(picks, rows.rows);
+  require_rows_exist(flagged, picks.size());
   require(options.trees >= 1 && options.trees <= kMostTrees, "Grow from 1 to 10,000 trees.");
-  std::vector<char> is_flagged(rows.rows);
+  std::vector<char> is_flagged(picks.size());
   for (Index row : flagged) is_flagged[row] = true;
-  const Narrowing narrowing(rows);
-  const NarrowRows narrow = narrowing.apply(rows);
+  const Narrowing narrowing(gather_rows(rows, gather(Indices(picks.begin(), picks.end()), spread_indices(picks.size(), Narrowing::kSampleRows))));
+  const NarrowRows narrow = narrowing.apply(rows, picks);
 
   ExtraTreesFit fit;
   const auto bag_size = [&](std::size_t count) {
     return options.bags ? std::max<std::size_t>(kBagShare * count, 1) : count;
   };
-  const std::size_t drawn = std::min(bag_size(rows.rows), options.most_rows);
-  const bool draws_flagged_apart = drawn < bag_size(rows.rows) && !flagged.empty();
+  const std::size_t drawn = std::min(bag_size(picks.size()), options.most_rows);
+  const bool draws_flagged_apart = drawn < bag_size(picks.size()) && !flagged.empty();
   const std::size_t flagged_drawn = std::min(bag_size(flagged.size()), options.most_rows / 2);
   std::vector<GrownTree> grown(options.trees);
   Matrix gains(options.trees, rows.columns);
@@ -149,7 +155,7 @@ ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTrees
       for (std::size_t tree = begin; tree < end; ++tree) {
         Random random(options.seed, tree);
         Indices bags[2];
-        for (Index row : random.sample(rows.rows, drawn)) bags[is_flagged[row] != 0].push_back(row);
+        for (Index row : random.sample(picks.size(), drawn)) bags[is_flagged[row] != 0].push_back(row);
         if (draws_flagged_apart) {
           bags[1] = random.sample(flagged.size(), flagged_drawn);
           for (Index& pick : bags[1]) pick = flagged[pick];
@@ -161,7 +167,7 @@ ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTrees
     });
   }
   fit.model.trees_ = Trees(narrowing, grown);
-  if (options.bags) fit.out_of_bag = fit.model.trees_.out_of_bag_means(rows, grown, context);
+  if (options.bags) fit.out_of_bag = fit.model.trees_.out_of_bag_means(gather(fit.model.trees_.sums(rows, context), picks), grown);
   const double total = sum(gains.cells);
   for (std::size_t c = 0; c < rows.columns; ++c) {
     const double gain = sum(column_values(gains, c, all_indices(options.trees)));

@@ -27,8 +27,11 @@ class ExtraTrees : public Scorer {
  public:
   static ExtraTreesFit fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options,
                            Context& context);
+  // On the `picks` alone. The `flagged` and the out-of-bag scores go by the positions among them.
+  static ExtraTreesFit fit(GridView rows, IndexSpan picks, IndexSpan flagged, const ExtraTreesOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }
+  Values score_grid(GridView rows, Context& context) const { return trees_.means(rows, context); }
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -37,7 +40,7 @@ class ExtraTrees : public Scorer {
 
  private:
   Values score_rows(RowsView rows, Context& context) const override {
-    return trees_.means(rows, context);
+    return score_grid(rows, context);
   }
 
   Trees trees_;

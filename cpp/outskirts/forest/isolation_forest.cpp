@@ -133,7 +133,7 @@ Fitted<IsolationForest> IsolationForest::fit(RowsView rows, IndexSpan usable,
   const Extremes extremes = options.judges_range ? extremes_of(rows, usable) : Extremes();
   model.low_ = extremes.lowest;
   model.high_ = extremes.highest;
-  Values depths = model.trees_.out_of_bag_means(rows, grown, context);
+  Values depths = model.trees_.out_of_bag_means(model.trees_.sums(rows, context), grown);
   // A row that alone sets an end of the range would lie beyond it, had it been left out.
   Values scores =
       usable.size() > 2
@@ -150,11 +150,11 @@ void IsolationForest::restore() const {
           "The isolation forest's sizes disagree.");
 }
 
-Values IsolationForest::score_rows(RowsView rows, Context& context) const {
+Values IsolationForest::score_grid(GridView rows, Context& context) const {
   return scores_from(trees_.means(rows, context), rows, low_, high_, context);
 }
 
-Values IsolationForest::scores_from(Values depths, RowsView rows, ValueSpan low, ValueSpan high,
+Values IsolationForest::scores_from(Values depths, GridView rows, ValueSpan low, ValueSpan high,
                                     Context& context) const {
   parallel_for(rows.rows, block_for(columns() + 10.0), context,
                [&](std::size_t begin, std::size_t end) {
@@ -162,7 +162,7 @@ Values IsolationForest::scores_from(Values depths, RowsView rows, ValueSpan low,
                    double uncut = 1;
                    for (std::size_t c = 0; c < low.size(); ++c) {
                      const double range = high[c] - low[c];
-                     const double excess = std::max(low[c] - rows[row][c], rows[row][c] - high[c]);
+                     const double excess = std::max(low[c] - rows(row, c), rows(row, c) - high[c]);
                      if (excess > 0) uncut = std::min(uncut, range / (range + excess));
                    }
                    const double depth = typical_depth_ > 0 ? depths[row] / typical_depth_ : 1;

@@ -28,6 +28,7 @@ class IsolationForest : public Scorer {
                                      const IsolationOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }
+  Values score_grid(GridView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -36,8 +37,8 @@ class IsolationForest : public Scorer {
   void restore() const;
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override;
-  Values scores_from(Values depths, RowsView rows, ValueSpan low, ValueSpan high,
+  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
+  Values scores_from(Values depths, GridView rows, ValueSpan low, ValueSpan high,
                      Context& context) const;
 
   Trees trees_;

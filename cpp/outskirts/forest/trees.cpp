@@ -1,6 +1,7 @@
 #include "outskirts/forest/trees.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/simd/rescaling.hpp"
 
 namespace outskirts::forest {
 namespace {
@@ -57,7 +59,7 @@ std::size_t NarrowRows::partition(std::span<Index> picks, Index column, float th
 }
 
 Narrowing::Narrowing(RowsView rows) : origin_(rough_medians(rows)), factors_(rows.columns, 1.0) {
-  const Indices sample = spread_indices(rows.rows, 101);
+  const Indices sample = spread_indices(rows.rows, kSampleRows);
   for (std::size_t c = 0; c < columns(); ++c) {
     const Values gaps = gaps_from(origin_[c], column_values(rows, c, sample));
     if (const double spread = quantile(gaps, 0.5); spread > 1e-300) factors_[c] = 1 / spread;
@@ -68,27 +70,20 @@ void Narrowing::restore() const {
   require(factors_.size() == columns() && columns() > 0, "The forest's sizes disagree.");
 }
 
-NarrowRows Narrowing::apply(RowsView rows) const {
+NarrowRows Narrowing::apply(GridView rows, IndexSpan picks) const {
   NarrowRows narrow{round_up(columns(), simd::kNodeColumnStep), {}};
-  narrow.cells.resize(rows.rows * narrow.stride);
-  std::fill(narrow.cells.begin(), narrow.cells.end(), 0.0f);
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    const double* cells = rows[row];
-    float* out = narrow.cells.data() + row * narrow.stride;
-    for (std::size_t c = 0; c < columns(); ++c)
-      out[c] = narrowed(cells[c], origin_[c], factors_[c]);
+  narrow.cells.resize(picks.size() * narrow.stride);
+  Pacer pacer;
+  for (std::size_t i = 0; i < picks.size(); ++i, pacer.passed(columns())) {
+    float* out = narrow.cells.data() + i * narrow.stride;
+    for (std::size_t c = 0; c < columns(); ++c) out[c] = narrowed(rows(picks[i], c), origin_[c], factors_[c]);
+    std::fill(out + columns(), out + narrow.stride, 0.0f);
   }
   return narrow;
 }
 
-void Narrowing::apply_by_column(RowsView rows, IndexSpan chosen, float* out,
-                                std::size_t stride) const {
-  for (Index c : chosen) {
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-      out[row] = narrowed(rows[row][c], origin_[c], factors_[c]);
-    }
-    out += stride;
-  }
+void Narrowing::apply_to_column(GridView rows, std::size_t column, float* out) const {
+  simd::rescale_column(rows, column, origin_[column], factors_[column], kNarrowLimit, out);
 }
 
 Index Nodes::add_leaf(double value) {
@@ -103,11 +98,6 @@ void Nodes::split(Index parent, Index column, float threshold) {
   thresholds[parent] = threshold;
   columns[parent] = column;
   children[parent] = static_cast<Index>(size());
-}
-
-float threshold_between(float low, float high, double draw) {
-  const auto threshold = static_cast<float>(low + draw * (static_cast<double>(high) - low));
-  return threshold < high ? threshold : low;
 }
 
 Trees::Trees(Narrowing narrowing, std::span<const GrownTree> grown)
@@ -138,24 +128,55 @@ void Trees::restore() {
     require((is_leaf || (child > node && child + 1 < count)) && nodes_.columns[node] < columns() &&
                 std::isfinite(nodes_.values[node]),
             "A tree is malformed.");
-    if (!is_leaf) splits_.push_back(node);
   }
   require(std::ranges::is_sorted(roots_), "The trees are out of order.");
-  for (Index root : roots_) {
-    first_splits_.push_back(std::ranges::lower_bound(splits_, root) - splits_.begin());
-  }
-  first_splits_.push_back(splits_.size());
+  if (!plan_routes()) routes_ = {}, turns_ = {};
+}
 
-  Indices places(columns());
-  for (Index node : splits_) places[nodes_.columns[node]] = 1;
-  split_columns_ = indices_where(columns(), [&](Index column) { return places[column] != 0; });
-  for (Index place = 0; place < split_columns_.size(); ++place)
-    places[split_columns_[place]] = place;
-  split_places_ = gather(places, gather(nodes_.columns, splits_));
+// Says whether the trees are small enough to gain by it, and their leaves fit into places.
+bool Trees::plan_routes() {
+  const std::size_t most_nodes = 2 * roots_.size() * square(simd::kernels().float_lanes);
+  if (nodes_.size() > most_nodes) return false;
+  const auto is_leaf = [&](Index node) { return nodes_.children[node] == node; };
+  const auto end_of = [&](std::size_t tree) {
+    return tree + 1 < roots_.size() ? roots_[tree + 1] : nodes_.size();
+  };
+  std::size_t largest = 1;
+  for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
+    largest = std::max(largest, end_of(tree) - roots_[tree]);
+  }
+  leaf_bits_ = std::bit_width(largest / 2);
+  const double most_steps = std::ldexp(1.0, 31 - leaf_bits_);
+
+  Indices column_places(columns());
+  for (Index node = 0; node < nodes_.size(); ++node) column_places[nodes_.columns[node]] |= !is_leaf(node);
+  split_columns_ = indices_where(columns(), [&](Index c) { return column_places[c] != 0; });
+  for (Index i = 0; i < split_columns_.size(); ++i) column_places[split_columns_[i]] = i;
+
+  std::vector<std::int32_t> places(nodes_.size());
+  for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
+    const std::size_t first_turn = turns_.size();
+    std::int32_t leaves = 0;
+    for (std::size_t node = end_of(tree); node-- > roots_[tree];) {
+      const Index left = nodes_.children[node];
+      if (is_leaf(node)) {
+        const double steps = nodes_.values[node] / kValueStep;
+        if (!(std::abs(steps) < most_steps) || steps != std::floor(steps)) return false;
+        places[node] = static_cast<std::int32_t>(steps) << leaf_bits_ | leaves++;
+      } else {
+        places[node] = places[left];
+        turns_.push_back({column_places[nodes_.columns[node]], nodes_.thresholds[node], places[left],
+                          places[left + 1]});
+      }
+    }
+    std::reverse(turns_.begin() + first_turn, turns_.end());
+    routes_.push_back({places[roots_[tree]], static_cast<Index>(turns_.size() - first_turn)});
+  }
+  return true;
 }
 
 // A few trees stay in the cache while all the rows pass through them.
-void Trees::add_by_walking(RowsView rows, double* totals) const {
+void Trees::add_by_walking(GridView rows, double* totals) const {
   const NarrowRows narrow = narrowing_.apply(rows);
   for (IndexSpan rest = roots_; !rest.empty();) {
     const IndexSpan some = rest.first(std::min(rest.size(), kTreesAtOnce));
@@ -165,33 +186,28 @@ void Trees::add_by_walking(RowsView rows, double* totals) const {
   }
 }
 
-void Trees::add_by_routing(RowsView rows, double* totals) const {
+void Trees::add_by_routing(GridView rows, double* totals) const {
   using simd::kRoutedRows;
-  AlignedVector<float> cells(split_columns_.size() * kRoutedRows, 0.0f);
-  Index leaves[kRoutedRows];
+  AlignedVector<float> cells(split_columns_.size() * kRoutedRows);
+  if (rows.rows < kRoutedRows) std::ranges::fill(cells, 0.0f);
   for (std::size_t first = 0; first < rows.rows; first += kRoutedRows) {
-    const RowsView part = rows.slice(first, std::min(first + kRoutedRows, rows.rows));
-    narrowing_.apply_by_column(part, split_columns_, cells.data(), kRoutedRows);
-    for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
-      simd::kernels().route({cells.data(), splits_.data() + first_splits_[tree],
-                             split_places_.data() + first_splits_[tree],
-                             first_splits_[tree + 1] - first_splits_[tree], roots_[tree],
-                             nodes_.children.data(), nodes_.thresholds.data()},
-                            leaves);
-      for (std::size_t i = 0; i < part.rows; ++i) totals[first + i] += nodes_.values[leaves[i]];
+    const GridView part = rows.slice(first, std::min(first + kRoutedRows, rows.rows));
+    for (std::size_t i = 0; i < split_columns_.size(); ++i) {
+      narrowing_.apply_to_column(part, split_columns_[i], &cells[i * kRoutedRows]);
     }
+    double steps[kRoutedRows] = {};
+    simd::kernels().route({cells.data(), routes_.data(), routes_.size(), turns_.data(), leaf_bits_}, steps);
+    for (std::size_t i = 0; i < part.rows; ++i) totals[first + i] += steps[i] * kValueStep;
   }
 }
 
-Values Trees::sums(RowsView rows, Context& context) const {
-  require_columns(rows, columns());
+Values Trees::sums(GridView rows, Context& context) const {
+  require_columns(shape_of(rows), columns());
   Values totals(rows.rows);
   Progress progress(context, "scoring", rows.rows);
-  const bool trees_are_small =
-      splits_.size() <= roots_.size() * square(simd::kernels().float_lanes);
   parallel_for(rows.rows, roots_.size() > 1000 ? 128 : 512, context,
                [&](std::size_t begin, std::size_t end) {
-                 if (trees_are_small && end - begin >= 32) {
+                 if (!routes_.empty() && end - begin >= 16) {
                    add_by_routing(rows.slice(begin, end), &totals[begin]);
                  } else {
                    add_by_walking(rows.slice(begin, end), &totals[begin]);
@@ -201,23 +217,22 @@ Values Trees::sums(RowsView rows, Context& context) const {
   return totals;
 }
 
-Values Trees::means(RowsView rows, Context& context) const {
+Values Trees::means(GridView rows, Context& context) const {
   Values totals = sums(rows, context);
   for (double& total : totals) total /= roots_.size();
   return totals;
 }
 
-Values Trees::out_of_bag_means(RowsView rows, std::span<const GrownTree> grown,
-                               Context& context) const {
-  Values totals = sums(rows, context), seen_totals(rows.rows);
-  Indices seen(rows.rows);
+Values Trees::out_of_bag_means(Values totals, std::span<const GrownTree> grown) const {
+  Values seen_totals(totals.size());
+  Indices seen(totals.size());
   for (const GrownTree& tree : grown) {
     for (std::size_t i = 0; i < tree.bag.size(); ++i) {
       seen_totals[tree.bag[i]] += tree.bag_values[i];
       ++seen[tree.bag[i]];
     }
   }
-  for (std::size_t row = 0; row < rows.rows; ++row) {
+  for (std::size_t row = 0; row < totals.size(); ++row) {
     const std::size_t unseen = roots_.size() - seen[row];
     totals[row] =
         unseen > 0 ? (totals[row] - seen_totals[row]) / unseen : totals[row] / roots_.size();

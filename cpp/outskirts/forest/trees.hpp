@@ -4,9 +4,7 @@
 // costs no precision. Scoring takes O(trees * depth) per row.
 #pragma once
 
-#include "outskirts/base/aligned.hpp"
-#include "outskirts/base/context.hpp"
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/grid.hpp"
 #include "outskirts/simd/kernels.hpp"
 
 namespace outskirts::forest {
@@ -31,13 +29,15 @@ struct NarrowRows {
 
 class Narrowing {
  public:
+  static constexpr std::size_t kSampleRows = 101;
+
   Narrowing() = default;
   explicit Narrowing(RowsView rows);
 
   std::size_t columns() const { return origin_.size(); }
-  NarrowRows apply(RowsView rows) const;
-  // Writes the rows' cells in the `chosen` columns, each column `stride` after the last.
-  void apply_by_column(RowsView rows, IndexSpan chosen, float* out, std::size_t stride) const;
+  NarrowRows apply(GridView rows, IndexSpan picks) const;
+  NarrowRows apply(GridView rows) const { return apply(rows, all_indices(rows.rows)); }
+  void apply_to_column(GridView rows, std::size_t column, float* out) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -73,7 +73,10 @@ struct GrownTree {
 };
 
 // A random threshold that parts `low` from `high`, given a draw from [0, 1).
-float threshold_between(float low, float high, double draw);
+inline float threshold_between(float low, float high, double draw) {
+  const auto threshold = static_cast<float>(low + draw * (static_cast<double>(high) - low));
+  return threshold < high ? threshold : low;
+}
 
 class Trees {
  public:
@@ -82,10 +85,10 @@ class Trees {
 
   std::size_t columns() const { return narrowing_.columns(); }
   // The sum and the mean of each row's leaf values.
-  Values sums(RowsView rows, Context& context) const;
-  Values means(RowsView rows, Context& context) const;
-  // The same for the training rows, each from the trees that were grown without it, if any were.
-  Values out_of_bag_means(RowsView rows, std::span<const GrownTree> grown, Context& context) const;
+  Values sums(GridView rows, Context& context) const;
+  Values means(GridView rows, Context& context) const;
+  // From the training rows' sums, their means by the trees that were grown without them, if any were.
+  Values out_of_bag_means(Values totals, std::span<const GrownTree> grown) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -94,17 +97,19 @@ class Trees {
   void restore();
 
  private:
+  bool plan_routes();
   // Two ways to the same exact sums.
-  void add_by_walking(RowsView rows, double* totals) const;
-  void add_by_routing(RowsView rows, double* totals) const;
+  void add_by_walking(GridView rows, double* totals) const;
+  void add_by_routing(GridView rows, double* totals) const;
 
   Narrowing narrowing_;
   Nodes nodes_;
   Indices roots_;
 
-  Indices splits_, first_splits_;  // the second per tree, and one past the last
-  // The columns that are split on, a small part of a wide table, and each split's place among them.
-  Indices split_columns_, split_places_;
+  std::vector<simd::Route> routes_;  // empty where walking is faster
+  std::vector<simd::Turn> turns_;
+  Indices split_columns_;  // a small part of a wide table; turns count among them
+  int leaf_bits_ = 0;
 };
 
 }  // namespace outskirts::forest

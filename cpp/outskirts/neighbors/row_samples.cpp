@@ -5,6 +5,7 @@
 
 #include "outskirts/base/aligned.hpp"
 #include "outskirts/base/errors.hpp"
+#include "outskirts/simd/rescaling.hpp"
 
 namespace outskirts::neighbors {
 namespace {
@@ -12,10 +13,6 @@ namespace {
 // Squares of such cells can be summed in single precision.
 constexpr double kFarthestCell = 1e15;
 constexpr std::size_t kMostSamples = 1024;
-
-float narrowed(double cell) {
-  return static_cast<float>(std::max(-kFarthestCell, std::min(cell, kFarthestCell)));
-}
 
 }  // namespace
 
@@ -27,7 +24,9 @@ RowSamples::RowSamples(RowsView rows, IndexSpan picks, std::size_t count)
   for (std::size_t i = 0; i < picks.size(); ++i) {
     const std::size_t place = place_of(i);
     float* cells = &cells_[(place - place % kStep) * columns_ + place % kStep];
-    for (std::size_t c = 0; c < columns_; ++c) cells[c * kStep] = narrowed(rows[picks[i]][c]);
+    for (std::size_t c = 0; c < columns_; ++c) {
+      cells[c * kStep] = std::max(-kFarthestCell, std::min(rows[picks[i]][c], kFarthestCell));
+    }
   }
 }
 
@@ -43,10 +42,15 @@ std::size_t RowSamples::place_of(std::size_t pick) const {
   return (sample / kStep * layers() + layer) * kStep + sample % kStep;
 }
 
-std::vector<float> RowSamples::nearest(RowsView queries, const Exclusion& exclusion) const {
-  require_columns(queries, columns_);
-  std::vector<float> cells(queries.rows * columns_), squares(queries.rows * count_);
-  std::transform(queries[0], queries[queries.rows], cells.begin(), narrowed);
+std::vector<float> RowSamples::nearest(GridView queries, const Exclusion& exclusion) const {
+  require_columns(shape_of(queries), columns_);
+  // An odd number of cache lines, as in a ColumnMatrix.
+  const std::size_t stride = queries.rows < kStep ? queries.rows : round_up(queries.rows, kStep) | kStep;
+  AlignedVector<float> cells(stride * columns_);
+  for (std::size_t c = 0; c < columns_ && queries.rows > 0; ++c) {
+    simd::rescale_column(queries, c, 0, 1, kFarthestCell, &cells[c * stride]);
+  }
+  std::vector<float> squares(queries.rows * count_);
   const bool excludes = !exclusion.of_queries.empty();
   Indices tags(excludes ? layers() * count_ : 0);
   for (std::size_t i = 0; excludes && i < exclusion.of_picks.size(); ++i) {
@@ -55,6 +59,7 @@ std::vector<float> RowSamples::nearest(RowsView queries, const Exclusion& exclus
   for (std::size_t first = 0; first < count_ && queries.rows > 0; first += kStep) {
     simd::kernels().nearest_by_lane({.queries = cells.data(),
                                      .query_count = queries.rows,
+.query_stride = stride,
                                      .columns = columns_,
                                      .cells = &cells_[first * layers() * columns_],
                                      .layers = layers(),

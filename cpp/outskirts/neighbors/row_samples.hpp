@@ -4,7 +4,7 @@
 // sorting. Cells are kept in single precision, and should be centred.
 #pragma once
 
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/grid.hpp"
 #include "outskirts/simd/kernels.hpp"
 
 namespace outskirts::neighbors {
@@ -30,7 +30,7 @@ class RowSamples {
   std::size_t columns() const { return columns_; }
   std::size_t count() const { return count_; }
   // One row of count() squared distances per query; infinite where a sample has no row to meet.
-  std::vector<float> nearest(RowsView queries, const Exclusion& exclusion = {}) const;
+  std::vector<float> nearest(GridView queries, const Exclusion& exclusion = {}) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -1,7 +1,6 @@
 #include "outskirts/neighbors/sampled_distance.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
@@ -11,18 +10,6 @@ namespace outskirts::neighbors {
 namespace {
 
 constexpr std::size_t kBlockRows = 128;
-
-// 0 if there is no row to meet.
-double mean_root(std::span<float> squares, std::size_t nearest) {
-  if (nearest < squares.size()) std::ranges::partial_sort(squares, squares.begin() + nearest);
-  double total = 0, count = 0;
-  for (float square : squares.first(nearest)) {
-    const bool is_met = square < INFINITY;
-    total += is_met ? std::sqrt(square) : 0;
-    count += is_met;
-  }
-  return total / std::max(count, 1.0);
-}
 
 }  // namespace
 
@@ -51,15 +38,15 @@ void SampledDistance::restore() const {
   require(nearest_ >= 1 && nearest_ <= samples_.count(), "More samples count than there are.");
 }
 
-Values SampledDistance::distances(RowsView rows, const Exclusion& exclusion,
+Values SampledDistance::distances(GridView rows, const Exclusion& exclusion,
                                   Context& context) const {
   Values scores(rows.rows);
   const std::size_t count = samples_.count();
   parallel_for(rows.rows, kBlockRows, context, [&](std::size_t begin, std::size_t end) {
-    std::vector<float> squares =
+    const std::vector<float> squares =
         samples_.nearest(rows.slice(begin, end), exclusion.slice(begin, end));
     for (std::size_t i = 0; i < end - begin; ++i) {
-      scores[begin + i] = mean_root({&squares[i * count], count}, nearest_);
+      scores[begin + i] = simd::kernels().mean_root(&squares[i * count], count, nearest_);
     }
   });
   return scores;

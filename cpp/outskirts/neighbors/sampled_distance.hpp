@@ -28,6 +28,7 @@ class SampledDistance : public Scorer {
                                      Context& context);
 
   std::size_t columns() const override { return samples_.columns(); }
+  Values score_grid(GridView rows, Context& context) const { return distances(rows, {}, context); }
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -37,9 +38,9 @@ class SampledDistance : public Scorer {
 
  private:
   Values score_rows(RowsView rows, Context& context) const override {
-    return distances(rows, {}, context);
+    return score_grid(rows, context);
   }
-  Values distances(RowsView rows, const Exclusion& exclusion, Context& context) const;
+  Values distances(GridView rows, const Exclusion& exclusion, Context& context) const;
 
   RowSamples samples_;
   std::size_t nearest_ = 1;

@@ -5,6 +5,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/simd/rescaling.hpp"
 
 namespace outskirts::pairwise {
 
@@ -35,6 +36,35 @@ Matrix AffineMap::apply(RowsView rows, Context& context) const {
     }
   });
   return images;
+}
+
+// Here the rows make the panel, and the matrix gives the queries.
+void AffineMap::apply(GridView rows, GridSpan images) const {
+  using simd::kMaxTileQueries, simd::kPanelRows;
+  static_assert(kPanelRows == ColumnMatrix::kRowStep);
+  static constexpr double kNoTerms[kMaxTileQueries] = {};
+  require_columns(shape_of(rows), inputs());
+  AlignedVector<double> panel(inputs() * kPanelRows);
+  if (rows.rows < kPanelRows) std::ranges::fill(panel, 0.0);
+  for (std::size_t row = 0; row < rows.rows; row += kPanelRows) {
+    const GridView part = rows.slice(row, std::min(row + kPanelRows, rows.rows));
+    for (std::size_t c = 0; c < inputs(); ++c) {
+      simd::rescale_column(part, c, origin_[c], 1, INFINITY, &panel[c * kPanelRows]);
+    }
+    for (std::size_t first = 0; first < outputs(); first += kMaxTileQueries) {
+      const std::size_t count = std::min(kMaxTileQueries, outputs() - first);
+      const double* factors[kMaxTileQueries];
+      double* places[kMaxTileQueries];
+      for (std::size_t i = 0; i < count; ++i) {
+        factors[i] = matrix_[first + i];
+        places[i] = &images(row, first + i);
+      }
+      simd::kernels().store[simd::kPower]({factors, kNoTerms, count, panel.data(), kNoTerms, 1, inputs(), 1}, places);
+    }
+  }
+  for (std::size_t c = 0; c < outputs(); ++c) {
+    simd::rescale_column(images, c, 0, 1, kMaxMagnitude, images.column(c).data());
+  }
 }
 
 }  // namespace outskirts::pairwise

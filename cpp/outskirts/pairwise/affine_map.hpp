@@ -1,6 +1,7 @@
 // x ↦ M (x − origin) on the tiles, so that a row's image does not depend on its batch.
 #pragma once
 
+#include "outskirts/base/grid.hpp"
 #include "outskirts/pairwise/panels.hpp"
 
 namespace outskirts::pairwise {
@@ -16,6 +17,8 @@ class AffineMap {
   const Matrix& matrix() const { return matrix_; }
   // Cells are kept within kMaxMagnitude.
   Matrix apply(RowsView rows, Context& context) const;
+  // The same, into a ColumnMatrix from a multiple of its kRowStep.
+  void apply(GridView rows, GridSpan images) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -6,6 +6,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/simd/rescaling.hpp"
 
 namespace outskirts::pairwise {
 namespace {
@@ -75,18 +76,26 @@ void KernelSpace::restore() const {
   require(!origin_.empty(), "A kernel needs at least one column.");
 }
 
-Embedded KernelSpace::embed(RowsView rows) const {
-  require_columns(rows, columns());
+Embedded KernelSpace::embed(GridView rows) const {
+  constexpr std::size_t kCachedRows = 64;
+  require_columns(shape_of(rows), columns());
   Embedded embedded{Matrix(rows.rows, rows.columns), Values(rows.rows), Values(rows.rows, 1.0)};
   const double stretch = stretch_of(kernel_);
+  Values norms(rows.rows);
   Pacer pacer;
-  for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(rows.columns)) {
-    double* coordinates = embedded.coordinates[row];
+  for (std::size_t first = 0; first < rows.rows; first += kCachedRows) {
+    const GridView part = rows.slice(first, std::min(first + kCachedRows, rows.rows));
+    const GridSpan coordinates = grid_of(embedded.coordinates).slice(first, first + part.rows);
     for (std::size_t c = 0; c < rows.columns; ++c) {
-      const double moved = (rows[row][c] - origin_[c]) * stretch;
-      coordinates[c] = within_max_magnitude(moved);
+      double moved[kCachedRows];
+      simd::rescale_column(part, c, origin_[c], stretch, kMaxMagnitude, moved);
+      for (std::size_t i = 0; i < part.rows; ++i) norms[first + i] += square(moved[i]);
+      for (std::size_t i = 0; i < part.rows; ++i) coordinates(i, c) = moved[i];
     }
-    const double norm = dot(coordinates, coordinates, rows.columns);
+    pacer.passed(kCachedRows * rows.columns);
+  }
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    const double norm = norms[row];
     if (kernel_.kind == KernelKind::kRbf) {
       embedded.terms[row] = -norm / 2;
     } else if (kernel_.kind == KernelKind::kLinear) {

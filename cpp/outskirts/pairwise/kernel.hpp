@@ -1,8 +1,7 @@
 // Kernel functions, and rows prepared so that a tile can evaluate them.
 #pragma once
 
-#include "outskirts/base/context.hpp"
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/grid.hpp"
 
 namespace outskirts::pairwise {
 
@@ -52,7 +51,7 @@ class KernelSpace {
   const Kernel& kernel() const { return kernel_; }
   std::size_t columns() const { return origin_.size(); }
   ValueSpan origin() const { return origin_; }
-  Embedded embed(RowsView rows) const;
+  Embedded embed(GridView rows) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -1,6 +1,7 @@
 // Compiled once per instruction set; the table named by OUTSKIRTS_KERNELS is its only export.
 #include "outskirts/simd/kernels.hpp"
 
+#include "outskirts/simd/column_maps.hpp"
 #include "outskirts/simd/gaussians.hpp"
 #include "outskirts/simd/lane_distances.hpp"
 #include "outskirts/simd/node_scans.hpp"
@@ -17,12 +18,16 @@ extern const Kernels OUTSKIRTS_KERNELS;
 constexpr Kernels OUTSKIRTS_KERNELS = {
     .name = OUTSKIRTS_NAME(OUTSKIRTS_KERNELS),
     .float_lanes = kFloatLanes,
+    .rescale = rescale<double>,
+    .rescale_narrow = rescale<float>,
+    .draw_in = draw_in,
     .store = {store_tile<kPower>, store_tile<kSquaredDistance>, store_tile<kGaussianByDot>,
               store_tile<kGaussianByDistance>},
     .weighted_sum = {sum_tile<kPower>, sum_tile<kSquaredDistance>, sum_tile<kGaussianByDot>,
                      sum_tile<kGaussianByDistance>},
     .nearest = nearest_in_tile,
     .nearest_by_lane = nearest_by_lane,
+    .mean_root = mean_root,
     .smo_update = smo_update,
     .smo_partner = smo_partner,
     .search_by_dot = search_packet<float, true>,
@@ -30,6 +35,7 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .search_wide = search_packet<double, false>,
     .widen_ranges = widen_ranges,
     .count_at_most = count_at_most,
+    .move_above = move_above,
     .route = route,
     .whitened_norms = whitened_norms,
     .add_scatter = add_scatter,

@@ -9,6 +9,13 @@
 
 namespace outskirts::simd {
 
+// (cell − origin) * factor within ±limit, for `count` cells that lie `step` apart.
+struct Rescaling {
+  const double* cells;
+  std::size_t step, count;
+  double origin, factor, limit;
+};
+
 // A panel holds this many rows column by column, so that vector lanes run across rows.
 inline constexpr std::size_t kPanelRows = 32;
 inline constexpr std::size_t kMaxTileQueries = 64;
@@ -37,8 +44,8 @@ inline constexpr std::size_t kBankLanes = 16;
 
 // For each query, the least squared distance to the rows in each lane.
 struct LaneSearch {
-  const float* queries;
-  std::size_t query_count, columns;
+  const float* queries;  // column by column
+  std::size_t query_count, query_stride, columns;
   const float* cells;  // layers by columns by kBankLanes
   std::size_t layers;
   // If these are given, a query passes over the rows that have its tag.
@@ -117,24 +124,42 @@ struct CentredRun {
 
 inline constexpr std::size_t kRoutedRows = 128;
 
-// One tree, for a block of rows laid out column by column.
+// Rows that are `here` move to `right` if their cell is above the threshold.
+struct Turn {
+  std::uint32_t column;
+  float threshold;
+  std::int32_t here, right;
+};
+
+struct Route {
+  std::int32_t start;
+  std::uint32_t turn_count;
+};
+
+// Trees, for a block of rows laid out column by column. A row's place in a tree is the leftmost leaf
+// below it, as that leaf's value shifted up by `leaf_bits`, plus its number.
 struct Routing {
-  const float* cells;            // columns by kRoutedRows
-  const std::uint32_t* splits;   // the nodes that are not leaves, parents first
-  const std::uint32_t* columns;  // each split's, in `cells`
-  std::size_t split_count;
-  std::uint32_t root;
-  const std::uint32_t* children;
-  const float* thresholds;
+  const float* cells;  // columns by kRoutedRows
+  const Route* routes;
+  std::size_t route_count;
+  const Turn* turns;  // route by route, parents first
+  int leaf_bits;
 };
 
 struct Kernels {
   const char* name;
   std::size_t float_lanes;
+  void (*rescale)(const Rescaling&, double* out);
+  void (*rescale_narrow)(const Rescaling&, float* out);
+  // factor * asinh(cell), for cells up to 1e150.
+  void (*draw_in)(double* cells, std::size_t count, double factor);
+
   void (*store[kPairings])(const Tile&, double* const* out_rows);
   void (*weighted_sum[kPairings])(const Tile&, const double* weights, double* out);
   void (*nearest)(const Tile&, std::uint32_t* out_rows, double* out_squared_distances);
   void (*nearest_by_lane)(const LaneSearch&);
+  // Of the `nearest` least among whole banks of squares, leaving out infinite ones; else 0.
+  double (*mean_root)(const float* squares, std::size_t count, std::size_t nearest);
 
   // Adds step * (rise_row − fall_row) to the gradient, then scans it.
   SmoScan (*smo_update)(const SmoRun&, double step, const double* rise_row, const double* fall_row);
@@ -151,8 +176,11 @@ struct Kernels {
   void (*widen_ranges)(const NodeRows&, float* low, float* high);
   // Per column, how many rows are at most its threshold.
   void (*count_at_most)(const NodeRows&, const float* thresholds, float* counts);
-  // Finds each row's leaf by trying every split on every row, which beats walking a small tree.
-  void (*route)(const Routing&, std::uint32_t* leaves);
+  // Rows whose place is `from` go `to` another if their bin is above the `last`.
+  void (*move_above)(const std::uint8_t* bins, std::uint8_t last, std::uint8_t from, std::uint8_t to, std::uint8_t* places, std::size_t count);
+  // Adds up each row's leaf values by trying every split on every row, which beats walking a small
+  // tree.
+  void (*route)(const Routing&, double* totals);
 
   // |W z|² for each row z, at most kLargestNorm. W is square and lower triangular.
   void (*whitened_norms)(const CentredRun&, const double* whitener, double* out);

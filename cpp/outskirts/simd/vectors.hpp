@@ -24,6 +24,7 @@ constexpr std::size_t kVectorBytes = 16;
 
 typedef double Doubles __attribute__((vector_size(kVectorBytes)));
 typedef float Floats __attribute__((vector_size(kVectorBytes)));
+typedef std::int32_t Counts __attribute__((vector_size(kVectorBytes)));
 typedef std::uint64_t Words __attribute__((vector_size(kVectorBytes)));
 
 constexpr std::size_t kDoubleLanes = kVectorBytes / sizeof(double);
@@ -90,17 +91,35 @@ OUTSKIRTS_INLINE unsigned lanes_at_most(Vector a, Vector b) {
 }
 #endif
 
+template <class Vector>
+OUTSKIRTS_INLINE Vector sqrt(Vector values) {
+  OUTSKIRTS_UNROLL
+  for (std::size_t lane = 0; lane < sizeof values / sizeof values[0]; ++lane) {
+    values[lane] = __builtin_sqrt(values[lane]);
+  }
+  return values;
+}
+
 OUTSKIRTS_INLINE Doubles lane_numbers() {
   constexpr double numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
   return load(numbers);
 }
 
-OUTSKIRTS_INLINE double lowest_lane(Doubles values) {
-  double lowest = values[0];
-  for (std::size_t lane = 1; lane < kDoubleLanes; ++lane) {
-    lowest = values[lane] < lowest ? values[lane] : lowest;
+// Joins the lanes into one value, half with half.
+template <class Vector, class Join>
+OUTSKIRTS_INLINE auto folded(Vector values, Join join) {
+  if constexpr (sizeof values == 2 * sizeof values[0]) {
+    return join(values[0], values[1]);
+  } else {
+    typedef decltype(+values[0]) Half __attribute__((vector_size(sizeof values / 2)));
+    Half halves[2];
+    __builtin_memcpy(halves, &values, sizeof values);
+    return folded(join(halves[0], halves[1]), join);
   }
-  return lowest;
+}
+
+OUTSKIRTS_INLINE double lowest_lane(Doubles values) {
+  return folded(values, [](auto a, auto b) { return a < b ? a : b; });
 }
 
 // The first of `positions` at which `values` is lowest.

@@ -1,6 +1,7 @@
 #include "outskirts/tables/advice.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 
@@ -128,6 +129,20 @@ Values find_placeholders(RowsView rows, Context& context) {
                    codes[c] = placeholder_among(column_values(rows, c, sample));
                });
   return codes;
+}
+
+Indices find_lossy_columns(RowsView rows, Context& context) {
+  std::vector<std::atomic<bool>> is_lossy(rows.columns);
+  parallel_for(rows.rows, block_for(0.3 * rows.columns), context, [&](std::size_t begin, std::size_t end) {
+    Values counts(rows.columns);
+    for (std::size_t row = begin; row < end; ++row) {
+      for (std::size_t c = 0; c < rows.columns; ++c) counts[c] += std::abs(rows[row][c]) < kMaxMagnitude ? 1.0 : 0.0;
+    }
+    for (std::size_t c = 0; c < rows.columns; ++c) {
+      if (counts[c] < end - begin) is_lossy[c] = true;
+    }
+  });
+  return indices_where(rows.columns, [&](Index c) { return is_lossy[c].load(); });
 }
 
 }  // namespace outskirts::tables

@@ -19,4 +19,7 @@ Leaks find_leaks(RowsView rows, ValueSpan labels, IndexSpan categorical, Context
 // For each column, a number such as -200 or 999 that is common and far from all its others; or NaN.
 Values find_placeholders(RowsView rows, Context& context);
 
+// The columns in which some cell is missing, or as large as a cell can be.
+Indices find_lossy_columns(RowsView rows, Context& context);
+
 }  // namespace outskirts::tables

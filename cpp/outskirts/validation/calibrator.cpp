@@ -7,6 +7,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/search.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::validation {
@@ -85,18 +86,26 @@ void Calibrator::restore() const {
           "The calibrator holds an impossible p-value.");
 }
 
+void Calibrator::turn_into_p_values(std::span<double> scores) const {
+  Pacer pacer;
+  for_each_place(
+      scores_, scores.size(), [&](double own, std::size_t i) { return !(own >= scores[i]); },
+      [&](std::size_t i, std::size_t passed) {
+        const double counted = p_values_[passed];
+        const bool is_in_tail = counted <= kTailRows * p_values_.back() * (1 + kRounding);
+        scores[i] = is_in_tail ? std::min(counted, tail_.chance(scores[i])) : counted;
+        pacer.passed(16);
+      });
+}
+
 double Calibrator::p_value(double score) const {
-  const auto is_below = [score](double own) { return !(own >= score); };
-  const double counted =
-      p_values_[std::ranges::partition_point(scores_, is_below) - scores_.begin()];
-  const bool is_in_tail = counted <= kTailRows * p_values_.back() * (1 + kRounding);
-  return is_in_tail ? std::min(counted, tail_.chance(score)) : counted;
+  turn_into_p_values({&score, 1});
+  return score;
 }
 
 Values Calibrator::p_values(ValueSpan scores) const {
-  Values found(scores.size());
-  Pacer pacer;
-  for (std::size_t i = 0; i < scores.size(); ++i, pacer.passed(16)) found[i] = p_value(scores[i]);
+  Values found(scores.begin(), scores.end());
+  turn_into_p_values(found);
   return found;
 }
 

@@ -53,6 +53,7 @@ class Calibrator {
   void restore() const;
 
  private:
+  void turn_into_p_values(std::span<double> scores) const;
   void rank(const Values& scores, const Values& weights);
   // From `scores_`, each with its weight.
   void count(ValueSpan weights);

@@ -62,6 +62,7 @@ def run(args: argparse.Namespace) -> None:
     watch = AlarmWatch([], repeats=args.line_by_line)
     scorer = Scorer(schema_of(model), notes, vars(args), not args.no_reasons, watch=watch)
     scorer.with_labels, scorer.run = args.with_labels, model._run()
+    scorer.threads = 1 if args.line_by_line else scorer.run[0]
     reading = Reading(file_options(vars(args)), notes, scorer.schema.expected, args.line_by_line)
     reader = Reader(args.table, reading)
     carried = as_they_came if args.line_by_line else by_their_times

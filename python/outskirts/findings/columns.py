@@ -1,6 +1,8 @@
 """The columns of results. Programs may read them by position, so new ones go last."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,9 +41,16 @@ class Remarks(NamedTuple):
     texts: Sequence[str]
 
 
-class _Coded(NamedTuple):
+@dataclass
+class _Coded:
     texts: Sequence[str]
     codes: Integers  # each row's position among them
+
+    @cached_property
+    def in_arrow(self) -> Any:
+        from outskirts.io.arrow import text_array
+
+        return text_array(self.texts)
 
     @classmethod
     def of(cls, remarks: Remarks, n_rows: int) -> "_Coded":
@@ -88,7 +97,7 @@ class Output:
     def columns(self, rows: Integers, in_arrow: bool) -> dict[str, Any]:
         """For a writer, all text and the table's own cells are text in Arrow."""
         if in_arrow:
-            from outskirts.io.arrow import as_text, text_array
+            from outskirts.io.arrow import as_text
 
         def cells(name: str) -> Cells:
             own = self._prepared.table.columns[name].take(rows)
@@ -97,9 +106,7 @@ class Output:
         def taken(column: Any) -> Cells:
             if not isinstance(column, _Coded):
                 return column[rows]
-            used, codes = np.unique(column.codes[rows], return_inverse=True)
-            texts = [column.texts[code] for code in used.tolist()]
-            return (text_array(texts) if in_arrow else np.array(texts, object)).take(codes)
+            return (column.in_arrow if in_arrow else np.array(column.texts, object)).take(column.codes[rows])
 
         middle, last = (
             {name: taken(column) for name, column in part.items() if column is not None}

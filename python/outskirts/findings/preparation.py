@@ -1,23 +1,24 @@
 """The steps that `scan` and `compare` share: decide roles, encode, and read the labels."""
 
 import os
-import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
 
 import numpy as np
 
+from outskirts import _core
 from outskirts._base.arrays import several
 from outskirts._base.native import tell
 from outskirts._base.types import Floats, Mask, PathLike, Run
 from outskirts._base.wording import quoted
 from outskirts.findings.error_bars import with_error_roles
 from outskirts.findings.source import Source, source_of
+from outskirts.io.cells import release_unused
 from outskirts.io.reading import FileOptions
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
 from outskirts.tables.advice import leak_notes, placeholder_notes
-from outskirts.tables.columns import LARGEST
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.fitting import Teaching, Whole, fit_schema
 from outskirts.tables.inference import Overrides, nothing_varies
@@ -140,7 +141,11 @@ def prepare(
     teaching = Teaching(method._taking, y, coding, whole)
 
     tell(progress, "Reading the columns", 0.0)
+    # The fit may drop the text of numbers, which frees it if nothing else holds it.
+    as_written = {name: table.columns[name] for name in kept}
+    source = source._replace(table=(table := replace(table, columns=dict(table.columns))))
     encoded = fit_schema(table, overrides, teaching, notes, (run[0], None))
+    table.columns.update(as_written)
     schema, rows = cast(Schema, encoded.encoder), encoded.rows
     if all(schema.roles[name] == "constant" for name in schema.by_name):
         raise nothing_varies(schema.roles)
@@ -149,9 +154,8 @@ def prepare(
     if labels is not None:
         notes += _label_notes(labels) + leak_notes(rows, schema, labels.y, run)
     carried = [n for n in dict.fromkeys([*schema.carried, *kept]) if n != schema.identifier]
-    source = source._replace(table=(table := _to_quote(table, schema, rows, carried)))
-    if arrow := sys.modules.get("pyarrow"):
-        arrow.default_memory_pool().release_unused()  # for the detector to use
+    source = source._replace(table=(table := _to_quote(table, schema, rows, carried, run)))
+    release_unused()
     return Prepared(source, encoded, labels, notes, overrides, carried, judged, is_checked)
 
 
@@ -175,10 +179,9 @@ def label_coding(name: str, options: TableOptions) -> LabelCoding:
     return LabelCoding(name, *(list(map(text_of, several(each))) for each in values))
 
 
-def _to_quote(table: Table, schema: Schema, rows: Floats, carried: list[str]) -> Table:
+def _to_quote(table: Table, schema: Schema, rows: Floats, carried: list[str], run: Run) -> Table:
     """Without the columns whose values say all that their cells do, since text takes memory."""
-    is_whole = np.maximum(rows.max(axis=0), -rows.min(axis=0)) < LARGEST
-    kept = {f.source for f, whole in zip(schema.features, is_whole, strict=True) if not whole}
+    kept = {schema.source_of(at) for at in _core.tables.find_lossy_columns(rows, run)}
     kept |= {feature.source for feature in schema.features if feature.advances}
     kept |= {column.name for column in schema.columns if getattr(column, "pooled", False)}
     if schema.context:  # reasons name keys and quote texts

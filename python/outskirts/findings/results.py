@@ -1,7 +1,7 @@
 """`Findings`: what a scan found."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -32,7 +32,7 @@ from outskirts.tables.training import dependence_of
 # Reasons are costly, so ordinary rows get none, apart from the top of the ranking.
 _ALWAYS_EXPLAINED = 100
 _MOST_GROUPED = 10_000
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 20_000
 # How many rows a report shows: of the highest scores, and of each kind of suspect label.
 _REPORT_ROWS = 25, 15
 
@@ -172,9 +172,9 @@ class Findings:
             weights = np.zeros(len(self._schema.names))
             top = self.ranking[: np.clip(self.is_outlier.sum(), 10, _ALWAYS_EXPLAINED)]
             for explanation in self._explain(top):
-                total = sum(explanation.effects.values())
-                for column, effect in explanation.effects.items():
-                    weights[column] += effect / total
+                total = sum(reason.effect for reason in explanation.reasons)
+                for reason in explanation.reasons:
+                    weights[reason.column] += reason.effect / total
         shares = weights / (weights.sum() or 1)
         names = self._schema.names
         return {names[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
@@ -184,7 +184,9 @@ class Findings:
         from outskirts.io.writers import write_batches
 
         check_outputs([path], self._inputs)
-        write_batches(path, self._batches())
+        output, starts = self._output, range(0, len(self.ranking), _BATCH_ROWS)  # before any file is opened
+        parts = (self.ranking[at : at + _BATCH_ROWS] for at in starts)
+        write_batches(path, parts, "csv", self._fitted._run()[0], lambda rows: output.columns(rows, True))
 
     def to_frame(self, kind: str | None = None) -> Any:
         """The columns of `write`, in the table's row order and with a pandas frame's own index.
@@ -289,11 +291,6 @@ class Findings:
             episodes=None if self._stretches is None else self._stretches.numbers(),
             groups=self._worklist.numbers(len(self.scores)),
         )
-
-    def _batches(self) -> Iterator[dict[str, Any]]:
-        output = self._output  # the long work comes before any file is opened
-        starts = range(0, len(self.ranking), _BATCH_ROWS)
-        return (output.columns(self.ranking[at : at + _BATCH_ROWS], True) for at in starts)
 
 
 def _audit(model: Any, prepared: Prepared) -> tuple[Floats | None, Certainty | None, Unseen | None]:

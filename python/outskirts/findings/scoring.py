@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any, cast
 
 import numpy as np
 
 from outskirts._base.arrays import several
 from outskirts._base.native import ONE_THREAD
+from outskirts._base.threads import lanes_for, mapped
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._base.wording import Tally
 from outskirts._reasons import explain_rows
@@ -61,6 +63,7 @@ class Scorer:
     with_labels: bool = False
     outputs: Mapping[int, Floats] = field(default_factory=dict)
     run: Run = ONE_THREAD
+    threads: int = 1  # with any other number, it reads a few batches ahead
     forgets: bool = True
     id: str | None = None
     carried: Sequence[str] = ()
@@ -69,20 +72,35 @@ class Scorer:
     _is_adapted: bool = False
 
     def batches(self, model: Any, tables: Iterable[Table], first_row: int = 1) -> Iterator[Batch]:
-        model, unreadable = model._snapshot(), Tally("cell")
-        for table in map(self.adapted, tables):
-            first = first_row + self.n_rows
-            encoded = self.encoded(table, unreadable, first)
-            yield self.output(model, table, encoded, first + np.arange(table.n_rows))
+        model, unreadable, is_over = model._snapshot(), Tally("cell"), Event()
+        run = model._run()
+        if self.threads != 1:  # no signal reaches those threads
+            run = lanes_for(self.threads)[1], lambda *_: not is_over.is_set()
+
+        def in_order() -> Iterator[tuple[Table, Encoded, Integers]]:
+            n_read = self.n_rows
+            for table in map(self.adapted, tables):
+                encoded = self.encoded(table, unreadable, first_row + n_read, n_read)
+                yield table, encoded, first_row + n_read + np.arange(table.n_rows)
+                n_read += table.n_rows
+
+        def judged(given: tuple[Table, Encoded, Integers]) -> tuple[Batch, Floats]:
+            return self._judged(model, *given, None, run), given[1].rows
+
+        try:
+            for batch, rows in mapped(judged, in_order(), self.threads):
+                yield self._counted(model, batch, rows)
+        finally:
+            is_over.set()
         self.notes += unreadable.notes()
         if self.watch:
             self.watch.judge(model)
 
-    def encoded(self, table: Table, unreadable: Tally, first_row: float = np.nan) -> Encoded:
+    def encoded(self, table: Table, unreadable: Tally, first_row: float = np.nan, n_read: int = 0) -> Encoded:
         if not self.schema.histories:
             return self.schema.encode_table(table, unreadable, self.run)
         records = self.records_of(table, unreadable, first_row)
-        outputs = {at: own[self.n_rows :][: len(records)] for at, own in self.outputs.items()}
+        outputs = {at: own[n_read:][: len(records)] for at, own in self.outputs.items()}
         outputs = outputs or self.observe(table, records, self.schema.outputs)
         return self.schema.encode_table(table, unreadable, self.run, records, outputs)
 
@@ -138,22 +156,30 @@ class Scorer:
         self, model: Any, table: Table, encoded: Encoded, numbers: Integers, scores: Any = None
     ) -> Batch:
         """`scores` are given for rows that the model was fitted on."""
-        pipeline, run, rows = model._pipeline, model._run(), encoded.rows
+        batch = self._judged(model, table, encoded, numbers, scores, model._run())
+        return self._counted(model, batch, encoded.rows)
+
+    def _counted(self, model: Any, batch: Batch, rows: Floats) -> Batch:
+        if self.watch:
+            self.watch.add(model, rows, batch["row"], batch["outlier"])
+        self.n_rows += len(rows)
+        self.n_alarms += int(batch["outlier"].sum())
+        return batch
+
+    def _judged(
+        self, model: Any, table: Table, encoded: Encoded, numbers: Integers, scores: Any, run: Run
+    ) -> Batch:
+        pipeline, rows = model._pipeline, encoded.rows
         if scores is None:
             scores = pipeline.score(rows, run) if len(rows) else np.empty(0)
         answers = pipeline.answers(scores, model._rate(), run)
-        if self.watch:
-            self.watch.add(model, rows, numbers, answers.alarms)
         blank = np.full(len(rows), np.nan)
         ids = table.columns.get(self.id or "", blank)
         batch = first_columns(numbers, self.id, as_text(ids), answers)
         if self.label is not None:
             batch["label"] = as_text(table.column(self.label))
-        alarms = np.flatnonzero(answers.alarms)
         if self.with_reasons:
-            found = explain_rows(pipeline, encoded, table, alarms, run)
+            found = explain_rows(pipeline, encoded, table, np.flatnonzero(answers.alarms), run)
             texts = text_array(["", *(why.text for why in found)])
             batch["reasons"] = texts.take(np.cumsum(answers.alarms) * answers.alarms)
-        self.n_rows += len(rows)
-        self.n_alarms += len(alarms)
         return added(batch, {n: as_text(table.columns.get(n, blank)) for n in self.carried})

@@ -105,8 +105,19 @@ def as_text(cells: Cells) -> Any:
         return pc.utf8_trim(in_one_piece(cells), PADDING)
     if is_numeric(cells) and not may_round(cells) and (np.floor(cells) == cells).all():
         return pa.array(cells.astype(np.int64)).cast(TEXT)
+    if (plain := _in_days_or_seconds(cells)) is not None:
+        return pa.array(plain).cast(TEXT)
     values, codes = distinct(cells)
     return text_array(texts_of(values)).take(codes)
+
+
+def _in_days_or_seconds(cells: Cells) -> Cells | None:
+    """Dates or times that Arrow writes as Python does; None if there are others among them."""
+    if cells.dtype.kind != "M":
+        return None
+    plain = cells.astype("M8[D]" if np.datetime_data(cells.dtype)[0] in "YMWD" else "M8[s]")
+    is_usual = (plain >= np.datetime64("1000")) & (plain < np.datetime64("9999"))
+    return plain if (is_usual & (plain == cells)).all() else None
 
 
 def joined(*parts: Any, between: str = "") -> Any:

@@ -1,5 +1,6 @@
 """A column of raw cells, in NumPy or in Arrow."""
 
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -48,6 +49,12 @@ def in_one_piece(array: Any) -> Any:
     return chunks[0] if len(chunks) == 1 else array.combine_chunks()
 
 
+def release_unused() -> None:
+    """Hand the memory that Arrow has freed back to the system, before the next large array."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+
+
 def buffers_of(texts: Cells) -> tuple[Integers, Any]:
     """An Arrow column's offsets and bytes, which the core reads in place."""
     _, offsets, data = (texts := in_one_piece(texts)).buffers()
@@ -63,8 +70,13 @@ def texts_of(cells: Cells) -> list[str]:
 def distinct(cells: Cells) -> tuple[Cells, Integers]:
     """The different cells, and each row's position among them."""
     if not isinstance(cells, np.ndarray):
-        encoded = in_one_piece(cells).dictionary_encode()
-        return encoded.dictionary, np.from_dlpack(encoded.indices).astype(np.int64)
+        encoded = cells.dictionary_encode()
+        chunks = getattr(encoded, "chunks", [encoded]) or [in_one_piece(cells).dictionary_encode()]
+        codes = np.concatenate([np.from_dlpack(each.indices) for each in chunks], dtype=np.int64)
+        return in_one_piece(chunks[-1].dictionary), codes
+    if cells.dtype.kind == "i" and len(cells) and 0 <= cells.min() <= cells.max() < len(cells):
+        is_present = np.bincount(cells) > 0  # counting is faster than sorting
+        return np.flatnonzero(is_present).astype(cells.dtype), (np.cumsum(is_present) - 1)[cells]
     if cells.dtype != object:
         return np.unique(cells, return_inverse=True)
     # By their texts, since True and 1 are one dictionary key, and a list is none.

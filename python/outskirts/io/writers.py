@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from outskirts._base.files import atomic_write
+from outskirts._base.threads import mapped
 from outskirts._base.types import PathLike
 from outskirts._base.wording import printable
 from outskirts.io.arrow import TEXT, as_bytes, joined, matching, pa, pc, text_array
@@ -53,15 +54,23 @@ def format_of(path: PathLike, default: str = "csv") -> str:
     return _FORMATS.get(suffix, default)
 
 
-def write_batches(path: PathLike, batches: Iterable[Batch], default: str = "csv") -> None:
-    """Write to a file, which is replaced only on success, or to standard output for "-"."""
+def write_batches(path: PathLike, parts: Iterable[Any], default: str = "csv", threads: int = 1, batch_of: Callable[[Any], Batch] = dict) -> None:
+    """Write to a file, which is replaced only on success, or to standard output for "-".
+
+    The `parts` are batches, or what `batch_of` makes one from. With `threads` other than 1, it takes a
+    few of them ahead.
+    """
     kind = format_of(path, default)
+
+    def text(numbered: tuple[int, Any]) -> Any:
+        number, batch = numbered[0], batch_of(numbered[1])
+        return as_bytes(_json_lines(batch) if kind == "jsonl" else _delimited(batch, kind, number == 0))
+
     with _destination(os.fspath(path)) as stream:
         if kind == "parquet":
-            return _write_parquet(stream, batches)
-        for number, batch in enumerate(batches):
-            lines = _json_lines(batch) if kind == "jsonl" else _delimited(batch, kind, number == 0)
-            stream.write(as_bytes(lines))
+            return _write_parquet(stream, mapped(batch_of, parts, threads))
+        for lines in mapped(text, enumerate(parts), threads):
+            stream.write(lines)
             stream.flush()
 
 
@@ -126,6 +135,8 @@ def _numbers(column: Any) -> Any:
 
 def _amended(written: Any, texts: Any, is_odd: Any, write: Callable[[str], str]) -> Any:
     """`written`, with what `write` makes of the few `texts` that are odd."""
+    if not is_odd.any():
+        return written
     amended = text_array(list(map(write, texts.filter(is_odd).to_pylist())))
     return pc.replace_with_mask(written, pa.array(is_odd), amended)
 

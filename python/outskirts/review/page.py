@@ -59,7 +59,7 @@ class Page:
     def _about(self, row: Row, verdicts: Mapping[int, str]) -> dict[str, Any]:
         review, schema = self.review, self.review._found._schema
         (why,) = review._found._explain(np.array([row.row - 1]))
-        named = list(dict.fromkeys(schema.features[column].source for column in why.effects))
+        named = list(dict.fromkeys(schema.source_of(reason.column) for reason in why.reasons))
         return {
             "phrases": row.evidence.split("; ") if row.evidence else why.phrases,
             "cells": review.cells(row.row),

@@ -1,6 +1,7 @@
 """Chooses the transforms that make a training table's features."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,11 +18,12 @@ from outskirts.tables.transforms.values import Boolean, Constant, Value
 def fit_transforms(
     columns: Sequence[Column],
     roles: Mapping[str, str],
-    read: Callable[[Column], Floats],
+    read: Callable[..., Floats],
+    n_rows: int,
     times: Floats | None,
     stated: Collection[str],
 ) -> list[Transform]:
-    """In the table's order. `read` gives a column's values in the training rows.
+    """In the table's order. `read` gives a column's values in the training rows, or some of them.
 
     `times` are the rows' own, and `stated` names the numbers that the user wants as they are.
     """
@@ -33,9 +35,9 @@ def fit_transforms(
         may_advance = name not in stated and (column.role != "category" or period_of(name))
         if roles[name] == "constant":
             others[name] = Constant([name], float(read(column)[0]))
-        elif may_advance and (found := advancing(column, v := read(column), times, dates.values())):
+        elif may_advance and (found := advancing(column, partial(read, column), n_rows, times, dates.values())):
             others[name] = found
-            moving |= {name: v} if column.role == "number" else {}
+            moving |= {name: read(column)} if column.role == "number" else {}
         else:
             others[name] = Boolean([name]) if Boolean.suits(column) else Value([name])
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,12 +42,7 @@ class Clock:
         """As in "7 days"."""
         if not self.is_dated:
             return f"{format_number(span)} of {self.sources[0]}"
-        units = [item for item in _UNITS.items() if item[0] != "week"]
-        unit, size = next(
-            (item for item in units if span >= _FEWEST.get(item[0], 1) * item[1]), units[-1]
-        )
-        count = float(f"{span / size:.3g}")
-        return f"{format_number(count)} {unit}{'s' * (count != 1)}"
+        return _duration_text(span)
 
     def text(self, time: float) -> str:
         """As in "3 May 2024"."""
@@ -59,6 +55,14 @@ class Clock:
 
     def check(self) -> None:
         require_fit(len(self.sources) in (1, 2))
+
+
+@lru_cache(256)  # most are a history's windows
+def _duration_text(span: float) -> str:
+    units = [item for item in _UNITS.items() if item[0] != "week"]
+    unit, size = next((item for item in units if span >= _FEWEST.get(item[0], 1) * item[1]), units[-1])
+    count = float(f"{span / size:.3g}")
+    return f"{format_number(count)} {unit}{'s' * (count != 1)}"
 
 
 def delay_in(clock: Clock, given: Any) -> float:

@@ -1,12 +1,14 @@
 """The part of a schema that sets each row beside others: its peers, its past and their texts."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from outskirts import _core
+from outskirts._base.native import ONE_THREAD
 from outskirts._base.types import Floats, Run
 from outskirts._storage.registry import record, require_fit
 from outskirts.tables.clock import Clock
@@ -20,7 +22,6 @@ from outskirts.tables.transforms.text import Text
 # A record is a row as the core reads it: these cells, and then the values of the `sources`.
 TIME, LOCAL_TIME, ID, NUMBER, LEADING_CELLS = range(5)
 NO_VERDICTS: Floats = np.empty(0)
-_BLOCK_ROWS, _BLOCK_COLUMNS = 8192, 4
 
 
 @record
@@ -52,10 +53,11 @@ class Context:
     def reads_local_time(self) -> bool:
         return self.series is not None and any(self.series.model.have_rhythm())
 
-    def features(self, columns: Mapping[str, Column]) -> list[Feature]:
+    def features(self, columns: Mapping[str, Column], first: int) -> list[Feature]:
+        """They stand in the matrix from the column `first`."""
         found, first_detail = list[Feature](), 0
         for each in self.transforms:
-            found += each.features(columns, first_detail)
+            found += each.features(columns, first + len(found), first_detail)
             first_detail += len(each.details(columns))
         return found
 
@@ -69,22 +71,17 @@ class Context:
         values = [read.get(source, math.nan) for source in self.sources]
         return np.array([[time, local, named, math.nan, *values]])
 
-    def records_of(
-        self, read: Callable[[str], Any], local: Any, names: Any, numbers: Floats
-    ) -> Floats:
-        """The same for a batch, whose rows have these `numbers`."""
-        records = np.empty((len(numbers), LEADING_CELLS + len(self.sources)))
-        for at in range(0, len(self.sources), _BLOCK_COLUMNS):
-            _write(records, LEADING_CELLS + at, list(map(read, self.sources[at:][:_BLOCK_COLUMNS])))
+    def record_all(
+        self, read: Mapping[str, Floats], local: Any, names: Any, numbers: Floats, records: Floats
+    ) -> None:
+        """The same for a batch, whose rows have these `numbers`, into `records`."""
         times: Any = math.nan
-        named: Any = math.nan
         if self.clock is not None:
-            times = self.clock.times(lambda source: records[:, self.places[source]])
-            local = local + (times - records[:, self.places[self.clock.sources[0]]])
-        if self.naming is not None and names is not None:
-            named = self.naming.many(names)
-        _write(records, 0, [times, local, named, numbers])
-        return records
+            times = self.clock.times(lambda source: read.get(source, math.nan))
+            local = local + (times - read.get(self.clock.sources[0], math.nan))
+        named = math.nan if self.naming is None or names is None else self.naming.many(names)
+        values = [times, local, named, numbers, *(read.get(n, math.nan) for n in self.sources)]
+        _core.tables.place_columns(values, (records, 0, len(values)), ONE_THREAD)
 
     def observe(
         self,
@@ -124,11 +121,3 @@ class Context:
         for each in self.transforms:
             require_fit(names >= set(each.sources))
             require_fit(isinstance(each, Text) or each.model.cells() == width)
-
-
-def _write(records: Floats, first: int, columns: list[Any]) -> None:
-    """In blocks of rows, which stay in the cache from one column to the next."""
-    for start in range(0, len(records), _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        for place, values in enumerate(columns, first):
-            records[block, place] = values[block] if np.ndim(values) else values

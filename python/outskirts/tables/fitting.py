@@ -9,8 +9,10 @@ import numpy as np
 from outskirts import _core
 from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally
+from outskirts.io.cells import release_unused
 from outskirts.io.table import Table
 from outskirts.tables.clock import Clock, delay_in
+from outskirts.tables.columns import NumberColumn
 from outskirts.tables.context import NO_VERDICTS, TIME, Context
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.inference import Overrides, infer_schema, nothing_varies
@@ -22,10 +24,12 @@ from outskirts.tables.planning.readings import find_readings, fit_series
 from outskirts.tables.planning.selection import evidence_in, rows_to_judge_by, selected
 from outskirts.tables.planning.texts import fit_texts
 from outskirts.tables.planning.windows import Extent
+from outskirts.tables.sample import has_text
 from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.activity import Activity
 from outskirts.tables.transforms.base import Taking
 from outskirts.tables.transforms.contextual import Contextual
+from outskirts.tables.transforms.values import Value
 
 
 class Whole(NamedTuple):
@@ -51,13 +55,17 @@ class Teaching(NamedTuple):
 def fit_schema(
     table: Table, overrides: Overrides, teaching: Teaching, notes: list[str], run: Run
 ) -> Encoded:
-    inferred, unreadable = infer_schema(table, overrides, notes), Tally("cell")
+    """In the `table`, the text of a quantity may give way to values that say the same."""
+    inferred, unreadable = infer_schema(table, overrides, notes, run), Tally("cell")
     schema, records, outputs = inferred.schema, None, dict[int, Floats]()
     if teaching.taking != "none":
         cast = Cast.of(table, inferred, overrides, notes, run)
         schema, records, outputs = _ContextFit(cast, teaching).run(unreadable)
     if not schema.count:
         raise nothing_varies(schema.roles)
+    if schema.context and records is not None:
+        _drop_text(table, schema, schema.context, records, run)
+    release_unused()
     encoded = schema.encode_table(table, unreadable, run, records, outputs)
     notes += unreadable.notes()
     if schema.context and schema.histories and encoded.times is not None:
@@ -71,6 +79,15 @@ def fit_schema(
     if schema.context and not schema.context.transforms:
         schema = replace(schema, context=None)
     return encoded._replace(encoder=schema, times=inferred.times)
+
+
+def _drop_text(table: Table, schema: Schema, context: Context, records: Floats, run: Run) -> None:
+    lossy = set(_core.tables.find_lossy_columns(records, run))
+    for (name,) in (each.sources for each in schema.transforms if type(each) is Value):
+        column, place = schema.by_name[name], context.places[name]
+        is_plain = isinstance(column, NumberColumn) and column.bare == 1 and not column.unit
+        if is_plain and place not in lossy and has_text(table.columns[name]):
+            table.columns[name] = records[:, place]
 
 
 def _hindsight(context: Context, records: Any, y: Any, run: Run) -> Floats | None:
@@ -97,6 +114,7 @@ class _ContextFit:
         texts = list(fit_texts(cast, self.verdicts))
         if not (texts or cast.schema.entities or cast.clock or self._categories_have_peers()):
             return cast.schema, None, {}
+        release_unused()
         self.context, self.records = cast.recorded(cast.table, unreadable)
         histories = self._histories(cast.clock) if cast.clock else []
         keys = [getattr(each, "key", "") for each in histories]

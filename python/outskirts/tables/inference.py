@@ -5,7 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from outskirts._base.types import Floats
+from outskirts._base.native import ONE_THREAD
+from outskirts._base.threads import for_columns
+from outskirts._base.types import Floats, Integers, Run
 from outskirts._base.wording import listed, quoted
 from outskirts.io.cells import Cells, distinct, texts_of
 from outskirts.io.table import Table
@@ -74,29 +76,35 @@ class Inferred(NamedTuple):
     times: Floats | None  # the rows' values in the schema's `time` column
 
 
-def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferred:
+def infer_schema(table: Table, overrides: Overrides, notes: list[str], run: Run = ONE_THREAD) -> Inferred:
     """Give every column a role. Guesses that the user should check are added to `notes`."""
     if not table.n_rows:
         raise ValueError("The table has no data rows.")
     given, missing = overrides.roles(), list(overrides.missing)
     roles, columns, censuses = dict[str, str](), dict[str, Column](), dict[str, Census]()
     doubts = dict[str, str]()
-    for name, cells in table.columns.items():
-        census = censuses[name] = census_of(cells, missing)
+
+    def studied(name: str) -> tuple[Any, ...]:
+        census = census_of(cells := table.columns[name], missing)
         mark = "stated" if name in given else table.marks.get(name, "")
         role, doubt = given.get(name, ""), ""
         if not role:
             role, doubt = guess_role(name, cells, mark, census, missing)
         if name == overrides.time:
             role, doubt = _time_role(name, cells, role, missing), ""
-        roles[name], column = _column(name, cells, role, mark, census, missing)
+        found = _column(name, cells, role, mark, census, missing)
+        return name, *found, census, "" if mark == "index" else doubt
+
+    for name, role, column, census, doubt in for_columns(studied, table.names, table.n_rows, run):
+        roles[name], censuses[name] = role, census
         columns |= {name: column} if column else {}
-        if doubt and mark != "index":
+        if doubt:
             taken, cure = _DOUBTS.get(roles[name], _DOUBTS["identifier"])
             doubts[name] = f"Column {quoted(name)} was {taken}. If it is {doubt}, use {cure}."
 
-    def read(column: Column) -> Floats:
-        return column.readable(table.columns[column.name])
+    def read(column: Column, rows: Integers | None = None) -> Floats:
+        cells = table.columns[column.name]
+        return column.readable(cells if rows is None else cells.take(rows))
 
     used = list(with_notations(columns, censuses, overrides._asdict(), notes, False).values())
     index = [name for name, mark in table.marks.items() if mark == "index"]
@@ -109,7 +117,7 @@ def infer_schema(table: Table, overrides: Overrides, notes: list[str]) -> Inferr
     times = dates.get(time or "")
     if time is not None and times is None:
         times = read(next((c for c in used if c.name == time), NumberColumn(time, missing)))
-    transforms = fit_transforms(used, roles, read, times, overrides.numeric)
+    transforms = fit_transforms(used, roles, read, table.n_rows, times, overrides.numeric)
     for each in transforms:
         if type(each) is Advancing and each.is_flat and roles[name := each.sources[0]] == "number":
             doubts[name] = (

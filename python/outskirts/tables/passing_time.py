@@ -1,6 +1,6 @@
 """Decides which columns move with the passing of time, and which of them is the table's clock."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
@@ -46,11 +46,14 @@ def follows(values: Floats, orders: Collection[Floats | Integers], least: float 
 
 
 def advancing(
-    column: Column, values: Floats, times: Floats | None, dates: Collection[Floats]
+    column: Column, read: Callable[..., Floats], n_rows: int, times: Floats | None, dates: Collection[Floats]
 ) -> Advancing | None:
-    """What to make of a column that is no date, if new rows are bound to leave its values."""
-    sample = values[spread(len(values))]
-    sample, period = sample[~np.isnan(sample)], period_of(column.name)
+    """What to make of a column that is no date, if new rows are bound to leave its values.
+
+    `read` gives those, or the ones in some rows. A sample settles most columns.
+    """
+    values = read(picks := spread(n_rows))
+    sample, period = values[~np.isnan(values)], period_of(column.name)
     if not len(sample):
         return None
     name, typical = [column.name], float(np.quantile(sample, 0.5, method="lower"))
@@ -61,14 +64,14 @@ def advancing(
             name, UNSEEN - 0.5, UNSEEN + 0.5, float(np.bincount(sample.astype(int)).argmax())
         )
     if column.role == "time":
-        return Advancing(name, -DAY, 2 * DAY, typical) if _is_short_log(values, times) else None
+        return Advancing(name, -DAY, 2 * DAY, typical) if _is_short_log(read(), times) else None
 
-    orders = [np.arange(len(values), dtype=float), *([] if times is None else [times])]
+    orders = [picks.astype(float), *([] if times is None else [times[picks]])]
     low, high, is_whole = float(sample.min()), float(sample.max()), (sample % 1 == 0).all()
-    if is_whole and (years := _years(sample, values)):
+    if is_whole and (years := _years(sample, read)):
         first, last, ahead = years
         # Beside a date that counts as typical, its own position would look wrong.
-        start = first - ahead if follows(values, [*orders, *dates]) else last
+        start = first - ahead if follows(values, [*orders, *(d[picks] for d in dates)]) else last
         return Advancing(name, start, last + ahead, typical)
     if is_whole and low >= 0 and high <= _CYCLES.get(period, -1):
         seen, length = len(np.unique(sample)), _CYCLES[period]
@@ -81,13 +84,13 @@ def advancing(
     return None
 
 
-def _years(sample: Floats, values: Floats) -> tuple[float, float, float] | None:
+def _years(sample: Floats, read: Callable[[], Floats]) -> tuple[float, float, float] | None:
     """The first, the last and how far ahead is absurd; for years, or months such as 202401."""
     low, high = np.quantile(sample, [0.01, 0.99])
     for unit in (1, 100):
         has_parts = unit == 1 or np.isin(sample % 100, np.arange(1, 54)).all()
         if has_parts and low // unit >= 1800 and 1980 <= high // unit <= 2100:
-            ahead = (_YEARS_AHEAD + 0.5) * unit
+            ahead, values = (_YEARS_AHEAD + 0.5) * unit, read()
             return float(low), float(values[values < high + ahead].max()), ahead
     return None
 

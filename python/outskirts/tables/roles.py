@@ -10,7 +10,7 @@ from outskirts.io.cells import Cells, distinct, is_numeric, texts_of
 from outskirts.io.spelling import BLANK_WORDS, key_of
 from outskirts.tables.columns import CategoryColumn, DateColumn, NumberColumn
 from outskirts.tables.naming import hint_of
-from outskirts.tables.sample import Census, has_text
+from outskirts.tables.sample import Census, has_text, sample_if_all_differ
 
 # Rarer values than a column's commonest thousand are pooled.
 MAX_CATEGORIES = 1_000
@@ -55,6 +55,8 @@ def categories(
     name: str, cells: Cells, missing: list[str], stated: bool
 ) -> tuple[str, CategoryColumn]:
     """The role of a column of words, and its categories in an order that ignores the rows'."""
+    if not stated and (sample := sample_if_all_differ(cells)) is not None:
+        cells = sample  # an identifier or text, for which no categories are kept
     values, codes = distinct(cells)
     sizes = np.bincount(codes)
     commonest = np.argsort(-sizes, kind="stable")[:_MOST_SPELLINGS]

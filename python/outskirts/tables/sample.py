@@ -10,11 +10,12 @@ from outskirts import _core
 from outskirts._base.types import Integers
 from outskirts.io.cells import Cells, as_list, distinct
 from outskirts.io.spelling import NO_VALUE_WORDS, key_of, plain_bytes, text_of
-from outskirts.tables.columns import NUMBER_TYPES
+from outskirts.tables.columns import NUMBER_TYPES, KeyColumn
 
 Census: TypeAlias = _core.tables.Census
 
 SAMPLE_SIZE = 2_000
+_LONG_COLUMN = 50_000
 
 
 def has_text(cells: Cells) -> bool:
@@ -37,6 +38,19 @@ def census_of(cells: Cells, missing: Collection[str]) -> Census:
     typed = {text for text, cell in zip(texts, picked, strict=True) if type(cell) in NUMBER_TYPES}
     counts = Counter(text for text in texts if not is_blank[text])
     return Census([(plain_bytes(text), n, text in typed) for text, n in counts.items()])
+
+
+def sample_if_all_differ(cells: Cells) -> Cells | None:
+    """A random sample of a long column, if no two of its cells mean the same.
+
+    Were three in ten of the column's cells repeats, the sample would hold about thirty.
+    """
+    if len(cells) < _LONG_COLUMN:
+        return None
+    rows = np.random.default_rng(0).choice(len(cells), int(10 * len(cells) ** 0.5), replace=False)
+    sample = cells.take(np.sort(rows))
+    hashes = KeyColumn("", []).many(sample)
+    return sample if len(np.unique(hashes)) == len(hashes) else None
 
 
 def spread(count: int) -> Integers:

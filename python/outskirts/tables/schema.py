@@ -1,15 +1,17 @@
 """What a model remembers of its table: the columns' roles, and how to encode new rows."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Self, cast
 
 import numpy as np
 
+from outskirts import _core
 from outskirts._base.arrays import as_rows
 from outskirts._base.native import ONE_THREAD
+from outskirts._base.threads import mapped
 from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally, quoted, warn_of
 from outskirts._storage.registry import record, require_fit
@@ -18,7 +20,7 @@ from outskirts.io.reading import Expected
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table, check_width, flattened, match_names
 from outskirts.tables.columns import UNREADABLE, Column, DateColumn, KeyColumn, NumberColumn
-from outskirts.tables.context import TIME, Context
+from outskirts.tables.context import LEADING_CELLS, TIME, Context
 from outskirts.tables.encoder import Encoded, Encoder
 from outskirts.tables.notation import with_notations, with_percent_scale
 from outskirts.tables.sample import census_of, has_text
@@ -28,6 +30,9 @@ from outskirts.tables.transforms.dates import Calendar
 from outskirts.tables.transforms.series import Series
 from outskirts.tables.transforms.text import Text
 from outskirts.tables.transforms.values import Value
+
+# A block's columns stay in the cache until they are written to the matrix.
+_BLOCK_ROWS = 32_768
 
 
 @record
@@ -78,7 +83,7 @@ class Schema(Encoder):
     @cached_property
     def features(self) -> list[Feature]:
         own = [feature for each in self.transforms for feature in each.features(self.by_name)]
-        return own + (self.context.features(self.by_name) if self.context else [])
+        return own + (self.context.features(self.by_name, len(own)) if self.context else [])
 
     @cached_property
     def names(self) -> list[str]:
@@ -188,57 +193,61 @@ class Schema(Encoder):
         rows = np.empty((table.n_rows, self.count))
         if not table.n_rows:
             return Encoded(rows, self)
-        spelled, position, context = self.spellings(table.columns), 0, self.context
+        spelled, context = self.spellings(table.columns), self.context
         if context and records is None:
-            records = self.records_of(table, unreadable)
+            records = self.records_of(table, unreadable, run=run)
+        places = context.places if context else {}
 
-        @lru_cache(2)  # the next transform may read the same columns
-        def read(name: str) -> Floats:
-            if context and records is not None and name in context.places:
-                return records[:, context.places[name]]
-            return self._read(name, table.columns[spelled[name]], unreadable)
+        def encode(block: slice, part: Table, read: dict[str, Floats]) -> None:
+            if records is not None:
+                read |= {n: records[block, place] for n, place in places.items() if n in spelled}
+            values = []
+            for each in self.transforms:
+                local = self._local.get(each)
+                values += each.apply({local.name: local.readable(part.columns[spelled[local.name]])} if local else read)
+            _core.tables.place_columns(values, (rows[block], 0, len(values)), ONE_THREAD)
 
-        for transform in self.transforms:
-            given = {name: read(name) for name in transform.sources if name in spelled}
-            if local := self._local.get(transform):
-                given[local.name] = local.readable(table.columns[spelled[local.name]])
-            for values in transform.apply(given):
-                rows[:, position] = values
-                position += 1
+        sources = (name for each in self.transforms for name in each.sources if name not in places)
+        self._in_blocks(table, dict.fromkeys(sources), encode, unreadable, run)
         if context is None or records is None:
             return Encoded(rows, self)
 
         def cells(name: str) -> Any:
             return table.columns[spelled[name]] if name in spelled else np.full(len(rows), np.nan)
 
-        widths = (
-            len(own) - len(each.uses)
-            for each, own in zip(context.transforms, self.outputs, strict=True)
-        )
-        details, detail = np.empty((len(rows), sum(widths))), 0
+        counts = [len(each.uses) for each in context.transforms]
+        details = np.empty((len(rows), sum(map(len, self.outputs)) - sum(counts)))
+        first, first_detail = self.count - sum(counts), 0
         for at, (each, wanted) in enumerate(zip(context.transforms, self.outputs, strict=True)):
-            found = (outputs or {}).get(at)
+            bands = [(rows, first, counts[at]), (details, first_detail, len(wanted) - counts[at])]
+            first, first_detail = (start + count for _, start, count in bands)
+            if (found := (outputs or {}).get(at)) is None and each.remembers:
+                each.model.measure_into(records, wanted, bands, run)
+                continue
             found = each.measure(records, cells, wanted, run) if found is None else found
-            features, more = np.hsplit(found, [len(each.uses)])
-            rows[:, position : (position := position + features.shape[1])] = features
-            details[:, detail : (detail := detail + more.shape[1])] = more
+            for part, band in zip(np.hsplit(found, [counts[at]]), bands, strict=True):
+                _core.tables.place_columns([part], band, run)
         times = records[:, TIME].copy() if context.clock else None
         return Encoded(rows, self, times, details)
 
-    def records_of(self, table: Table, unreadable: Tally, first_row: float = 1) -> Floats:
+    def records_of(
+        self, table: Table, unreadable: Tally, first_row: float = 1, run: Run = ONE_THREAD
+    ) -> Floats:
         """The rows as the context reads them. A reason may name one by its number."""
         context, spelled = cast(Context, self.context), self.spellings(table.columns)
-
-        def read(name: str) -> Floats | float:
-            cells = table.columns[spelled[name]] if name in spelled else None
-            return math.nan if cells is None else self._read(name, cells, unreadable)
-
-        local: Floats | float = math.nan
-        if (clock := self._local_clock) and clock.name in spelled:
-            local = clock.readable(table.columns[spelled[clock.name]])
         named = match_names([context.naming.name] if context.naming else [], table.columns, False)
-        names = table.columns.get(next(iter(named), ""))
-        return context.records_of(read, local, names, first_row + np.arange(float(table.n_rows)))
+        records = np.empty((table.n_rows, LEADING_CELLS + len(context.sources)))
+
+        def encode(block: slice, part: Table, read: dict[str, Floats]) -> None:
+            local: Floats | float = math.nan
+            if (clock := self._local_clock) and clock.name in spelled:
+                local = clock.readable(part.columns[spelled[clock.name]])
+            names = part.columns.get(next(iter(named), ""))
+            numbers = first_row + np.arange(float(block.start), block.stop)
+            context.record_all(read, local, names, numbers, records[block])
+
+        self._in_blocks(table, context.sources, encode, unreadable, run)
+        return records
 
     def times_of(self, table: Table) -> Floats:
         spelled, blank = self.spellings(table.columns), np.full(table.n_rows, np.nan)
@@ -322,12 +331,33 @@ class Schema(Encoder):
     def __repr__(self) -> str:
         return f"Schema({self.roles})"
 
-    def _read(self, name: str, cells: Any, unreadable: Tally) -> Floats:
-        values = self.by_name[name].many(cells)
-        if len(bad := np.flatnonzero(values == UNREADABLE)):
-            self._tally(unreadable, name, len(bad), cells[bad[0]])
-            values[bad] = np.nan
-        return values
+    def _in_blocks(
+        self,
+        table: Table,
+        names: Collection[str],
+        use: Callable[[slice, Table, dict[str, Floats]], None],
+        unreadable: Tally,
+        run: Run,
+    ) -> None:
+        """Hands on each block of rows, with the values of those named columns that it has."""
+        spelled = self.spellings(table.columns)
+        present = [name for name in names if name in spelled]
+
+        def faults_from(start: int) -> list[tuple[str, int, Any]]:
+            part = table.take(rows := range(start, min(start + _BLOCK_ROWS, table.n_rows)))
+            read, faults = {}, []
+            for name in present:
+                values = read[name] = self.by_name[name].many(cells := part.columns[spelled[name]])
+                if len(bad := np.flatnonzero(values == UNREADABLE)):
+                    faults.append((name, len(bad), cells[bad[0]]))
+                    values[bad] = np.nan
+            use(slice(rows.start, rows.stop), part, read)
+            return faults
+
+        starts = range(0, table.n_rows, _BLOCK_ROWS)
+        for faults in mapped(faults_from, starts, run[0] if len(starts) > 1 else 1):
+            for fault in faults:
+                self._tally(unreadable, *fault)
 
     def _read_one(self, row: Any, owner: str) -> tuple[dict[Any, Any], dict[str, float]]:
         """The row's cells under the model's spelling of their names, and their values."""

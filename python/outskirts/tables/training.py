@@ -1,6 +1,7 @@
 """The input to one `fit`, checked and prepared."""
 
 import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -214,6 +215,7 @@ def encoded_for_fit(
     data = [name for name in table.columns if table.marks.get(name) != "index"]
     stated = [data[position] for position in _positions(categorical, data)]
     teaching = Teaching(taking, as_labels(y, table.n_rows) if table.n_rows else None)
+    table = replace(table, columns=dict(table.columns))
     encoded = fit_schema(table, Overrides(categorical=stated), teaching, notes, run)
     warn_of(
         f"{note} (The options are those of outskirts.scan.)" if "`" in note else note

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from outskirts import _core
+from outskirts._base.threads import for_columns
 from outskirts._base.types import Floats, Run
 from outskirts._base.wording import Tally, quoted
 from outskirts.io.spelling import name_key
@@ -17,7 +18,7 @@ from outskirts.tables.context import TIME, Context
 from outskirts.tables.inference import Inferred, Overrides
 from outskirts.tables.naming import hint_of
 from outskirts.tables.planning.keys import MOST_CATEGORIES, Key, are_names, are_short, is_entity
-from outskirts.tables.sample import spread
+from outskirts.tables.sample import sample_if_all_differ, spread
 from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.advancing import Advancing
 from outskirts.tables.transforms.base import Transform
@@ -143,7 +144,7 @@ class Cast:
         name = self.overrides.id if self.overrides.id in ids else next(iter(ids), None)
         naming = self.key_column(name) if name and self.clock else None
         context = Context(sources, [], self.clock, naming, None)
-        return context, replace(schema, context=context).records_of(table, unreadable)
+        return context, replace(schema, context=context).records_of(table, unreadable, run=self.run)
 
     def local_times(self, context: Context, records: Floats) -> Floats:
         column = self.schema.by_name[self.schema.time or ""]
@@ -194,18 +195,22 @@ class Cast:
         infers, schema = self.overrides.entity is None, self.schema
         moving = {each.sources[0] for each in schema.transforms if isinstance(each, Advancing)}
         unused = {*schema.entities, *moving, self.overrides.id, schema.time}
-        for name, role in schema.roles.items():
-            if name in unused or role not in ("category", "identifier", "text"):
-                continue
-            column, cells = schema.by_name.get(name), self.table.columns[name]
-            if role == "category":
-                is_whole = not getattr(column, "pooled", True)
-                key = Key.of(name, self._values(name)) if is_whole else self._key(name)
-            elif not (infers and are_short(cells) and (key := self._key(name)).repeats):
-                continue
-            self.keys[name] = key
-            if role != "category" or (infers and is_entity(key, cells, self.clock is not None)):
-                self.make_entity(name)
+        roles = {n: role for n, role in schema.roles.items() if n not in unused}
+
+        def key_if_any(name: str) -> Key | None:
+            if roles[name] == "category":
+                is_whole = not getattr(schema.by_name.get(name), "pooled", True)
+                return Key.of(name, self._values(name)) if is_whole else self._key(name)
+            cells = self.table.columns[name]
+            may_be = roles[name] in ("identifier", "text") and infers and are_short(cells)
+            key = self._key(name) if may_be and sample_if_all_differ(cells) is None else None
+            return key if key and key.repeats else None
+
+        for key in filter(None, list(for_columns(key_if_any, roles, self.table.n_rows, self.run))):
+            self.keys[key.name], cells = key, self.table.columns[key.name]
+            is_timed = self.clock is not None
+            if roles[key.name] != "category" or (infers and is_entity(key, cells, is_timed)):
+                self.make_entity(key.name)
         if infers:
             self._find_numbered_keys()
 

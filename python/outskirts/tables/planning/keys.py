@@ -38,7 +38,7 @@ class Key(NamedTuple):
         sizes = np.sort(np.unique(values, return_counts=True)[1]).astype(float)
         firsts = np.sort(np.unique(values[spread(len(values))], return_index=True)[1])
         rows, pattern = sizes.sum(), hash((firsts.tobytes(), sizes.tobytes()))
-        breadth = rows * (rows - 1) / max(sizes @ (sizes - 1), 1)
+        breadth = rows * (rows - 1) / max((sizes * (sizes - 1)).sum(), 1)
         unseen_share = sizes[:-_MOST_SEEN_CATEGORIES].sum() / max(rows, 1)
         return cls(name, len(sizes), float(breadth), int(rows), float(unseen_share), pattern)
 

@@ -59,7 +59,8 @@ class Feature(NamedTuple):
     advances: bool = False  # whether new rows are bound to differ in it
     usual: str | None = None  # for reasons, where the training rows' values would not say
     use: Use = ORDINARY
-    tell: Callable[[Floats, Cell], str] | None = None  # a whole reason, given the row's details
+    # A whole reason, given the row's features and its details.
+    tell: Callable[[list[float], list[float], Cell], str] | None = None
     has_units: bool = True  # or a scale of our own, on which a value tells a reader nothing
 
     @property

@@ -65,14 +65,14 @@ def entity_name(key: str, cell: Cell) -> str:
     text = printable(text_of(cell(key)), 40)
     if not text:
         return f"a blank {key}"
-    return text if sum(map(str.isalpha, text)) > 2 else f"{key} {text}"
+    return text if not text.isdigit() and sum(map(str.isalpha, text)) > 2 else f"{key} {text}"
 
 
 @record
 class Contextual:
     """The core's `model` yields named measures, of which those in `uses` are features.
 
-    Its output is those features, and then the details that their reasons need.
+    Its output is those features, and then the further details that their reasons need.
     """
 
     remembers: ClassVar[bool] = False  # whether the model is a history
@@ -99,7 +99,8 @@ class Contextual:
 
     def details(self, columns: Mapping[str, Column]) -> list[str]:
         wordings = self.wordings(columns)
-        return list(dict.fromkeys(need for name in self.uses for need in wordings[name].needs))
+        needs = dict.fromkeys(need for name in self.uses for need in wordings[name].needs)
+        return [need for need in needs if need not in self.uses]
 
     @cached_property
     def feature_outputs(self) -> list[int]:
@@ -112,13 +113,17 @@ class Contextual:
     def places(self) -> dict[str, int]:
         return {name: at for at, name in enumerate(self.model.names())}
 
-    def features(self, columns: Mapping[str, Column], first_detail: int) -> list[Feature]:
-        wordings, details = self.wordings(columns), self.details(columns)
+    def features(self, columns: Mapping[str, Column], first: int, first_detail: int) -> list[Feature]:
+        wordings = self.wordings(columns)
+        places = {name: (0, at) for at, name in enumerate(self.uses, first)}
+        places |= {name: (1, at) for at, name in enumerate(self.details(columns), first_detail)}
 
         def feature(wording: Wording, use: Use) -> Feature:
-            def tell(row: Floats, cell: Cell) -> str:
-                own = dict(zip(details, row[first_detail:].tolist(), strict=False))
-                return wording.tell(Facts(own, cell))
+            needs = [(need, *places[need]) for need in wording.needs]
+
+            def tell(row: list[float], details: list[float], cell: Cell) -> str:
+                parts = row, details
+                return wording.tell(Facts({n: parts[part][at] for n, part, at in needs}, cell))
 
             about = wording.name, wording.source, wording.display or format_number
             return Feature(*about, use=use, tell=tell, has_units=wording.display is not None)

@@ -1,0 +1,57 @@
+// One function applied to every cell of a column. For kernels.cpp only.
+#pragma once
+
+#include "outskirts/simd/kernels.hpp"
+#include "outskirts/simd/vectors.hpp"
+
+namespace outskirts::simd {
+namespace {
+
+template <class Real>
+void rescale(const Rescaling& shared, Real* out) {
+  typedef Real Results __attribute__((vector_size(kDoubleLanes * sizeof(Real))));
+  const Rescaling own = shared;
+  const auto rescaled = [&](Doubles cells) {
+    const Doubles scaled = (cells - own.origin) * own.factor;
+    return __builtin_convertvector(min(max(scaled, splat(-own.limit)), splat(own.limit)), Results);
+  };
+  std::size_t i = 0;
+  for (; own.step == 1 && i + kDoubleLanes <= own.count; i += kDoubleLanes) {
+    store(out + i, rescaled(load(own.cells + i)));
+  }
+  for (; i < own.count; ++i) out[i] = rescaled(splat(own.cells[i * own.step]))[0];
+}
+
+// ln x for x of 1 or more, from the series of 2 atanh((m − 1) / (m + 1)) in the mantissa m.
+OUTSKIRTS_INLINE Doubles log(Doubles x) {
+  constexpr std::uint64_t kRootOfHalf = 0x3fe6a09e667f3bcd, kTwoToThe52 = 0x4330000000000000;
+  const Words exponent = (Words(x) - kRootOfHalf) >> 52;
+  const Doubles mantissa = Doubles(Words(x) - (exponent << 52));
+  const Doubles ratio = (mantissa - 1.0) / (mantissa + 1.0);
+  Doubles series = splat(2.0 / 19);
+  OUTSKIRTS_UNROLL
+  for (int odd = 17; odd > 0; odd -= 2) series = series * (ratio * ratio) + 2.0 / odd;
+  return (Doubles(exponent | kTwoToThe52) - 0x1p52) * 0.6931471805599453 + ratio * series;
+}
+
+OUTSKIRTS_INLINE Doubles asinh(Doubles x) {
+  const Words sign = Words(x) & (std::uint64_t{1} << 63);
+  const Doubles size = Doubles(Words(x) ^ sign);
+  return Doubles(Words(log(size + sqrt(size * size + 1.0))) | sign);
+}
+
+void draw_in(double* cells, std::size_t count, double factor) {
+  for (std::size_t i = 0; i < count; i += kDoubleLanes) {
+    if (i + kDoubleLanes <= count) {
+      store(cells + i, asinh(load(cells + i)) * factor);
+      continue;
+    }
+    Doubles last{};
+    for (std::size_t lane = 0; i + lane < count; ++lane) last[lane] = cells[i + lane];
+    last = asinh(last) * factor;
+    for (std::size_t lane = 0; i + lane < count; ++lane) cells[i + lane] = last[lane];
+  }
+}
+
+}  // namespace
+}  // namespace outskirts::simd
