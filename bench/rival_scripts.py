@@ -1,6 +1,6 @@
 """The short Polars and LightGBM scripts that `bench/jobs.py` times us against.
 
-    python bench/rival_scripts.py scan|score|history TABLE MODEL OUTPUT
+python bench/rival_scripts.py scan|score|history TABLE MODEL OUTPUT
 """
 
 import sys
@@ -34,11 +34,15 @@ def coded(table: pl.DataFrame) -> pl.DataFrame:
     return table.drop("id", "flag").with_columns(pl.col(pl.String).hash() % 1009)
 
 
-def ranked(names: pl.DataFrame, features: pl.DataFrame, labels: pl.Series, model: str) -> pl.DataFrame:
+def ranked(
+    names: pl.DataFrame, features: pl.DataFrame, labels: pl.Series, model: str
+) -> pl.DataFrame:
     import lightgbm
 
     X = features.to_numpy()
-    booster = lightgbm.train({"objective": "binary", "verbose": -1}, lightgbm.Dataset(X, labels.to_numpy()))
+    booster = lightgbm.train(
+        {"objective": "binary", "verbose": -1}, lightgbm.Dataset(X, labels.to_numpy())
+    )
     booster.save_model(model)
     return names.with_columns(labels, score=booster.predict(X)).sort("score", descending=True)
 
@@ -52,11 +56,17 @@ def score(path: str, model: str) -> pl.DataFrame:
     import lightgbm
 
     table = pl.read_csv(path)
-    return table.select("id", score=lightgbm.Booster(model_file=model).predict(coded(table).to_numpy()))
+    return table.select(
+        "id", score=lightgbm.Booster(model_file=model).predict(coded(table).to_numpy())
+    )
 
 
 def history(path: str, model: str) -> pl.DataFrame:
-    table = pl.read_parquet(path) if path.endswith(".parquet") else pl.read_csv(path, try_parse_dates=True)
+    table = (
+        pl.read_parquet(path)
+        if path.endswith(".parquet")
+        else pl.read_csv(path, try_parse_dates=True)
+    )
     clock = {"hour": pl.col(TIME).dt.hour(), "weekday": pl.col(TIME).dt.weekday()}
     features = window_features(table).hstack(table.select(AMOUNT, **clock))
     return ranked(table.select(TIME, *KEYS), features, table[LABEL], model)

@@ -60,7 +60,8 @@ py::array measure(const Model& model, const Array& X, const Indices& wanted, con
   });
 }
 
-void measure_into(const History& history, const Array& X, const Indices& wanted, const std::vector<Band>& bands, const Run& run) {
+void measure_into(const History& history, const Array& X, const Indices& wanted,
+                  const std::vector<Band>& bands, const Run& run) {
   const RowsView records = unchecked_rows_of(X);
   std::vector<GridSpan> places;
   for (const Band& band : bands) places.push_back(grid_of(band));

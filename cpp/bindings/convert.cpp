@@ -59,8 +59,10 @@ GridSpan grid_of(const Band& band) {
           "Expected a C-ordered array of float64 that may be written to.");
   require_layout(matrix, 2, "Expected a 2-D array of rows by columns.");
   const std::size_t rows = matrix.shape(0), columns = matrix.shape(1);
-  require(first <= columns && count <= columns - first, "The columns are past the end of the matrix.");
-  return GridSpan{static_cast<double*>(matrix.mutable_data()), rows, columns, columns, 1}.band(first, count);
+  require(first <= columns && count <= columns - first,
+          "The columns are past the end of the matrix.");
+  return GridSpan{static_cast<double*>(matrix.mutable_data()), rows, columns, columns, 1}.band(
+      first, count);
 }
 
 cells::Texts texts_of(const TextArrays& arrays) {
@@ -96,11 +98,12 @@ py::array to_array(const Indices& indices) {
 py::dict to_dict(State state) {
   py::dict arrays;
   for (auto& [name, array] : state) {
-    arrays[py::str(name)] =
-        std::visit([](auto& values) {
-      const std::size_t size = values.size();
-      return adopt(std::move(values), {size});
-    }, array);
+    arrays[py::str(name)] = std::visit(
+        [](auto& values) {
+          const std::size_t size = values.size();
+          return adopt(std::move(values), {size});
+        },
+        array);
   }
   return arrays;
 }

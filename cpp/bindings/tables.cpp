@@ -48,7 +48,8 @@ void place(const std::vector<py::array_t<double>>& parts, const Band& band, cons
     require(part.ndim() <= 2 && reinterpret_cast<std::uintptr_t>(part.data()) % sizeof(double) == 0,
             "Expected an aligned array of at most two dimensions.");
     for (py::ssize_t axis = 0; axis < part.ndim(); ++axis) {
-      require(part.strides(axis) >= 0 && part.strides(axis) % sizeof(double) == 0, "Expected an array that runs forwards, by whole cells.");
+      require(part.strides(axis) >= 0 && part.strides(axis) % sizeof(double) == 0,
+              "Expected an array that runs forwards, by whole cells.");
       sizes[axis] = part.shape(axis);
       steps[axis] = part.strides(axis) / sizeof(double);
     }

@@ -48,7 +48,9 @@ def explain_rows(
             phrases: list[str] = []
             leading: Reason | None = None
             for reason in reasons:
-                if len(phrases) == _MOST_REASONS or (leading and reason.effect < _LEAST_SHARE * leading.effect):
+                if len(phrases) == _MOST_REASONS or (
+                    leading and reason.effect < _LEAST_SHARE * leading.effect
+                ):
                     break
                 if (phrase := row.phrase(reason)) and phrase not in phrases:
                     phrases.append(phrase)
@@ -107,7 +109,9 @@ class _Row(NamedTuple):
         column, _, value, low, high, _ = reason
         if tell := self.schema.features[column].tell:
             return tell(self.features, self.details, self.cell)
-        return stated(self.schema, column, value, self.cell) + self.usual(column, low <= value <= high)
+        return stated(self.schema, column, value, self.cell) + self.usual(
+            column, low <= value <= high
+        )
 
 
 def _usual_text(schema: Schema, usual_values: Floats, column: int, is_within: bool) -> str:
@@ -115,7 +119,9 @@ def _usual_text(schema: Schema, usual_values: Floats, column: int, is_within: bo
     feature, values = schema.features[column], usual_values[:, column].tolist()
     low, typical, high = (schema.display(column, value) for value in values)
     if feature.is_categorical:
-        return "" if isinstance(schema.by_name[feature.source], KeyColumn) else f" (most often {low})"
+        return (
+            "" if isinstance(schema.by_name[feature.source], KeyColumn) else f" (most often {low})"
+        )
     if feature.usual:
         return f" ({feature.usual})"
     if is_within and values[0] < values[2]:

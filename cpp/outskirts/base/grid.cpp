@@ -41,17 +41,19 @@ void place_columns(std::span<const GridView> parts, GridSpan into, Context& cont
     columns += part.columns;
   }
   require(columns == into.columns, "The columns do not fill their place.");
-  parallel_for(into.rows, kBlockCells / (into.row_step + 1), context, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t first = begin; first < end; first += kCachedRows) {
-      const std::size_t last = std::min(first + kCachedRows, end);
-      std::size_t place = 0;
-      for (const GridView& part : parts) {
-        for (std::size_t c = 0; c < part.columns; ++c, ++place) {
-          for (std::size_t row = first; row < last; ++row) into(row, place) = part(row, c);
-        }
-      }
-    }
-  });
+  parallel_for(into.rows, kBlockCells / (into.row_step + 1), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t first = begin; first < end; first += kCachedRows) {
+                   const std::size_t last = std::min(first + kCachedRows, end);
+                   std::size_t place = 0;
+                   for (const GridView& part : parts) {
+                     for (std::size_t c = 0; c < part.columns; ++c, ++place) {
+                       for (std::size_t row = first; row < last; ++row)
+                         into(row, place) = part(row, c);
+                     }
+                   }
+                 }
+               });
 }
 
 }  // namespace outskirts

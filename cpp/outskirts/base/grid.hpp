@@ -29,7 +29,8 @@ using GridSpan = Grid<double>;
 
 struct GridView : Grid<const double> {
   GridView(Grid<const double> grid) : Grid(grid) {}
-  GridView(GridSpan grid) : Grid{grid.data, grid.rows, grid.columns, grid.row_step, grid.column_step} {}
+  GridView(GridSpan grid)
+      : Grid{grid.data, grid.rows, grid.columns, grid.row_step, grid.column_step} {}
   GridView(RowsView view) : Grid{view.data, view.rows, view.columns, view.columns, 1} {}
   GridView(const Matrix& matrix) : GridView(RowsView(matrix)) {}
 };

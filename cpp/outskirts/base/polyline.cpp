@@ -15,11 +15,13 @@ void Polyline::apply(std::span<double> values) const {
   const double first = xs_.front(), last = xs_.back();
   double* const cells = values.data();
   for_each_place(
-      ValueSpan(xs_).subspan(1), values.size(), [=](double knot, std::size_t i) { return knot <= cells[i]; },
+      ValueSpan(xs_).subspan(1), values.size(),
+      [=](double knot, std::size_t i) { return knot <= cells[i]; },
       [=, this](std::size_t i, std::size_t knot) {
         const double gap = cells[i] - xs[knot];
         const bool is_within = (cells[i] >= first) & (cells[i] <= last);
-        cells[i] = ys[knot] + (is_within ? slopes[knot] * gap : bend_ * drawn_in(gap * slope_ / bend_));
+        cells[i] =
+            ys[knot] + (is_within ? slopes[knot] * gap : bend_ * drawn_in(gap * slope_ / bend_));
       });
 }
 

@@ -14,7 +14,8 @@ template <class List, class IsBefore, class Use>
 void for_each_place(const List& sorted, std::size_t count, IsBefore is_before, Use use) {
   constexpr std::size_t kTogether = 8;
   const auto* items = sorted.data();
-  const auto search = [&]<std::size_t kCount>(std::size_t first, std::array<std::size_t, kCount> at) {
+  const auto search = [&]<std::size_t kCount>(std::size_t first,
+                                              std::array<std::size_t, kCount> at) {
     for (std::size_t left = sorted.size() + 1; left > 1; left -= left / 2) {
 #pragma GCC unroll 8
       for (std::size_t k = 0; k < kCount; ++k) {
@@ -26,7 +27,8 @@ void for_each_place(const List& sorted, std::size_t count, IsBefore is_before, U
     for (std::size_t k = 0; k < kCount; ++k) use(first + k, at[k]);
   };
   std::size_t first = 0;
-  for (; first + kTogether <= count; first += kTogether) search(first, std::array<std::size_t, kTogether>{});
+  for (; first + kTogether <= count; first += kTogether)
+    search(first, std::array<std::size_t, kTogether>{});
   for (; first < count; ++first) search(first, std::array<std::size_t, 1>{});
 }
 

@@ -33,7 +33,8 @@ void sort_by_upper_halves(std::span<std::uint64_t> items, std::span<std::uint64_
   spare = spare.first(items.size());
   for (int place = 0; place < 4; ++place, std::swap(items, spare)) {
     Pacer().passed(items.size());
-    std::exclusive_scan(starts[place].begin(), starts[place].end(), starts[place].begin(), Index{0});
+    std::exclusive_scan(starts[place].begin(), starts[place].end(), starts[place].begin(),
+                        Index{0});
     for (std::uint64_t item : items) spare[starts[place][digit(item, place)]++] = item;
   }
 }

@@ -30,9 +30,10 @@ Values flags_in_hindsight(RowsView records, Index key, ValueSpan verdicts, doubl
     }
   };
   const double nanoseconds = 50.0 * records.rows / (groups.size() + 1);
-  parallel_for(groups.size(), block_for(nanoseconds), context, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t group = begin; group < end; ++group) weigh(groups[group]);
-  });
+  parallel_for(groups.size(), block_for(nanoseconds), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t group = begin; group < end; ++group) weigh(groups[group]);
+               });
   return surprises;
 }
 

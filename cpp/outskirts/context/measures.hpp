@@ -32,7 +32,8 @@ class Measured {
   Measured(const Request& request, std::size_t rows, std::size_t measures)
       : request_(request), wanted_before_(measures + 1) {
     std::size_t room = 0;
-    for (const GridSpan& place : request.places) room += place.rows == rows ? place.columns : columns() + 1;
+    for (const GridSpan& place : request.places)
+      room += place.rows == rows ? place.columns : columns() + 1;
     require(room == columns(), "The measures' matrices have the wrong size.");
     for (Index measure : request.wanted) {
       require(measure < measures, "There is no such measure.");

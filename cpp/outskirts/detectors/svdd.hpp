@@ -55,7 +55,9 @@ class Svdd : public Scorer {
  private:
   static SvddFit fit_once(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
                           Context& context);
-  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
+  Values score_rows(RowsView rows, Context& context) const override {
+    return score_grid(rows, context);
+  }
   double squared_distance_from(double diagonal, double product) const;
 
   pairwise::KernelSpace space_;

@@ -50,7 +50,8 @@ Values Deviations::score_rows(RowsView rows, Context& context) const {
     surprises_[c].apply(lists[c]);
     for (std::size_t row = 0; row < rows.rows; ++row) {
       const double strength = (size_of(rows[row][c]) - strong_from_[c]) * strong_slopes_[c];
-      if (strength > 0) lists[c][row] += strong_surprise_ * (strength > 1 ? 1 + std::log(strength) : strength);
+      if (strength > 0)
+        lists[c][row] += strong_surprise_ * (strength > 1 ? 1 + std::log(strength) : strength);
     }
   }
   context.poll();

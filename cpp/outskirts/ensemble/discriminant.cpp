@@ -37,7 +37,8 @@ Values Discriminant::score_grid(GridView rows, Context& context) const {
   };
   Values scores = terms(normal_);
   const Values flagged = terms(flagged_);
-  for (std::size_t row = 0; row < rows.rows; ++row) scores[row] = std::log(scores[row] / flagged[row]);
+  for (std::size_t row = 0; row < rows.rows; ++row)
+    scores[row] = std::log(scores[row] / flagged[row]);
   return scores;
 }
 

@@ -24,7 +24,9 @@ class Discriminant : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
+  Values score_rows(RowsView rows, Context& context) const override {
+    return score_grid(rows, context);
+  }
 
   pairwise::AffineMap normal_, flagged_;  // each whitens its kind of row
 };

@@ -118,7 +118,8 @@ class Teacher {
   }
 
   Part focused_part(const Member& member, const Lesson& lesson, std::uint64_t seed) const {
-    const Matrix rows = gather_rows(lesson.focus.apply(views_.in_place(member.view)).view(), lesson.rows);
+    const Matrix rows =
+        gather_rows(lesson.focus.apply(views_.in_place(member.view)).view(), lesson.rows);
     Part part{.model = {}, .focus = lesson.focus};
     if (member.kind == MemberKind::kSvdd) {
       part.model = sphere(rows, lesson.weights, seed);

@@ -15,7 +15,8 @@ ColumnMatrix Focus::apply(GridView rows) const {
           "A member looks at columns that its view lacks.");
   ColumnMatrix focused(rows.rows, columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    simd::rescale_column(rows, columns[i], 0, factors[i], kMaxMagnitude, focused.span().column(i).data());
+    simd::rescale_column(rows, columns[i], 0, factors[i], kMaxMagnitude,
+                         focused.span().column(i).data());
   }
   return focused;
 }
@@ -62,7 +63,8 @@ Values Member::raw_scores(const Views& views, HeldOut fold, Context& context) co
 Values Member::held_out_raw_scores(const Views& views, const validation::Folds& folds,
                                    Context& context) const {
   const auto score_fold = [&](const validation::Split& split) {
-    return parts[split.fold].score(gather_by_column(views.in_place(view), split.held_out).view(), context);
+    return parts[split.fold].score(gather_by_column(views.in_place(view), split.held_out).view(),
+                                   context);
   };
   return validation::cross_fit(folds, score_fold, context, validation::Schedule::kTogether);
 }

@@ -24,7 +24,9 @@ class Nearness : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
+  Values score_rows(RowsView rows, Context& context) const override {
+    return score_grid(rows, context);
+  }
   Values mean_logs(const neighbors::RowSamples& samples, GridView rows) const;
 
   neighbors::RowSamples normal_, flagged_;

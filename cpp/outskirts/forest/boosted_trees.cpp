@@ -69,7 +69,8 @@ class Booster {
     while (leaves.size() < options_.most_leaves) {
       const auto best = std::ranges::max_element(leaves, {}, &Leaf::gain);
       if (!(best->gain > 0)) break;
-      turns.push_back({best->column, static_cast<Bin>(best->bin), static_cast<Bin>(best - leaves.begin())});
+      turns.push_back(
+          {best->column, static_cast<Bin>(best->bin), static_cast<Bin>(best - leaves.begin())});
       const Leaf right = split(*best, histogram(leaves.size()), nodes);
       leaves.push_back(right);
     }
@@ -86,7 +87,9 @@ class Booster {
     histograms_.resize(options_.most_leaves * starts_.back());
   }
 
-  const Bin* drawn_bins(std::size_t choice) const { return drawn_bins_.data() + choice * pulls_.size(); }
+  const Bin* drawn_bins(std::size_t choice) const {
+    return drawn_bins_.data() + choice * pulls_.size();
+  }
   Pull* histogram(std::size_t slot) { return histograms_.data() + slot * starts_.back(); }
 
   Index add_leaf(const Pull& total, Nodes& nodes) const {
@@ -99,7 +102,8 @@ class Booster {
     std::ranges::fill(places_, 0);
     Bin next = 0;
     for (const auto [column, last, from] : turns) {
-      simd::kernels().move_above(rows_.bins(column), last, from, ++next, places_.data(), places_.size());
+      simd::kernels().move_above(rows_.bins(column), last, from, ++next, places_.data(),
+                                 places_.size());
     }
     Values factors;
     for (const Leaf& leaf : leaves) factors.push_back(std::exp(nodes.values[leaf.node]));
@@ -179,7 +183,8 @@ class Booster {
     const std::size_t drawn = divide(parent.drawn, goes_left);
     leaf = {add_leaf(parent.left, nodes), parent.drawn.first(drawn), parent.left, parent.histogram};
     const Pull remainder = parent.total - parent.left;
-    Leaf right{add_leaf(remainder, nodes), parent.drawn.subspan(drawn), remainder, parent.histogram};
+    Leaf right{add_leaf(remainder, nodes), parent.drawn.subspan(drawn), remainder,
+               parent.histogram};
     // The larger child's histogram is its parent's less its sibling's.
     Leaf& smaller = leaf.drawn.size() < right.drawn.size() ? leaf : right;
     smaller.histogram = free_histogram;
@@ -264,7 +269,8 @@ BoostedTrees BoostedTrees::fit(const BinnedRows& rows, IndexSpan flagged, IndexS
   require_rows_exist(flagged, rows.rows());
   require_rows_exist(others, rows.rows());
   require(options.trees >= 1 && options.trees <= kMostTrees, "Grow from 1 to 10,000 trees.");
-  require(options.most_leaves >= 1 && options.most_leaves <= 256 && options.cuts_tried >= 1 && options.ridge > 0,
+  require(options.most_leaves >= 1 && options.most_leaves <= 256 && options.cuts_tried >= 1 &&
+              options.ridge > 0,
           "Boosting takes from 1 to 256 leaves, a cut to try and a ridge above 0.");
   const double odds = (flagged.size() + 0.5) / (others.size() + 0.5);
   Booster booster(rows, flagged, others, odds, options);

@@ -40,7 +40,9 @@ class BoostedTrees : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
+  Values score_rows(RowsView rows, Context& context) const override {
+    return score_grid(rows, context);
+  }
 
   Trees trees_;
   double odds_ = 1;  // before the first tree

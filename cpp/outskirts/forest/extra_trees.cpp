@@ -124,20 +124,23 @@ class Grower {
 
 }  // namespace
 
-ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options, Context& context) {
+ExtraTreesFit ExtraTrees::fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options,
+                              Context& context) {
   require_rows(rows, 1);
   return fit(rows, all_indices(rows.rows), flagged, options, context);
 }
 
-ExtraTreesFit ExtraTrees::fit(GridView rows, IndexSpan picks, IndexSpan flagged, const ExtraTreesOptions& options,
-                              Context& context) {
+ExtraTreesFit ExtraTrees::fit(GridView rows, IndexSpan picks, IndexSpan flagged,
+                              const ExtraTreesOptions& options, Context& context) {
   require_rows({nullptr, picks.size(), rows.columns}, 1);
   require_rows_exist(picks, rows.rows);
   require_rows_exist(flagged, picks.size());
   require(options.trees >= 1 && options.trees <= kMostTrees, "Grow from 1 to 10,000 trees.");
   std::vector<char> is_flagged(picks.size());
   for (Index row : flagged) is_flagged[row] = true;
-  const Narrowing narrowing(gather_rows(rows, gather(Indices(picks.begin(), picks.end()), spread_indices(picks.size(), Narrowing::kSampleRows))));
+  const Narrowing narrowing(
+      gather_rows(rows, gather(Indices(picks.begin(), picks.end()),
+                               spread_indices(picks.size(), Narrowing::kSampleRows))));
   const NarrowRows narrow = narrowing.apply(rows, picks);
 
   ExtraTreesFit fit;
@@ -155,7 +158,8 @@ ExtraTreesFit ExtraTrees::fit(GridView rows, IndexSpan picks, IndexSpan flagged,
       for (std::size_t tree = begin; tree < end; ++tree) {
         Random random(options.seed, tree);
         Indices bags[2];
-        for (Index row : random.sample(picks.size(), drawn)) bags[is_flagged[row] != 0].push_back(row);
+        for (Index row : random.sample(picks.size(), drawn))
+          bags[is_flagged[row] != 0].push_back(row);
         if (draws_flagged_apart) {
           bags[1] = random.sample(flagged.size(), flagged_drawn);
           for (Index& pick : bags[1]) pick = flagged[pick];
@@ -167,7 +171,9 @@ ExtraTreesFit ExtraTrees::fit(GridView rows, IndexSpan picks, IndexSpan flagged,
     });
   }
   fit.model.trees_ = Trees(narrowing, grown);
-  if (options.bags) fit.out_of_bag = fit.model.trees_.out_of_bag_means(gather(fit.model.trees_.sums(rows, context), picks), grown);
+  if (options.bags)
+    fit.out_of_bag = fit.model.trees_.out_of_bag_means(
+        gather(fit.model.trees_.sums(rows, context), picks), grown);
   const double total = sum(gains.cells);
   for (std::size_t c = 0; c < rows.columns; ++c) {
     const double gain = sum(column_values(gains, c, all_indices(options.trees)));

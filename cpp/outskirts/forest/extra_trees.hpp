@@ -28,7 +28,8 @@ class ExtraTrees : public Scorer {
   static ExtraTreesFit fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options,
                            Context& context);
   // On the `picks` alone. The `flagged` and the out-of-bag scores go by the positions among them.
-  static ExtraTreesFit fit(GridView rows, IndexSpan picks, IndexSpan flagged, const ExtraTreesOptions& options, Context& context);
+  static ExtraTreesFit fit(GridView rows, IndexSpan picks, IndexSpan flagged,
+                           const ExtraTreesOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }
   Values score_grid(GridView rows, Context& context) const { return trees_.means(rows, context); }

@@ -37,7 +37,9 @@ class IsolationForest : public Scorer {
   void restore() const;
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override { return score_grid(rows, context); }
+  Values score_rows(RowsView rows, Context& context) const override {
+    return score_grid(rows, context);
+  }
   Values scores_from(Values depths, GridView rows, ValueSpan low, ValueSpan high,
                      Context& context) const;
 

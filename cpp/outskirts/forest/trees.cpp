@@ -76,7 +76,8 @@ NarrowRows Narrowing::apply(GridView rows, IndexSpan picks) const {
   Pacer pacer;
   for (std::size_t i = 0; i < picks.size(); ++i, pacer.passed(columns())) {
     float* out = narrow.cells.data() + i * narrow.stride;
-    for (std::size_t c = 0; c < columns(); ++c) out[c] = narrowed(rows(picks[i], c), origin_[c], factors_[c]);
+    for (std::size_t c = 0; c < columns(); ++c)
+      out[c] = narrowed(rows(picks[i], c), origin_[c], factors_[c]);
     std::fill(out + columns(), out + narrow.stride, 0.0f);
   }
   return narrow;
@@ -149,7 +150,8 @@ bool Trees::plan_routes() {
   const double most_steps = std::ldexp(1.0, 31 - leaf_bits_);
 
   Indices column_places(columns());
-  for (Index node = 0; node < nodes_.size(); ++node) column_places[nodes_.columns[node]] |= !is_leaf(node);
+  for (Index node = 0; node < nodes_.size(); ++node)
+    column_places[nodes_.columns[node]] |= !is_leaf(node);
   split_columns_ = indices_where(columns(), [&](Index c) { return column_places[c] != 0; });
   for (Index i = 0; i < split_columns_.size(); ++i) column_places[split_columns_[i]] = i;
 
@@ -165,8 +167,8 @@ bool Trees::plan_routes() {
         places[node] = static_cast<std::int32_t>(steps) << leaf_bits_ | leaves++;
       } else {
         places[node] = places[left];
-        turns_.push_back({column_places[nodes_.columns[node]], nodes_.thresholds[node], places[left],
-                          places[left + 1]});
+        turns_.push_back({column_places[nodes_.columns[node]], nodes_.thresholds[node],
+                          places[left], places[left + 1]});
       }
     }
     std::reverse(turns_.begin() + first_turn, turns_.end());
@@ -196,7 +198,8 @@ void Trees::add_by_routing(GridView rows, double* totals) const {
       narrowing_.apply_to_column(part, split_columns_[i], &cells[i * kRoutedRows]);
     }
     double steps[kRoutedRows] = {};
-    simd::kernels().route({cells.data(), routes_.data(), routes_.size(), turns_.data(), leaf_bits_}, steps);
+    simd::kernels().route({cells.data(), routes_.data(), routes_.size(), turns_.data(), leaf_bits_},
+                          steps);
     for (std::size_t i = 0; i < part.rows; ++i) totals[first + i] += steps[i] * kValueStep;
   }
 }

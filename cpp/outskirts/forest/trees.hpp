@@ -87,7 +87,8 @@ class Trees {
   // The sum and the mean of each row's leaf values.
   Values sums(GridView rows, Context& context) const;
   Values means(GridView rows, Context& context) const;
-  // From the training rows' sums, their means by the trees that were grown without them, if any were.
+  // From the training rows' sums, their means by the trees that were grown without them, if any
+  // were.
   Values out_of_bag_means(Values totals, std::span<const GrownTree> grown) const;
 
   template <class Archive>

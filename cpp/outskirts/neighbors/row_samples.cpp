@@ -45,7 +45,8 @@ std::size_t RowSamples::place_of(std::size_t pick) const {
 std::vector<float> RowSamples::nearest(GridView queries, const Exclusion& exclusion) const {
   require_columns(shape_of(queries), columns_);
   // An odd number of cache lines, as in a ColumnMatrix.
-  const std::size_t stride = queries.rows < kStep ? queries.rows : round_up(queries.rows, kStep) | kStep;
+  const std::size_t stride =
+      queries.rows < kStep ? queries.rows : round_up(queries.rows, kStep) | kStep;
   AlignedVector<float> cells(stride * columns_);
   for (std::size_t c = 0; c < columns_ && queries.rows > 0; ++c) {
     simd::rescale_column(queries, c, 0, 1, kFarthestCell, &cells[c * stride]);
@@ -59,7 +60,7 @@ std::vector<float> RowSamples::nearest(GridView queries, const Exclusion& exclus
   for (std::size_t first = 0; first < count_ && queries.rows > 0; first += kStep) {
     simd::kernels().nearest_by_lane({.queries = cells.data(),
                                      .query_count = queries.rows,
-.query_stride = stride,
+                                     .query_stride = stride,
                                      .columns = columns_,
                                      .cells = &cells_[first * layers() * columns_],
                                      .layers = layers(),

@@ -59,7 +59,8 @@ void AffineMap::apply(GridView rows, GridSpan images) const {
         factors[i] = matrix_[first + i];
         places[i] = &images(row, first + i);
       }
-      simd::kernels().store[simd::kPower]({factors, kNoTerms, count, panel.data(), kNoTerms, 1, inputs(), 1}, places);
+      simd::kernels().store[simd::kPower](
+          {factors, kNoTerms, count, panel.data(), kNoTerms, 1, inputs(), 1}, places);
     }
   }
   for (std::size_t c = 0; c < outputs(); ++c) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "outskirts/base/errors.hpp"
+#include "outskirts/simd/cpu_support.hpp"
 #include "outskirts/simd/kernels.hpp"
 
 namespace outskirts::simd {
@@ -14,13 +15,9 @@ namespace {
 std::array<const Kernels*, 4> detect() {
   std::array<const Kernels*, 4> tables{&baseline};
 #ifdef __x86_64__
-  __builtin_cpu_init();
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return tables;
-  tables[1] = &avx2;
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
-    tables[2] = &avx512;
-  }
+  const CpuSupport support = cpu_support();
+  if (support.avx2) tables[1] = &avx2;
+  if (support.avx512) tables[2] = &avx512;
 #endif
   return tables;
 }

@@ -136,8 +136,8 @@ struct Route {
   std::uint32_t turn_count;
 };
 
-// Trees, for a block of rows laid out column by column. A row's place in a tree is the leftmost leaf
-// below it, as that leaf's value shifted up by `leaf_bits`, plus its number.
+// Trees, for a block of rows laid out column by column. A row's place in a tree is the leftmost
+// leaf below it, as that leaf's value shifted up by `leaf_bits`, plus its number.
 struct Routing {
   const float* cells;  // columns by kRoutedRows
   const Route* routes;
@@ -177,7 +177,8 @@ struct Kernels {
   // Per column, how many rows are at most its threshold.
   void (*count_at_most)(const NodeRows&, const float* thresholds, float* counts);
   // Rows whose place is `from` go `to` another if their bin is above the `last`.
-  void (*move_above)(const std::uint8_t* bins, std::uint8_t last, std::uint8_t from, std::uint8_t to, std::uint8_t* places, std::size_t count);
+  void (*move_above)(const std::uint8_t* bins, std::uint8_t last, std::uint8_t from,
+                     std::uint8_t to, std::uint8_t* places, std::size_t count);
   // Adds up each row's leaf values by trying every split on every row, which beats walking a small
   // tree.
   void (*route)(const Routing&, double* totals);

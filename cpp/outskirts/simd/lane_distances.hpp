@@ -71,7 +71,8 @@ void nearest_by_lane(const LaneSearch& shared) {
 }
 
 // The largest square that has fewer than `nearest` below it.
-OUTSKIRTS_INLINE float last_of_nearest(const float* squares, std::size_t count, std::size_t nearest) {
+OUTSKIRTS_INLINE float last_of_nearest(const float* squares, std::size_t count,
+                                       std::size_t nearest) {
   Floats last{};
   for (std::size_t first = 0; first < count; first += kFloatLanes) {
     const Floats own = load(squares + first);

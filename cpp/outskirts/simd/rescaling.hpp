@@ -10,7 +10,8 @@ namespace outskirts::simd {
 template <class Real>
 void rescale_column(GridView grid, std::size_t column, double origin, double factor, double limit,
                     Real* out) {
-  const Rescaling rescaling{grid.band(column, 1).data, grid.row_step, grid.rows, origin, factor, limit};
+  const Rescaling rescaling{
+      grid.band(column, 1).data, grid.row_step, grid.rows, origin, factor, limit};
   if constexpr (sizeof(Real) == sizeof(float)) {
     kernels().rescale_narrow(rescaling, out);
   } else {

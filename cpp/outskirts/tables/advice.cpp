@@ -133,15 +133,17 @@ Values find_placeholders(RowsView rows, Context& context) {
 
 Indices find_lossy_columns(RowsView rows, Context& context) {
   std::vector<std::atomic<bool>> is_lossy(rows.columns);
-  parallel_for(rows.rows, block_for(0.3 * rows.columns), context, [&](std::size_t begin, std::size_t end) {
-    Values counts(rows.columns);
-    for (std::size_t row = begin; row < end; ++row) {
-      for (std::size_t c = 0; c < rows.columns; ++c) counts[c] += std::abs(rows[row][c]) < kMaxMagnitude ? 1.0 : 0.0;
-    }
-    for (std::size_t c = 0; c < rows.columns; ++c) {
-      if (counts[c] < end - begin) is_lossy[c] = true;
-    }
-  });
+  parallel_for(rows.rows, block_for(0.3 * rows.columns), context,
+               [&](std::size_t begin, std::size_t end) {
+                 Values counts(rows.columns);
+                 for (std::size_t row = begin; row < end; ++row) {
+                   for (std::size_t c = 0; c < rows.columns; ++c)
+                     counts[c] += std::abs(rows[row][c]) < kMaxMagnitude ? 1.0 : 0.0;
+                 }
+                 for (std::size_t c = 0; c < rows.columns; ++c) {
+                   if (counts[c] < end - begin) is_lossy[c] = true;
+                 }
+               });
   return indices_where(rows.columns, [&](Index c) { return is_lossy[c].load(); });
 }
 

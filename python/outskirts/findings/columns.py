@@ -106,7 +106,9 @@ class Output:
         def taken(column: Any) -> Cells:
             if not isinstance(column, _Coded):
                 return column[rows]
-            return (column.in_arrow if in_arrow else np.array(column.texts, object)).take(column.codes[rows])
+            return (column.in_arrow if in_arrow else np.array(column.texts, object)).take(
+                column.codes[rows]
+            )
 
         middle, last = (
             {name: taken(column) for name, column in part.items() if column is not None}

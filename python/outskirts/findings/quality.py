@@ -42,7 +42,9 @@ def _auc_interval(curves: Curves, flags: float, others: float) -> tuple[float, f
         (curves.false_alarms, curves.recall, others),
         (curves.recall, 1 - curves.false_alarms, flags),
     ]:
-        variance += float(np.sum(np.diff(steps) * ((heights[1:] + heights[:-1]) / 2 - auc) ** 2)) / count
+        variance += (
+            float(np.sum(np.diff(steps) * ((heights[1:] + heights[:-1]) / 2 - auc) ** 2)) / count
+        )
     # A few rows may all rank alike by luck, so there are at most three trials for each.
     most = 3 * min(flags, others)
     return _wilson(auc, min(auc * (1 - auc) / variance, most) if variance > 1e-15 else most)

@@ -184,9 +184,14 @@ class Findings:
         from outskirts.io.writers import write_batches
 
         check_outputs([path], self._inputs)
-        output, starts = self._output, range(0, len(self.ranking), _BATCH_ROWS)  # before any file is opened
+        output, starts = (
+            self._output,
+            range(0, len(self.ranking), _BATCH_ROWS),
+        )  # before any file is opened
         parts = (self.ranking[at : at + _BATCH_ROWS] for at in starts)
-        write_batches(path, parts, "csv", self._fitted._run()[0], lambda rows: output.columns(rows, True))
+        write_batches(
+            path, parts, "csv", self._fitted._run()[0], lambda rows: output.columns(rows, True)
+        )
 
     def to_frame(self, kind: str | None = None) -> Any:
         """The columns of `write`, in the table's row order and with a pandas frame's own index.

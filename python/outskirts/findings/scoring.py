@@ -96,7 +96,9 @@ class Scorer:
         if self.watch:
             self.watch.judge(model)
 
-    def encoded(self, table: Table, unreadable: Tally, first_row: float = np.nan, n_read: int = 0) -> Encoded:
+    def encoded(
+        self, table: Table, unreadable: Tally, first_row: float = np.nan, n_read: int = 0
+    ) -> Encoded:
         if not self.schema.histories:
             return self.schema.encode_table(table, unreadable, self.run)
         records = self.records_of(table, unreadable, first_row)

@@ -54,17 +54,25 @@ def format_of(path: PathLike, default: str = "csv") -> str:
     return _FORMATS.get(suffix, default)
 
 
-def write_batches(path: PathLike, parts: Iterable[Any], default: str = "csv", threads: int = 1, batch_of: Callable[[Any], Batch] = dict) -> None:
+def write_batches(
+    path: PathLike,
+    parts: Iterable[Any],
+    default: str = "csv",
+    threads: int = 1,
+    batch_of: Callable[[Any], Batch] = dict,
+) -> None:
     """Write to a file, which is replaced only on success, or to standard output for "-".
 
-    The `parts` are batches, or what `batch_of` makes one from. With `threads` other than 1, it takes a
-    few of them ahead.
+    The `parts` are batches, or what `batch_of` makes one from. With `threads` other than 1, it
+    takes a few of them ahead.
     """
     kind = format_of(path, default)
 
     def text(numbered: tuple[int, Any]) -> Any:
         number, batch = numbered[0], batch_of(numbered[1])
-        return as_bytes(_json_lines(batch) if kind == "jsonl" else _delimited(batch, kind, number == 0))
+        return as_bytes(
+            _json_lines(batch) if kind == "jsonl" else _delimited(batch, kind, number == 0)
+        )
 
     with _destination(os.fspath(path)) as stream:
         if kind == "parquet":

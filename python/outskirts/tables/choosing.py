@@ -35,7 +35,9 @@ def fit_transforms(
         may_advance = name not in stated and (column.role != "category" or period_of(name))
         if roles[name] == "constant":
             others[name] = Constant([name], float(read(column)[0]))
-        elif may_advance and (found := advancing(column, partial(read, column), n_rows, times, dates.values())):
+        elif may_advance and (
+            found := advancing(column, partial(read, column), n_rows, times, dates.values())
+        ):
             others[name] = found
             moving |= {name: read(column)} if column.role == "number" else {}
         else:

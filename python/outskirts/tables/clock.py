@@ -60,7 +60,9 @@ class Clock:
 @lru_cache(256)  # most are a history's windows
 def _duration_text(span: float) -> str:
     units = [item for item in _UNITS.items() if item[0] != "week"]
-    unit, size = next((item for item in units if span >= _FEWEST.get(item[0], 1) * item[1]), units[-1])
+    unit, size = next(
+        (item for item in units if span >= _FEWEST.get(item[0], 1) * item[1]), units[-1]
+    )
     count = float(f"{span / size:.3g}")
     return f"{format_number(count)} {unit}{'s' * (count != 1)}"
 

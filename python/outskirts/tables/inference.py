@@ -76,7 +76,9 @@ class Inferred(NamedTuple):
     times: Floats | None  # the rows' values in the schema's `time` column
 
 
-def infer_schema(table: Table, overrides: Overrides, notes: list[str], run: Run = ONE_THREAD) -> Inferred:
+def infer_schema(
+    table: Table, overrides: Overrides, notes: list[str], run: Run = ONE_THREAD
+) -> Inferred:
     """Give every column a role. Guesses that the user should check are added to `notes`."""
     if not table.n_rows:
         raise ValueError("The table has no data rows.")

@@ -46,7 +46,11 @@ def follows(values: Floats, orders: Collection[Floats | Integers], least: float 
 
 
 def advancing(
-    column: Column, read: Callable[..., Floats], n_rows: int, times: Floats | None, dates: Collection[Floats]
+    column: Column,
+    read: Callable[..., Floats],
+    n_rows: int,
+    times: Floats | None,
+    dates: Collection[Floats],
 ) -> Advancing | None:
     """What to make of a column that is no date, if new rows are bound to leave its values.
 

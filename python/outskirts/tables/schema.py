@@ -204,7 +204,11 @@ class Schema(Encoder):
             values = []
             for each in self.transforms:
                 local = self._local.get(each)
-                values += each.apply({local.name: local.readable(part.columns[spelled[local.name]])} if local else read)
+                values += each.apply(
+                    {local.name: local.readable(part.columns[spelled[local.name]])}
+                    if local
+                    else read
+                )
             _core.tables.place_columns(values, (rows[block], 0, len(values)), ONE_THREAD)
 
         sources = (name for each in self.transforms for name in each.sources if name not in places)

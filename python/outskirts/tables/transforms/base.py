@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
-from outskirts._base.types import Floats
 from outskirts._storage.registry import record, require_fit
 from outskirts.tables.columns import Column
 

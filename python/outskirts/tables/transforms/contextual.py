@@ -113,7 +113,9 @@ class Contextual:
     def places(self) -> dict[str, int]:
         return {name: at for at, name in enumerate(self.model.names())}
 
-    def features(self, columns: Mapping[str, Column], first: int, first_detail: int) -> list[Feature]:
+    def features(
+        self, columns: Mapping[str, Column], first: int, first_detail: int
+    ) -> list[Feature]:
         wordings = self.wordings(columns)
         places = {name: (0, at) for at, name in enumerate(self.uses, first)}
         places |= {name: (1, at) for at, name in enumerate(self.details(columns), first_detail)}
