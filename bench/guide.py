@@ -1,4 +1,4 @@
-"""The table and the figure of docs/which-detector.md.
+"""The table of all detectors in docs/benchmarks.md, and the figure of docs/which-detector.md.
 
 python bench/guide.py table | variants
 python bench/guide.py figure docs/images/boundaries.png
@@ -24,7 +24,7 @@ DETECTORS: dict[str, Callable[..., Any]] = {
     **{kind.__name__: kind for kind in METHODS.values()},
     "Gaussian(robust=True)": partial(outskirts.Gaussian, robust=True),
 }
-# Other settings, for docs/methods/statistical.md.
+# Other settings of the statistical detectors.
 VARIANTS: dict[str, Callable[..., Any]] = {
     "GaussianMixture(min_share=0)": partial(outskirts.GaussianMixture, min_share=0),
     "KDE('scott')": partial(outskirts.KDE, "scott"),
