@@ -90,6 +90,7 @@ def test_windows_follow_the_pace(table):
         ({"time": "paid", "ignore": "paid"}, "two roles, ignored and time"),
         ({"label_delay": 7}, 'number and a unit, as in `label_delay="7d"`'),
         ({"label_delay": "-1d"}, "not a span of time"),
+        ({"label_delay": "500ms"}, "not a span of time"),
         ({"label_delay": "7d", "time": "amount"}, "plain numbers"),
     ],
 )

@@ -72,7 +72,7 @@ def delay_in(clock: Clock, given: Any) -> float:
     if isinstance(given, timedelta | np.timedelta64):
         count, unit = float(np.timedelta64(given) / np.timedelta64(1, "s")), "second"
     elif found := re.fullmatch(r"\s*([0-9]*\.?[0-9]+)\s*([a-z]*)\s*", str(given).lower()):
-        unit = found[2].removesuffix("s") or found[2]
+        unit = found[2] if found[2] in ("s", "ms") else found[2].removesuffix("s")
         count, unit = float(found[1]), _SHORT_UNITS.get(unit, unit)
     else:
         count, unit = math.nan, ""
