@@ -4,7 +4,7 @@ from outskirts.io.arrow import concatenate
 from outskirts.io.cells import texts_of
 from outskirts.io.reader import Reader
 from outskirts.io.reading import FileOptions, Reading
-from outskirts.tables.training import encoded_for_fit as encode
+from outskirts.tables.fit_input import encoded_for_fit as encode
 
 __all__ = ["as_texts", "encode", "read_table"]
 

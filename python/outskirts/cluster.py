@@ -11,7 +11,8 @@ from outskirts._base.rules import ANY, BOOLEAN, NONE, NOT_NEGATIVE, SEQUENCE, wh
 from outskirts._base.types import Floats, Integers, Seed
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator
-from outskirts.tables.training import Scaling, Training
+from outskirts.tables.scaling import Scaling
+from outskirts.tables.training import Training
 
 __all__ = ["KernelKMeans", "OnePass"]
 

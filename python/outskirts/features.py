@@ -14,7 +14,7 @@ from outskirts._base.rules import ANY, NONE, SEQUENCE, check, one_of, whole
 from outskirts._base.types import Floats, Integers, Seed
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator
-from outskirts.tables.training import Scaling
+from outskirts.tables.scaling import Scaling
 
 __all__ = ["ActiveRelief"]
 

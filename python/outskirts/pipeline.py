@@ -14,7 +14,7 @@ from outskirts import _core
 from outskirts._base.types import Floats, Mask, Run
 from outskirts._storage.registry import record, require_fit
 from outskirts.tables.encoder import Encoder
-from outskirts.tables.training import Scaling
+from outskirts.tables.scaling import Scaling
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
 # A rate that would raise fewer false alarms than this among the training rows is a long way out.

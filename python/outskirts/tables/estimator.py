@@ -10,8 +10,9 @@ from outskirts._base.types import Progress
 from outskirts._storage.models import Storable
 from outskirts._storage.registry import require_fit
 from outskirts.tables.encoder import Encoder
+from outskirts.tables.scaling import Scaling
 from outskirts.tables.schema import Schema
-from outskirts.tables.training import Scaling, Training
+from outskirts.tables.training import Training
 from outskirts.tables.transforms.base import Taking
 
 

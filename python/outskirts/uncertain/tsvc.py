@@ -17,7 +17,7 @@ from outskirts._base.solver import warn_unless_converged
 from outskirts._base.types import Floats, Integers
 from outskirts._storage.registry import estimator, require_fit
 from outskirts.tables.estimator import TableEstimator
-from outskirts.tables.training import Scaling
+from outskirts.tables.scaling import Scaling
 from outskirts.uncertain.array import UncertainArray, as_uncertain
 from outskirts.uncertain.measured import prepared
 
