@@ -14,7 +14,7 @@ from outskirts._storage.registry import record, require_fit
 from outskirts.tables.clock import Clock
 from outskirts.tables.columns import Column, KeyColumn
 from outskirts.tables.labels import LabelCoding
-from outskirts.tables.transforms.base import Feature
+from outskirts.tables.transforms.base import Cell, Feature
 from outskirts.tables.transforms.contextual import Contextual
 from outskirts.tables.transforms.series import Series
 from outskirts.tables.transforms.text import Text
@@ -82,6 +82,33 @@ class Context:
         named = math.nan if self.naming is None or names is None else self.naming.many(names)
         values = [times, local, named, numbers, *(read.get(n, math.nan) for n in self.sources)]
         _core.tables.place_columns(values, (records, 0, len(values)), ONE_THREAD)
+
+    def measure_into(
+        self,
+        rows: Floats,
+        records: Floats,
+        cells: Cell,
+        wanted: Sequence[list[int]],
+        known: Mapping[int, Floats],
+        run: Run,
+    ) -> Floats:
+        """Write its features to the last columns of `rows`, and return their reasons' details.
+
+        Those are the measures that are `wanted` of each transform. Some may be `known` already.
+        """
+        counts = [len(each.uses) for each in self.transforms]
+        details = np.empty((len(rows), sum(map(len, wanted)) - sum(counts)))
+        first, first_detail = rows.shape[1] - sum(counts), 0
+        for at, (each, own) in enumerate(zip(self.transforms, wanted, strict=True)):
+            bands = [(rows, first, counts[at]), (details, first_detail, len(own) - counts[at])]
+            first, first_detail = (start + count for _, start, count in bands)
+            if at not in known and each.remembers:
+                each.model.measure_into(records, own, bands, run)
+                continue
+            found = known[at] if at in known else each.measure(records, cells, own, run)
+            for part, band in zip(np.hsplit(found, [counts[at]]), bands, strict=True):
+                _core.tables.place_columns([part], band, run)
+        return details
 
     def observe(
         self,

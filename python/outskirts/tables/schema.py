@@ -219,18 +219,7 @@ class Schema(Encoder):
         def cells(name: str) -> Any:
             return table.columns[spelled[name]] if name in spelled else np.full(len(rows), np.nan)
 
-        counts = [len(each.uses) for each in context.transforms]
-        details = np.empty((len(rows), sum(map(len, self.outputs)) - sum(counts)))
-        first, first_detail = self.count - sum(counts), 0
-        for at, (each, wanted) in enumerate(zip(context.transforms, self.outputs, strict=True)):
-            bands = [(rows, first, counts[at]), (details, first_detail, len(wanted) - counts[at])]
-            first, first_detail = (start + count for _, start, count in bands)
-            if (found := (outputs or {}).get(at)) is None and each.remembers:
-                each.model.measure_into(records, wanted, bands, run)
-                continue
-            found = each.measure(records, cells, wanted, run) if found is None else found
-            for part, band in zip(np.hsplit(found, [counts[at]]), bands, strict=True):
-                _core.tables.place_columns([part], band, run)
+        details = context.measure_into(rows, records, cells, self.outputs, outputs or {}, run)
         times = records[:, TIME].copy() if context.clock else None
         return Encoded(rows, self, times, details)
 
