@@ -76,5 +76,5 @@ class Stretches(NamedTuple):
 
     def _time_of(self, row: int) -> str:
         if not abs(time := self.times[row]) < 1e15 or not self.is_dated:
-            return format_number(time) if time == time else "no time"
+            return "no time" if np.isnan(time) else format_number(time)
         return str(np.datetime64(round(time), "s")).replace("T", " ")

@@ -107,11 +107,10 @@ class _Row(NamedTuple):
 
     def phrase(self, reason: Reason) -> str:
         column, _, value, low, high, _ = reason
-        if tell := self.schema.features[column].tell:
-            return tell(self.features, self.details, self.cell)
-        return stated(self.schema, column, value, self.cell) + self.usual(
-            column, low <= value <= high
-        )
+        if in_words := self.schema.features[column].tell:
+            return in_words(self.features, self.details, self.cell)
+        usual = self.usual(column, low <= value <= high)
+        return stated(self.schema, column, value, self.cell) + usual
 
 
 def _usual_text(schema: Schema, usual_values: Floats, column: int, is_within: bool) -> str:

@@ -44,10 +44,8 @@ class StreamingDetector(OutlierDetector):
         scores = detector.score(rows, run)
         gate = earlier.gate or _core.validation.BurstGate()
         gate, admitted = gate.after(scores, earlier.calibrator, run)
-        fit, calibrator = (
-            Fit(detector.model, scores, None, detector.own_threshold),
-            earlier.calibrator,
-        )
+        fit = Fit(detector.model, scores, own_threshold=detector.own_threshold)
+        calibrator = earlier.calibrator
         if len(admitted):
             scaled = detector.scaling.transform(rows[admitted], run)
             fit = self._update(earlier, scaled, scores[admitted])

@@ -12,7 +12,8 @@ from outskirts.findings.results import Findings
 from outskirts.review.stopping import SAMPLE
 from outskirts.verdicts.entries import OUTLIER, SKIP
 
-QUEUES = UNCHECKED, DOUBTS, _ = "unchecked", "doubts", SAMPLE
+UNCHECKED, DOUBTS = "unchecked", "doubts"
+QUEUES = UNCHECKED, DOUBTS, SAMPLE
 # Of the labels that the audit doubts most, so many are judged again by the verdicts.
 _DOUBTS_RECONSIDERED = 1_000
 
@@ -23,11 +24,8 @@ class Queues:
     def __init__(self, found: Findings, seed: int, run: Run) -> None:
         prepared, n_rows = found._prepared, len(found.scores)
         self._y = y = np.full(n_rows, np.nan) if found.labels is None else found.labels.y
-        self.is_labelled, self._scores, self._run = (
-            prepared.is_checked,
-            found.scores,
-            (run[0], None),
-        )
+        self.is_labelled, self._scores = prepared.is_checked, found.scores
+        self._run: Run = run[0], None
         self._probabilities = found.probabilities
         if self._probabilities is None:
             self._probabilities = audit(y, found.scores).probabilities

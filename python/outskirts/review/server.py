@@ -7,7 +7,6 @@ from typing import Any
 
 from outskirts._base.extras import needs_extra
 from outskirts.review.page import Page
-from outskirts.review.queues import UNCHECKED
 
 with needs_extra("cli", "The review page"):
     import uvicorn
@@ -52,7 +51,7 @@ def serve(page: Page, queue: str, listener: socket.socket, announce: Callable[[s
     uvicorn.Server(config).run([listener])
 
 
-def application(page: Page, token: str, first_queue: str = UNCHECKED) -> Starlette:
+def application(page: Page, token: str, first_queue: str) -> Starlette:
     async def guard(request: Request, go_on: Callable[[Request], Awaitable[Response]]) -> Response:
         request.state.nonce = secrets.token_urlsafe(16)
         refusal = _refusal(request, token)

@@ -58,15 +58,11 @@ def bound_of(
     before, now = in_force(history[:began]), in_force(history)
     has_verdict, is_cleared, is_find = (np.zeros(len(is_labelled), bool) for _ in range(3))
     for row, verdict in now.items():
-        has_verdict[row], is_cleared[row], is_find[row] = (
-            True,
-            verdict == NORMAL,
-            verdict == OUTLIER,
-        )
+        has_verdict[row] = True
+        is_cleared[row], is_find[row] = verdict == NORMAL, verdict == OUTLIER
     is_judged, was_open = is_cleared | is_find, ~is_labelled
-    was_open[[row for row, v in before.items() if v in (OUTLIER, NORMAL) and is_judged[row]]] = (
-        False
-    )
+    settled = [row for row, v in before.items() if v in (OUTLIER, NORMAL) and is_judged[row]]
+    was_open[settled] = False
     drawn = shuffled[was_open[shuffled]]
     # A reviewer who passes over the odd-looking rows must not lower the bound. So the sample ends
     # at its first gap, and a skipped row counts as a find.

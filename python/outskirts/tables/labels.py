@@ -95,10 +95,8 @@ class LabelCoding:
         unlabelled.
         """
         keys = {text: key_of(text) for text in counts}
-        outliers, normals = (
-            _chosen(self.outlier, keys.values()),
-            _chosen(self.normal, keys.values()),
-        )
+        outliers = _chosen(self.outlier, keys.values())
+        normals = _chosen(self.normal, keys.values())
         blanks = (BLANK_WORDS | {"na"} | set(map(key_of, self.missing))) - outliers - normals
         present = set(keys.values()) - blanks
 

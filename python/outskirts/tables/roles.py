@@ -63,11 +63,13 @@ def categories(
     blanks = BLANK_WORDS | set(map(key_of, missing))
     counts, spellings, filled = Counter[str](), dict[str, str](), len(cells)
     texts = texts_of(values.take(commonest))
-    for size, text in sorted(zip((-sizes[commonest]).tolist(), texts, strict=True)):
+    # The commonest spelling stands for its category, and of several the first in the alphabet.
+    sized = zip(sizes[commonest].tolist(), texts, strict=True)
+    for size, text in sorted(sized, key=lambda pair: (-pair[0], pair[1])):
         if (key := key_of(text)) in blanks:
-            filled += size
+            filled -= size
         else:
-            counts[key] -= size
+            counts[key] += size
             spellings.setdefault(key, text)
 
     role, n_distinct = "category", len(counts) + len(sizes) - len(commonest)

@@ -67,9 +67,8 @@ class Cast:
     def numbers(self) -> list[str]:
         """The columns that are quantities."""
         plain = (each.sources[0] for each in self.schema.transforms if type(each) is Value)
-        return _in_order(n for n in plain if self.schema.by_name[n].role == "number")[
-            :_MOST_NUMBERS
-        ]
+        numbers = (name for name in plain if self.schema.by_name[name].role == "number")
+        return _in_order(numbers)[:_MOST_NUMBERS]
 
     @property
     def distinct_keys(self) -> list[Key]:

@@ -1,5 +1,6 @@
 """A row beside what its entity did before."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -80,8 +81,8 @@ class Activity(Contextual):
 
     def _of_pace(self) -> dict[str, Wording]:
         def count(window: int, about: str, display: Display | None = None) -> Wording:
-            def tell(who: str, rows: float, usual: float = float("nan")) -> str:
-                habit = f"; usually {usual:,.0f}" if usual == usual else ""
+            def tell(who: str, rows: float, usual: float = math.nan) -> str:
+                habit = "" if math.isnan(usual) else f"; usually {usual:,.0f}"
                 told = f"{who}'s {ordinal(int(rows))} row {self._within(window)}{habit}"
                 return "" if rows < 2 or rows <= usual + 0.5 else told
 
@@ -94,13 +95,11 @@ class Activity(Contextual):
             return f"{who}'s last row was {self.clock.span_text(gap)} before"
 
         def repeat(who: str, row: float, time: float) -> str:
-            if time != time:
+            if math.isnan(time):
                 return ""
-            return (
-                f"repeats row {row:,.0f}"
-                if row == row
-                else f"repeats a row of {self.clock.text(time)}"
-            )
+            if math.isnan(row):
+                return f"repeats a row of {self.clock.text(time)}"
+            return f"repeats row {row:,.0f}"
 
         return {
             f"count{w}": count(w, f"rows {self._within(w)}", format_number) for w in range(4)

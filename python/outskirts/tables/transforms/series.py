@@ -1,5 +1,6 @@
 """A reading beside those just before it."""
 
+import math
 from collections.abc import Mapping
 
 from outskirts import _core
@@ -46,7 +47,7 @@ class Series(Contextual):
             def tell(facts: Facts) -> str:
                 owner = f"{entity_name(self.key, facts.cell)}'s " if self.key else ""
                 values = [facts.measures[need] for need in needs]
-                if values[0] != values[0]:
+                if math.isnan(values[0]):
                     return f"{owner}{column.name} is blank"
                 return (
                     f"{owner}{column.name} {pattern.format(*map(column.display, values), *values)}"
