@@ -7,7 +7,6 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from outskirts import likelihood
 from outskirts.cluster import KernelKMeans
 from reference.clustering import centre_distances
 
@@ -48,11 +47,3 @@ def test_fewer_distinct_rows_give_fewer_clusters():
     model = KernelKMeans(5).fit(np.repeat([[0.1, 3], [7, 0.3]], 20, axis=0))
     assert sorted(np.bincount(model.labels_)) == [20, 20]
     assert model.inertia_ == pytest.approx(0, abs=1e-9)
-
-
-def test_a_likelihood_is_the_cluster_s_unflagged_share_or_zero_for_a_lone_row(rng):
-    X = np.repeat([[0.0, 0], [9, 0], [0, 9]], [10, 4, 1], axis=0) + 0.01 * rng.normal(size=(15, 2))
-    y = np.r_[-1, np.nan, np.ones(8), -1, -1, -1, 1, 1]
-    np.testing.assert_allclose(
-        likelihood.kernel_kmeans(X, y, 3), np.repeat([0.9, 0.25, 0], [10, 4, 1])
-    )

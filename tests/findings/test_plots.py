@@ -1,14 +1,8 @@
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import outskirts
 from outskirts import plot
-
-
-@pytest.fixture
-def ax():
-    return Figure().add_subplot()
 
 
 def test_the_histogram_counts_every_row_and_marks_the_threshold(found, ax):

@@ -107,14 +107,3 @@ def test_saving_leaves_the_hosts_signal_handlers_as_they_were(found):
         assert (signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGHUP)) == (own, hangup)
     finally:
         signal.signal(signal.SIGTERM, earlier)
-
-
-def test_a_thread_limit_set_for_child_processes_does_not_bind_the_host():
-    code = (
-        "import os, outskirts; before = outskirts.build_info()['threads'];"
-        "os.environ['OMP_NUM_THREADS'] = '1'; print(before, outskirts.build_info()['threads'])"
-    )
-    for limit, expected in [("999", None), ("1", [b"1", b"1"])]:
-        environment = os.environ | {"OMP_NUM_THREADS": limit}
-        counts = children.run([sys.executable, "-c", code], env=environment).stdout.split()
-        assert counts == (expected or counts[:1] * 2)

@@ -1,9 +1,11 @@
 import multiprocessing
 import os
 import platform
+import sys
 
 import pytest
 
+import children
 from estimators import FITTABLE
 
 on_linux = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="reads glibc's counters")
@@ -41,3 +43,14 @@ def test_a_leak_would_be_caught(run_script):
 @on_linux
 def test_importing_and_fitting_change_no_global_state(run_script):
     assert run_script("global_state") == "changed: []\nimported: ['outskirts']\n"
+
+
+def test_a_thread_limit_set_for_child_processes_does_not_bind_the_host():
+    code = (
+        "import os, outskirts; before = outskirts.build_info()['threads'];"
+        "os.environ['OMP_NUM_THREADS'] = '1'; print(before, outskirts.build_info()['threads'])"
+    )
+    for limit, expected in [("999", None), ("1", [b"1", b"1"])]:
+        environment = os.environ | {"OMP_NUM_THREADS": limit}
+        counts = children.run([sys.executable, "-c", code], env=environment).stdout.split()
+        assert counts == (expected or counts[:1] * 2)

@@ -94,7 +94,7 @@ def test_two_reviewers_at_once_corrupt_nothing():
     assert watching.next() == []
 
 
-def test_a_line_may_be_cut_off_anywhere(frame, recwarn):
+def test_a_line_may_be_cut_off_anywhere(recwarn):
     review = opened()
     review.record(1, "outlier")
     whole = len(FILE.read_bytes())

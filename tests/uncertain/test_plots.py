@@ -7,11 +7,6 @@ from outskirts import plot
 from outskirts.uncertain import DensityOutliers, UncertainArray
 
 
-@pytest.fixture
-def ax():
-    return Figure().subplots()
-
-
 @pytest.mark.parametrize("distribution", ["gaussian", "uniform"])
 def test_a_shape_spans_its_rows_errors(distribution, ax):
     frame = pd.DataFrame([[0, 0, 0], [5, 6, 7]], columns=list("abc"))

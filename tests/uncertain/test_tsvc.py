@@ -74,7 +74,7 @@ def test_rbf_rounds_lower_the_objective_and_the_model_survives_saving(rng, tmp_p
     assert cross_val_score(TSVC(), rows, y, cv=2, error_score="raise").min() > 0.7
 
 
-def test_rbf_gradients_point_where_differences_do(rng):
+def test_rbf_gradients_point_where_differences_do():
     X, y = make_moons(100, noise=0.2, random_state=0)
     model = TSVC().fit(X, y)
     slopes = np.transpose([model.decision_function(X + 1e-6 * step) for step in np.eye(2)])

@@ -1,4 +1,4 @@
-"""What every detector's verdicts must withstand: gross rows, few rows and dependent rows."""
+"""What every detector's alarms must withstand: gross rows, few rows and dependent rows."""
 
 import numpy as np
 import pytest

@@ -28,3 +28,11 @@ def test_a_likelihood_is_the_unflagged_share_within_the_mean_reach(count, k, ker
     y = np.where(flagged, -1, 1)
     found = likelihood.kernel_lof(X, y, k, kernel=kernel, gamma=0.1, scale=False)
     np.testing.assert_allclose(found, (inside & ~flagged).sum(axis=1) / inside.sum(axis=1))
+
+
+def test_a_likelihood_is_the_cluster_s_unflagged_share_or_zero_for_a_lone_row(rng):
+    X = np.repeat([[0.0, 0], [9, 0], [0, 9]], [10, 4, 1], axis=0) + 0.01 * rng.normal(size=(15, 2))
+    y = np.r_[-1, np.nan, np.ones(8), -1, -1, -1, 1, 1]
+    np.testing.assert_allclose(
+        likelihood.kernel_kmeans(X, y, 3), np.repeat([0.9, 0.25, 0], [10, 4, 1])
+    )
