@@ -24,7 +24,7 @@ from sklearn.preprocessing import StandardScaler
 
 import outskirts
 import plots
-from damage import DAMAGED, REGIMES, Task, split, tasks
+from damage import DAMAGED, REGIMES, Task, read_set, split, tasks
 from harness import print_table
 
 PUBLISHED_FORMS: dict[str, Callable[[], Any]] = {
@@ -195,8 +195,7 @@ def feature_noise(files: Sequence[Path], seeds: Sequence[int], most_rows: int) -
     """Training rows are 95% normal and rightly labelled; a share of them gets Gaussian noise."""
     shares, aucs = (0, 0.1, 0.2, 0.3), defaultdict(list)
     for file in files:
-        with np.load(file) as arrays:
-            X, truth = arrays["X"].astype(float), arrays["y"] == 1
+        X, truth = read_set(file)
         for seed in seeds:
             rng = np.random.default_rng(seed)
             train, test = split(truth, most_rows, rng)

@@ -3,6 +3,9 @@
 python bench/br_tree.py
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import rtree
 
@@ -12,12 +15,12 @@ from outskirts.index import BRTree
 ROWS, QUERIES = 100_000, 2000
 
 
-def microseconds(work, count):
+def microseconds(work: Callable[[], Any], count: int) -> tuple[float, Any]:
     seconds, result = best_time(work, 0.3)
     return seconds / count * 1e6, result
 
 
-def compare(title, points, hits):
+def compare(title: str, points: np.ndarray, hits: int) -> None:
     """Each query is a cube about an entry, sized to hold `hits` entries at the median."""
     centres = points[:QUERIES]
     reach = np.median([np.sort(np.abs(points - c).max(axis=1))[hits] for c in centres[:21]])
@@ -43,7 +46,7 @@ def compare(title, points, hits):
     print(f"{title:12} {np.mean(list(map(len, expected))):6.0f}", *cells)
 
 
-def filters(title, points):
+def filters(title: str, points: np.ndarray) -> None:
     """The absent points are further rows of the same kind."""
     held, absent = points[: len(points) // 2], points[len(points) // 2 :]
     cells = []
@@ -57,7 +60,7 @@ def filters(title, points):
     print(f"{title:12}", *cells)
 
 
-def main():
+def main() -> None:
     sets = {
         "uniform, 2": np.random.default_rng(0).random((ROWS, 2)),
         "cover, 3": standardised_set("cover", ROWS)[:, :3].copy(),

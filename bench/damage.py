@@ -32,6 +32,12 @@ class Task(NamedTuple):
     is_outlier_test: np.ndarray
 
 
+def read_set(file: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and which are outliers, from an .npz with a matrix `X` and labels `y` of 0 and 1."""
+    with np.load(file) as arrays:
+        return arrays["X"].astype(float), arrays["y"] == 1
+
+
 def damaged_labels(
     X: np.ndarray, is_outlier: np.ndarray, regime: str, rng: np.random.Generator
 ) -> np.ndarray:
@@ -74,10 +80,8 @@ def tasks(
     regimes: Sequence[str] = tuple(REGIMES),
     most_rows: int = 3000,
 ) -> Iterator[Task]:
-    """Each file is an .npz with a matrix `X` and labels `y`, 1 for an outlier and 0 otherwise."""
     for file in files:
-        with np.load(file) as arrays:
-            X, truth = arrays["X"].astype(float), arrays["y"] == 1
+        X, truth = read_set(file)
         for seed in seeds:
             train, test = split(truth, most_rows, np.random.default_rng(seed))
             for regime in regimes:

@@ -7,15 +7,14 @@ from functools import partial
 import numpy as np
 
 import outskirts
-from damage import DAMAGED, Task, damaged_labels, tasks
+from damage import DAMAGED, Task, damaged_labels, read_set, tasks
 from harness import best_time, data_folder, print_table
 
 THREADS = sorted({1, outskirts.build_info()["threads"]})
 
 
 def cover() -> tuple[np.ndarray, np.ndarray]:
-    with np.load(data_folder() / "sets" / "cover.npz") as arrays:
-        return arrays["X"].astype(float), arrays["y"] == 1
+    return read_set(data_folder() / "sets" / "cover.npz")
 
 
 def small() -> None:

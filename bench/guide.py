@@ -16,7 +16,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import outskirts
 from damage import DAMAGED, Task, tasks
-from harness import data_folder
+from harness import data_folder, print_table
 from outskirts.findings.methods import METHODS
 
 MOST_ROWS = 2000
@@ -46,13 +46,12 @@ def measure(model: Any, task: Task) -> tuple[float, float, float]:
     return roc_auc_score(truth, scores), average_precision_score(truth, scores), seconds
 
 
-def print_table(detectors: dict[str, Callable[..., Any]]) -> None:
+def compare(detectors: dict[str, Callable[..., Any]]) -> None:
     files = sorted((data_folder() / "sets").glob("*.npz"))
     every = list(tasks(files, regimes=(*DAMAGED, "none", "normal"), most_rows=MOST_ROWS))
     labelled = [task for task in every if task.regime in DAMAGED]
     unlabelled = [task for task in every if task.regime == "none"]
-    print("| Detector | Damaged labels | No labels | Clean rows | Fit, ms |")
-    print("| --- | --- | --- | --- | ---: |")
+    rows = []
     for label, make in detectors.items():
         model = make()
         without = [measure(model, task) for task in unlabelled]
@@ -61,7 +60,8 @@ def print_table(detectors: dict[str, Callable[..., Any]]) -> None:
         cells = ["{:.3f} / {:.3f}".format(*np.mean(part, 0)) for part in (damaged, without, clean)]
         cells[0] = cells[0] if model.uses_labels else "-"
         milliseconds = 1000 * np.median(damaged, axis=0)[2]
-        print(f"| `{label}` | {' | '.join(cells)} | {milliseconds:.1f} |", flush=True)
+        rows.append([f"`{label}`", *cells, f"{milliseconds:.1f}"])
+    print_table(["Detector", "Damaged labels", "No labels", "Clean rows", "Fit, ms"], rows)
 
 
 def plane_rows() -> tuple[np.ndarray, np.ndarray]:
@@ -106,7 +106,7 @@ def main() -> None:
     if arguments.command == "figure":
         draw_figure(arguments.path)
     else:
-        print_table(DETECTORS if arguments.command == "table" else VARIANTS)
+        compare(DETECTORS if arguments.command == "table" else VARIANTS)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 It reads the `records` and `tables` folders of OUTSKIRTS_DATA, and needs pandas and scikit-learn.
 """
 
-import argparse
 import warnings
 from collections.abc import Iterator
 
@@ -15,6 +14,7 @@ from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 import outskirts
 from harness import data_folder, print_table
+from parts import chosen_parts
 
 Figures = Iterator[tuple[str, str]]
 ALONE = {"entity": [], "time": False}
@@ -148,12 +148,9 @@ def plain() -> Figures:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (payments, sales, cards, pumps, messages, plain)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("tasks", nargs="*", help=f"of {', '.join(tasks)}; default all")
     warnings.simplefilter("ignore")
-    chosen = parser.parse_args().tasks or tasks
-    print_table(["Task", "Figure"], [line for name in chosen for line in tasks[name]()])
+    tasks = chosen_parts(__doc__, payments, sales, cards, pumps, messages, plain)
+    print_table(["Task", "Figure"], [line for task in tasks for line in task()])
 
 
 if __name__ == "__main__":

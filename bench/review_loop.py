@@ -19,6 +19,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, IsolationForest
 
 import outskirts
+from damage import read_set
 from harness import print_table
 from outskirts import _core
 from outskirts.review.page import Page
@@ -30,13 +31,13 @@ payments = runpy.run_path(str(Path(__file__).parents[1] / "examples/make_payment
 def tasks(files: list[Path], seeds: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Up to 5,000 normal rows with 2.5% outliers; which those are; and a draw for the slips."""
     for file in files:
-        X, y = (np.load(file)[name] for name in "Xy")
+        X, truth = read_set(file)
         for seed in range(seeds):
             rng = np.random.default_rng([seed, len(X)])
-            normal, outlying = (rng.permutation(np.flatnonzero(y == kind)) for kind in (0, 1))
+            normal, outlying = (rng.permutation(np.flatnonzero(kind)) for kind in (~truth, truth))
             rows = np.r_[normal[:5000], outlying[: max(len(normal[:5000]) // 40, 10)]]
             rng.shuffle(rows)
-            yield X[rows].astype(float), y[rows] == 1, rng.random(len(rows))
+            yield X[rows], truth[rows], rng.random(len(rows))
 
 
 def looks_of(review: outskirts.Review, said: np.ndarray, told: list[float]) -> list[int]:
@@ -81,7 +82,7 @@ def finds(files: list[Path], seeds: int) -> None:
     print_table(["Share met", *(f"{share:.0%} slips" for share in SLIPS)], table)
 
 
-def records(files: list[Path], seeds: int) -> None:
+def records(seeds: int) -> None:
     table = []
     for name, flagged_share in [("None", 0), ("A tenth of the frauds", 0.1)]:
         met = []
@@ -114,7 +115,7 @@ def estimate(files: list[Path], seeds: int) -> None:
     print_table(["Expected", "Cases", "Mean expected", "Mean found", "Mean error"], table)
 
 
-def speed(files: list[Path], seeds: int) -> None:
+def speed() -> None:
     table = []
     for count in (100_000, 1_000_000):
         X = np.random.default_rng(0).normal(size=(count, 20))
@@ -145,7 +146,7 @@ def speed(files: list[Path], seeds: int) -> None:
     print_table(header, table)
 
 
-def bound(files: list[Path], seeds: int) -> None:
+def bound() -> None:
     rng, rows, sizes, table = np.random.default_rng(0), 20_000, range(50, 1001, 50), []
     for outliers in (0, 100, 400, 2000):
         bounds = np.array(
@@ -160,7 +161,13 @@ def bound(files: list[Path], seeds: int) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (finds, records, estimate, speed, bound)}
+    jobs = {
+        "finds": lambda: finds(args.sets, args.seeds),
+        "records": lambda: records(args.seeds),
+        "estimate": lambda: estimate(args.sets, args.seeds),
+        "speed": speed,
+        "bound": bound,
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -169,7 +176,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     warnings.simplefilter("ignore")
-    jobs[args.experiment](args.sets, args.seeds)
+    jobs[args.experiment]()
 
 
 if __name__ == "__main__":

@@ -7,15 +7,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from typing import IO
 
 import numpy as np
 import psutil
 
 import outskirts
 from harness import best_time, standardised_set
+from parts import chosen_parts
 
 
-def river():
+def river() -> None:
     """Microseconds per row to score and learn shuttle's rows, after fitting on 2,000."""
     from river.anomaly import HalfSpaceTrees
 
@@ -25,7 +27,7 @@ def river():
     ]
     trees = HalfSpaceTrees(seed=0)
 
-    def feed(rows):
+    def feed(rows: list[dict[int, float]]) -> None:
         for row in rows:
             trees.score_one(row)
             trees.learn_one(row)
@@ -49,7 +51,7 @@ def river():
         print(f"{model!r:34}", *(f"{t:8.3f} ({peer / t:.1f}x)" for t in times))
 
 
-def memory():
+def memory() -> None:
     """Resident megabytes after each million of ten million rows of ten columns."""
     rng = np.random.default_rng(0)
     model = outskirts.OversamplingPCA(solver="online")
@@ -60,7 +62,7 @@ def memory():
     print()
 
 
-def command():
+def command() -> None:
     """Shuttle as CSV from a file, once and five times over: rows a second, and peak megabytes."""
     X = standardised_set("shuttle")
     with tempfile.TemporaryDirectory() as folder:
@@ -74,7 +76,7 @@ def command():
                 print(f"{method:18} {repeats * len(X) / seconds:8,.0f} {peak / 1e6:6.1f}")
 
 
-def _watched(arguments, table):
+def _watched(arguments: list[str], table: IO[bytes]) -> tuple[float, int]:
     start, peak = time.perf_counter(), 0
     silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = psutil.Popen([sys.executable, "-m", "outskirts", *arguments], stdin=table, **silent)
@@ -87,7 +89,6 @@ def _watched(arguments, table):
 
 
 if __name__ == "__main__":
-    for part in (river, memory, command):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(f"\n{part.__name__}: {part.__doc__}")
-            part()
+    for part in chosen_parts(__doc__, river, memory, command):
+        print(f"\n{part.__name__}: {part.__doc__}")
+        part()

@@ -3,8 +3,9 @@
 python bench/survey.py [pendigits] [kdd] [cbod] [micro] [relief] [streams]
 """
 
-import sys
 import warnings
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,32 +14,34 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from damage import read_set
 from harness import data_folder
 from outskirts import CBOD, PCA, GaussianMixture, MicroClassifier, OversamplingPCA
 from outskirts.features import ActiveRelief
+from parts import chosen_parts
 
 SETS = ["annthyroid", "cardio", "fault", "ionosphere", "pendigits", "satellite", "wilt"]
 
 
-def table(name, **options):
+def table(name: str, **options: Any) -> pd.DataFrame:
     return pd.read_csv(data_folder() / "tables" / name, **options)
 
 
-def labelled_set(name, rows):
-    stored = np.load(data_folder() / "sets" / f"{name}.npz")
-    order = np.random.default_rng(0).permutation(len(stored["y"]))[:rows]
-    return stored["X"][order], stored["y"][order] == 1
+def labelled_set(name: str, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    X, truth = read_set(data_folder() / "sets" / f"{name}.npz")
+    order = np.random.default_rng(0).permutation(len(X))[:rows]
+    return X[order], truth[order]
 
 
-def show(title, values):
+def show(title: str, values: Iterable[float]) -> None:
     print(f"{title:56}", *(f"{value:.3f}" for value in values), flush=True)
 
 
-def rates(alarms, truth):
+def rates(alarms: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     return np.mean(alarms[truth]), np.mean(alarms[~truth])
 
 
-def pendigits():
+def pendigits() -> None:
     """All 780 zeros and 20 rows of another digit, shuffled and unscaled; five draws."""
     data = table("pendigits.tra").to_numpy()
     X, digits = data[:, :-1], data[:, -1]
@@ -59,7 +62,7 @@ def pendigits():
         show(repr(model), [*found.mean(axis=1), found.mean()])
 
 
-def kdd():
+def kdd() -> None:
     """Fit on 2,000 normal TCP rows, then stream 2,000 more among 100 attacks; ten draws."""
     data = table("nsl-kdd-train.csv.gz", header=None)
     data = data[data[1] == "tcp"]
@@ -90,7 +93,7 @@ def kdd():
         show(repr(model), np.mean(found, axis=0))
 
 
-def cbod():
+def cbod() -> None:
     """Defaults, over twenty row orders. Wisconsin: the benign rows and 39 malignant ones."""
     lymph = table("lymphography.data", header=None).to_numpy()
     cells = table("breast-cancer-wisconsin.data", header=None, na_values="?").dropna().to_numpy()
@@ -115,7 +118,7 @@ def cbod():
         show(name, [auc.mean(), auc.min(), detected.mean(), false_alarms.mean()])
 
 
-def micro():
+def micro() -> None:
     """Fit on 60% of up to 5,000 rows, with a share of their outliers flagged; test on the rest."""
     print("Mean AUC and average precision of MicroClassifier, then of a 20-neighbour vote")
     for share in (0.1, 0.5, 1):
@@ -136,7 +139,7 @@ def micro():
         show(f"{share:.0%} flagged", np.mean(found, axis=0))
 
 
-def relief():
+def relief() -> None:
     """Against ReliefF on all of up to 2,000 rows; 100 sampled rows, thirty seeds."""
     print("Relative error, then the share of the best half of the columns found: active, random")
     for name in SETS:
@@ -154,7 +157,7 @@ def relief():
         show(name, errors + overlaps)
 
 
-def streams():
+def streams() -> None:
     """Fit on 500 normal rows, then judge and learn blocks of 100 in which 1% are outliers."""
     print("Mean detected, false alarms (1% asked) and AUC")
     for kind in (OversamplingPCA, CBOD, GaussianMixture):
@@ -175,7 +178,6 @@ def streams():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
-    for part in (pendigits, kdd, cbod, micro, relief, streams):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(f"\n{part.__name__}: {part.__doc__}")
-            part()
+    for part in chosen_parts(__doc__, pendigits, kdd, cbod, micro, relief, streams):
+        print(f"\n{part.__name__}: {part.__doc__}")
+        part()

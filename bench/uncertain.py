@@ -1,6 +1,5 @@
 """Speed and accuracy of outskirts.uncertain, beside scikit-learn and beside ignoring the errors."""
 
-import argparse
 from collections.abc import Callable
 
 import numpy as np
@@ -13,8 +12,10 @@ from sklearn.model_selection import train_test_split
 from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
 from sklearn.svm import SVC
 
-from harness import best_time, data_folder
+from damage import read_set
+from harness import best_time, data_folder, print_table
 from outskirts.uncertain import FDBSCAN, TSVC, DensityOutliers, UncertainArray
+from parts import chosen_parts
 
 SPEED_ONLY = ("aloi", "http")
 Rng = np.random.Generator
@@ -43,9 +44,8 @@ def labelled_sets(rows: int) -> list[tuple[np.ndarray, np.ndarray]]:
     for path in sorted((data_folder() / "sets").glob("*.npz")):
         if path.stem in SPEED_ONLY:
             continue
-        stored, rng = np.load(path), np.random.default_rng(0)
-        X, y = stored["X"].astype(float), stored["y"]
-        kinds = (rng.permutation(np.flatnonzero(y == kind)) for kind in (0, 1))
+        (X, y), rng = read_set(path), np.random.default_rng(0)
+        kinds = (rng.permutation(np.flatnonzero(kind)) for kind in (~y, y))
         kept = np.concatenate([kind[: max(30, len(kind) * rows // len(y))] for kind in kinds])
         kept = rng.permutation(kept)
         sets.append((standardised(X[kept]), y[kept]))
@@ -59,11 +59,12 @@ def measured(X: np.ndarray, design: str, size: float = 1.0) -> UncertainArray:
 
 
 def report(title: str, sets: list, judge: Callable[..., tuple[float, float]]) -> None:
-    print(f"\n| {title} | With errors | Blind | Gain | Sets better |\n" + "| --- " * 5 + "|")
+    rows = []
     for design in DESIGNS:
         aware, blind = np.transpose([judge(X, y, design) for X, y in sets])
-        figures = f"{aware.mean():.3f} | {blind.mean():.3f} | {np.mean(aware - blind):+.3f}"
-        print(f"| {design} | {figures} | {np.sum(aware > blind)} of {len(sets)} |", flush=True)
+        means = f"{aware.mean():.3f}", f"{blind.mean():.3f}", f"{np.mean(aware - blind):+.3f}"
+        rows.append([design, *means, f"{np.sum(aware > blind)} of {len(sets)}"])
+    print_table([title, "With errors", "Blind", "Gain", "Sets better"], rows)
 
 
 def outliers() -> None:
@@ -151,7 +152,5 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, outliers, clusters, classes)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
-    parts[parser.parse_args().part]()
+    for part in chosen_parts(__doc__, speed, outliers, clusters, classes):
+        part()
