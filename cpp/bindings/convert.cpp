@@ -1,6 +1,5 @@
 #include "bindings/convert.hpp"
 
-#include <algorithm>
 #include <cstring>
 #include <memory>
 

@@ -31,10 +31,12 @@ class Measured {
  public:
   Measured(const Request& request, std::size_t rows, std::size_t measures)
       : request_(request), wanted_before_(measures + 1) {
-    std::size_t room = 0;
-    for (const GridSpan& place : request.places)
-      room += place.rows == rows ? place.columns : columns() + 1;
-    require(room == columns(), "The measures' matrices have the wrong size.");
+    std::size_t width = 0;
+    for (const GridSpan& place : request.places) {
+      require(place.rows == rows, "The measures' matrices need a row for each record.");
+      width += place.columns;
+    }
+    require(width == columns(), "The measures' matrices need a column for each measure.");
     for (Index measure : request.wanted) {
       require(measure < measures, "There is no such measure.");
       ++wanted_before_[measure + 1];

@@ -1,6 +1,5 @@
 #include "outskirts/detectors/convex_peeling.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "outskirts/base/errors.hpp"

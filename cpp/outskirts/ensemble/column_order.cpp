@@ -1,7 +1,6 @@
 #include "outskirts/ensemble/column_order.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "outskirts/base/statistics.hpp"
 

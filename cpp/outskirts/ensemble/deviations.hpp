@@ -4,7 +4,7 @@
 #pragma once
 
 #include "outskirts/base/polyline.hpp"
-#include "outskirts/ensemble/pool.hpp"
+#include "outskirts/ensemble/options.hpp"
 
 namespace outskirts::ensemble {
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "outskirts/base/random.hpp"
 #include "outskirts/base/statistics.hpp"

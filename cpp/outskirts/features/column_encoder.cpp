@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
@@ -113,6 +112,7 @@ void ColumnEncoder::transform(RowsView rows, GridSpan encoded) const {
         coding.categories, rows.rows, [&](double own, std::size_t row) { return own < cell(row); },
         [&](std::size_t row, std::size_t category) {
           if (category < unseen && coding.categories[category] != cell(row)) category = unseen;
+          // With no indicator this marks column 0, which the rarity then overwrites.
           out(row, coding.indicator_of[category]) = 1;
           out(row, 0) = coding.rarities[category];
         });

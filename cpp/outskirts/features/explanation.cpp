@@ -255,8 +255,7 @@ Matrix usual_values(RowsView rows, IndexSpan usual, IndexSpan categorical, Conte
   parallel_for(rows.columns, block_for(25.0 * sample.size()), context,
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t column = begin; column < end; ++column) {
-                   Values cells = column_values(rows, column, sample);
-                   std::erase_if(cells, [](double cell) { return std::isnan(cell); });
+                   Values cells = without_nan(column_values(rows, column, sample));
                    const bool ranks = !is_category[column];
                    const double typical = ranks ? quantile(cells, 0.5) : commonest(cells);
                    values[0][column] = ranks ? nearest_cell(cells, 0.05) : typical;

@@ -23,7 +23,6 @@ class Preparation {
               Context& context);
 
   std::size_t columns() const { return columns_; }
-  bool standardises() const { return standardises_; }
   bool encodes() const { return encoder_.columns() > 0; }
   bool takes_missing() const { return encodes() || passes_missing_; }
   bool changes_rows() const { return encodes() || standardises_; }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "outskirts/base/errors.hpp"
 #include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/statistics.hpp"
 
@@ -41,8 +40,7 @@ std::vector<Values> indicators_of(const Values& codes) {
 // about as widely as a category is.
 Values compressed(Values cells) {
   constexpr double kFarthest = 4, kSpread = 0.7;
-  Values filled = cells;
-  std::erase_if(filled, [](double cell) { return std::isnan(cell); });
+  const Values filled = without_nan(cells);
   const double middle = quantile(filled, 0.5);
   double scale = (quantile(filled, 0.9) - quantile(filled, 0.1)) / 2.5;
   if (scale == 0) scale = quantile(gaps_from(middle, filled), 1) / 3;

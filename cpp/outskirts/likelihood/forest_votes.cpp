@@ -4,10 +4,13 @@
 #include <cmath>
 
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/forest/extra_trees.hpp"
 #include "outskirts/labels/audit.hpp"
 
 namespace outskirts::likelihood {
+namespace {
 
+// Trees too small to learn single wrong labels. They grow with the number of flags.
 forest::ExtraTreesOptions noise_tolerant_trees(std::size_t rows, std::size_t flags,
                                                std::uint64_t seed) {
   return {.trees = 200,
@@ -16,6 +19,8 @@ forest::ExtraTreesOptions noise_tolerant_trees(std::size_t rows, std::size_t fla
           .most_leaves = std::clamp<std::size_t>(std::sqrt(flags), 16, 64),
           .seed = seed};
 }
+
+}  // namespace
 
 Values from_forest(RowsView rows, IndexSpan flagged, std::uint64_t seed, Context& context) {
   if (flagged.empty() || flagged.size() >= rows.rows) return Values(rows.rows, flagged.empty());

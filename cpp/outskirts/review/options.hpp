@@ -1,7 +1,8 @@
 // Every choice that the review's picker makes. docs/methods/review.md explains the whole.
 #pragma once
 
-#include "outskirts/ensemble/options.hpp"
+#include "outskirts/forest/isolation_forest.hpp"
+#include "outskirts/neighbors/sampled_distance.hpp"
 
 namespace outskirts::review {
 

@@ -1,7 +1,6 @@
 #include "outskirts/review/votes.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"

@@ -81,10 +81,6 @@ void ErrorSum::add(Shape shape, double error) {
   }
 }
 
-double ErrorSum::variance() const {
-  return square(deviation_) + (square(wide_) + square(narrow_)) / 3;
-}
-
 double ErrorSum::within(double low, double high) const {
   if (deviation_ == 0 && wide_ == 0) return low <= 0 && 0 <= high;
   // Lower tails keep their precision, and the sum is symmetric.

@@ -38,7 +38,6 @@ Matrix even_draws(Shape shape, std::size_t count, std::size_t columns);
 class ErrorSum {
  public:
   void add(Shape shape, double error);
-  double variance() const;
   // The probability of low <= error <= high.
   double within(double low, double high) const;
 

@@ -1,15 +1,18 @@
 #include "outskirts/ensemble/checks/numbers.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::ensemble {
+namespace {
 
+// A deviation that wild values cannot inflate, and that is 0 only for equal values.
 double robust_spread(const Values& values) {
   return kDeviationsPerMedianGap * quantile(gaps_from(quantile(values, 0.5), values), 0.5);
 }
+
+}  // namespace
 
 Numbers::Numbers(const Matrix& cells, IndexSpan given) {
   const Indices rows = all_indices(cells.rows);

@@ -5,9 +5,6 @@
 
 namespace outskirts::ensemble {
 
-// A deviation that wild values cannot inflate, and that is 0 only for equal values.
-double robust_spread(const Values& values);
-
 struct Numbers {
   // `cells` are those of the table's `columns`, with NaN for a blank or a gross cell. Columns of
   // fewer than three values are left out.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "outskirts/base/errors.hpp"
-#include "outskirts/base/statistics.hpp"
 
 namespace outskirts::ensemble {
 namespace {
