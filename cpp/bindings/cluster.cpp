@@ -1,7 +1,6 @@
 #include "bindings/convert.hpp"
 #include "outskirts/cluster/kernel_kmeans.hpp"
 #include "outskirts/detectors/cbod.hpp"
-#include "outskirts/likelihood/cluster_shares.hpp"
 
 namespace outskirts::bindings {
 namespace {
@@ -28,14 +27,6 @@ void bind_kernel_kmeans(py::module_& module) {
             released(run, [&](Context& context) { return self.assign(rows, context); });
         return py::make_tuple(to_array(found.labels), found.inertia);
       });
-  module.def("kmeans_likelihoods", [](const Array& X, const IndexArray& flagged,
-                                      const KernelKMeansOptions& options, const Run& run) {
-    const RowsView rows = rows_of(X);
-    const Indices flags = indices_of(flagged);
-    return to_array(released(run, [&](Context& context) {
-      return likelihood::from_kernel_kmeans(rows, flags, options, context);
-    }));
-  });
 }
 
 void bind_one_pass(py::module_& module) {

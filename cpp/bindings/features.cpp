@@ -2,6 +2,7 @@
 #include "outskirts/features/explanation.hpp"
 #include "outskirts/features/preparation.hpp"
 #include "outskirts/features/projection.hpp"
+#include "outskirts/features/relief.hpp"
 
 namespace outskirts::bindings {
 namespace {
@@ -94,9 +95,24 @@ void bind_explanation(py::module_& module) {
   });
 }
 
+void bind_relief(py::module_& module) {
+  module.def("relief", [](const Array& X, const IndexArray& y, std::size_t samples,
+                          std::size_t neighbors, bool active, const Indices& categorical,
+                          std::uint64_t seed, const Run& run) {
+    const RowsView rows = rows_of(X);
+    const Indices classes = indices_of(y);
+    auto found = released(run, [&](Context& context) {
+      return features::relief(rows, classes, {samples, neighbors, active, categorical, seed},
+                              context);
+    });
+    return py::make_tuple(to_array(found.columns), to_array(found.sample), to_array(found.weights));
+  });
+}
+
 const Area area("features", [](py::module_& module) {
   bind_preparation(module);
   bind_explanation(module);
+  bind_relief(module);
 });
 
 }  // namespace

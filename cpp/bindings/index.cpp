@@ -1,6 +1,5 @@
 #include "bindings/convert.hpp"
 #include "outskirts/detectors/micro_classifier.hpp"
-#include "outskirts/features/relief.hpp"
 
 namespace outskirts::bindings {
 namespace {
@@ -43,6 +42,7 @@ void bind_tree(py::module_& module) {
       .def("covering", finder(Relation::kCovers));
 }
 
+// Saved models name its area, so it cannot move to those of the other detectors.
 void bind_micro_classifier(py::module_& module) {
   using Self = const MicroClassifier&;
   bind_model<MicroClassifier, Scorer>(module, "MicroClassifier")
@@ -60,24 +60,9 @@ void bind_micro_classifier(py::module_& module) {
   });
 }
 
-void bind_relief(py::module_& module) {
-  module.def("relief", [](const Array& X, const IndexArray& y, std::size_t samples,
-                          std::size_t neighbors, bool active, const Indices& categorical,
-                          std::uint64_t seed, const Run& run) {
-    const RowsView rows = rows_of(X);
-    const Indices classes = indices_of(y);
-    auto found = released(run, [&](Context& context) {
-      return features::relief(rows, classes, {samples, neighbors, active, categorical, seed},
-                              context);
-    });
-    return py::make_tuple(to_array(found.columns), to_array(found.sample), to_array(found.weights));
-  });
-}
-
 const Area area("index", [](py::module_& module) {
   bind_tree(module);
   bind_micro_classifier(module);
-  bind_relief(module);
 });
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include "bindings/convert.hpp"
-#include "outskirts/likelihood/cluster_shares.hpp"
 #include "outskirts/neighbors/local_outlier_factor.hpp"
 #include "outskirts/neighbors/nearest_rows.hpp"
 
@@ -17,14 +16,6 @@ const Area area("neighbors", [](py::module_& module) {
     const RowsView rows = rows_of(X);
     return to_tuple(released(
         run, [&](Context& context) { return LocalOutlierFactor::fit(rows, options, context); }));
-  });
-  module.def("lof_likelihoods", [](const Array& X, const IndexArray& flagged,
-                                   const LofOptions& options, const Run& run) {
-    const RowsView rows = rows_of(X);
-    const Indices flags = indices_of(flagged);
-    return to_array(released(run, [&](Context& context) {
-      return likelihood::from_kernel_lof(rows, flags, options, context);
-    }));
   });
   module.def("nearest_rows", [](const Array& X, const std::optional<Array>& queries, std::size_t k,
                                 const Run& run) {

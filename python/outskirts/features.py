@@ -79,7 +79,7 @@ class ActiveRelief(TableEstimator):
         labelled = np.flatnonzero(classes >= 0)
         # The cells as given keep equal differences equal, which scaling would round apart.
         rows = training.preparation.clip_as_given(training.given, training.run)
-        importances, sample, weights = _core.index.relief(
+        importances, sample, weights = _core.features.relief(
             rows if len(labelled) == len(rows) else rows[labelled],
             classes[labelled],
             self.n_samples or len(labelled),

@@ -143,13 +143,13 @@ def estimate(
     elif method == "kernel_lof":
         width = training.gamma(gamma, LOF_GAMMA_FACTOR)
         options = lof_options(n_neighbors, kernel, width, training.scale)
-        found = _core.neighbors.lof_likelihoods(rows, flagged, options, training.run)
+        found = _core.likelihood.from_kernel_lof(rows, flagged, options, training.run)
     else:
         check({"n_clusters": whole(1, 2000) | NONE}, n_clusters=n_clusters)
         clusters = n_clusters or min(int(len(rows) ** 0.5), 100)
         clustering = _core.cluster.KernelKMeansOptions(
             clusters, make_kernel(kernel, training.gamma(gamma)), 2, 100, 2000, training.seed
         )
-        found = _core.cluster.kmeans_likelihoods(rows, flagged, clustering, training.run)
+        found = _core.likelihood.from_kernel_kmeans(rows, flagged, clustering, training.run)
     likelihoods[counted] = found
     return likelihoods

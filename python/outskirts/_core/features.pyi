@@ -40,3 +40,14 @@ def column_effects(
     run: Run,
     /,
 ) -> Floats: ...
+def relief(
+    rows: Floats,
+    classes: Integers,
+    samples: int,
+    neighbors: int,
+    active: bool,
+    categorical: list[int],
+    seed: int,
+    run: Run,
+    /,
+) -> tuple[Floats, Integers, Floats]: ...

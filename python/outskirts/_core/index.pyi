@@ -24,14 +24,3 @@ class MicroClassifier(Scorer):
 def fit_micro_classifier(
     rows: Floats, flagged: Integers, max_clusters: int, neighbors: int, seed: int, run: Run, /
 ) -> tuple[MicroClassifier, Floats]: ...
-def relief(
-    rows: Floats,
-    classes: Integers,
-    samples: int,
-    neighbors: int,
-    active: bool,
-    categorical: list[int],
-    seed: int,
-    run: Run,
-    /,
-) -> tuple[Floats, Integers, Floats]: ...
