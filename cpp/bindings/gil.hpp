@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 
 #include "outskirts/base/matrix.hpp"
+#include "outskirts/base/parallel.hpp"
 
 namespace outskirts::bindings {
 
@@ -39,6 +40,7 @@ auto released(const Run& run, Work work) {
   ReleasedGil gil;
   Context context(threads, gil.hooks(progress.ptr()));
   const PacedBy paced(&context);
+  const Crew crew(context);
   const auto call = [&] {
     if constexpr (std::is_invocable_v<Work, Context&>) {
       return work(context);

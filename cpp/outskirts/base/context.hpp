@@ -16,6 +16,8 @@ struct Hooks {
   std::function<void(const char* stage, double fraction)> report_progress;
 };
 
+class Crew;
+
 class Context {
  public:
   // With 0 threads, the count comes from available_threads().
@@ -30,6 +32,7 @@ class Context {
   void throw_if_hook_threw();
 
  private:
+  friend class Crew;
   friend class Progress;
   friend class ParallelLoop;
   using Clock = std::chrono::steady_clock;
@@ -42,6 +45,7 @@ class Context {
   Clock::time_point last_poll_ = Clock::now();
   std::atomic<bool> cancelled_ = false;
   std::exception_ptr thrown_by_hook_;
+  Crew* crew_ = nullptr;
   bool in_parallel_ = false;
   const char* stage_ = nullptr;
   std::size_t stage_total_ = 1;

@@ -1,11 +1,22 @@
 #include "outskirts/base/parallel.hpp"
 
-#include <condition_variable>
 #include <exception>
-#include <mutex>
-#include <vector>
 
 namespace outskirts {
+namespace {
+
+// Waking from sleep takes as long as a short block, so a thread first waits briefly without.
+template <class Condition>
+bool soon(Condition holds) {
+  const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+  while (!holds()) {
+    if (std::chrono::steady_clock::now() > patience) return false;
+    std::this_thread::yield();
+  }
+  return true;
+}
+
+}  // namespace
 
 class ParallelLoop {
  public:
@@ -14,23 +25,22 @@ class ParallelLoop {
 
   void run() {
     const std::size_t blocks = (count_ + block_ - 1) / block_;
-    if (context_.in_parallel_ || blocks < 2) return take_blocks();
+    if (context_.in_parallel_ || blocks < 2 || context_.threads() < 2) return take_blocks();
 
-    const std::size_t wanted = std::min(blocks, context_.threads()) - 1;
-    std::vector<std::thread> workers;
-    workers.reserve(wanted);
+    const Crew unless_there_is_one(context_);
+    Crew& crew = *context_.crew_;
     context_.in_parallel_ = true;
-    try {
-      while (workers.size() < wanted) workers.emplace_back([this] { work(); });
-    } catch (const std::exception&) {
-      // The system has no more threads to give; those that started share the work.
-    }
-    guarded([this] { take_blocks(); });
-    guarded([&] { poll_until_finished(workers.size()); });
-    for (std::thread& worker : workers) worker.join();
+    crew.offer(*this, std::min(blocks, context_.threads()) - 1);
+    join_in();
+    crew.withdraw();
+    while (!crew.wait_until_idle()) guarded([this] { context_.poll(); });
     context_.in_parallel_ = false;
     context_.cancelled_ = false;
     if (failure_) std::rethrow_exception(failure_);
+  }
+
+  void join_in() {
+    guarded([this] { take_blocks(); });
   }
 
  private:
@@ -38,29 +48,6 @@ class ParallelLoop {
     for (std::size_t begin; (begin = next_.fetch_add(block_)) < count_;) {
       context_.poll();
       body_(begin, std::min(count_, begin + block_));
-    }
-  }
-
-  void work() {
-    // A thread's exception state is allocated on first use, and the C library aborts if that
-    // fails. Claim it before the work can use up the memory.
-    [[maybe_unused]] volatile int claimed = std::uncaught_exceptions();
-    const PacedBy paced(&context_);
-    guarded([this] { take_blocks(); });
-    const std::lock_guard lock(mutex_);
-    ++finished_;
-    changed_.notify_one();
-  }
-
-  void poll_until_finished(std::size_t workers) {
-    const auto all_finished = [&] { return finished_ == workers; };
-    // Waking from sleep takes as long as a short block, so first wait briefly without sleeping.
-    const auto patience = Context::Clock::now() + std::chrono::microseconds(200);
-    while (!all_finished() && Context::Clock::now() < patience) std::this_thread::yield();
-    while (!all_finished()) {
-      context_.poll();
-      std::unique_lock lock(mutex_);
-      changed_.wait_for(lock, std::chrono::milliseconds(20), all_finished);
     }
   }
 
@@ -78,11 +65,75 @@ class ParallelLoop {
   const std::size_t count_, block_;
   Context& context_;
   const BlockBody& body_;
-  std::atomic<std::size_t> next_ = 0, finished_ = 0;
+  std::atomic<std::size_t> next_ = 0;
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::exception_ptr failure_;
 };
+
+Crew::Crew(Context& context) : context_(context) {
+  if (!context.crew_) context.crew_ = this;
+}
+
+Crew::~Crew() {
+  if (context_.crew_ != this) return;
+  context_.crew_ = nullptr;
+  if (workers_.empty()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    dismissed_ = true;
+    ++offers_;
+  }
+  offered_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void Crew::offer(ParallelLoop& loop, std::size_t workers) {
+  {
+    const std::lock_guard lock(mutex_);
+    loop_ = &loop;
+    ++offers_;
+  }
+  for (std::size_t i = 0; i < std::min(workers, workers_.size()); ++i) offered_.notify_one();
+  try {
+    while (workers_.size() < workers) workers_.emplace_back([this] { work(); });
+  } catch (const std::exception&) {
+    // The system has no more threads to give; those that started share the work.
+  }
+}
+
+void Crew::withdraw() {
+  const std::lock_guard lock(mutex_);
+  loop_ = nullptr;
+}
+
+bool Crew::wait_until_idle() {
+  const auto is_idle = [this] { return busy_ == 0; };
+  if (soon(is_idle)) return true;
+  std::unique_lock lock(mutex_);
+  return idle_.wait_for(lock, std::chrono::milliseconds(20), is_idle);
+}
+
+void Crew::work() {
+  // A thread's exception state is allocated on first use, and the C library aborts if that
+  // fails. Claim it before the work can use up the memory.
+  [[maybe_unused]] volatile int claimed = std::uncaught_exceptions();
+  const PacedBy paced(&context_);
+  for (std::size_t seen = 0;;) {
+    const auto has_news = [&] { return offers_ != seen; };
+    soon(has_news);
+    std::unique_lock lock(mutex_);
+    offered_.wait(lock, has_news);
+    seen = offers_;
+    if (dismissed_) return;
+    ParallelLoop* const loop = loop_;
+    if (!loop) continue;
+    ++busy_;
+    lock.unlock();
+    loop->join_in();
+    lock.lock();
+    if (--busy_ == 0) idle_.notify_one();
+  }
+}
 
 void parallel_for(std::size_t count, std::size_t block, Context& context, const BlockBody& body) {
   ParallelLoop(count, std::max<std::size_t>(block, 1), context, body).run();

@@ -7,6 +7,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "outskirts/base/selection.hpp"
+
 namespace outskirts {
 namespace {
 
@@ -57,7 +59,7 @@ double quantile(Values values, double share) {
   Pacer().passed(values.size());
   const double position = share * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
-  std::nth_element(values.begin(), below, values.end());
+  nth_lowest(values, below - values.begin());
   const double fraction = position - std::floor(position);
   if (fraction == 0) return *below;
   return *below + fraction * (*std::min_element(below + 1, values.end()) - *below);

@@ -48,7 +48,7 @@ class KernelKMeans {
   Values centre_norms_;
   std::size_t iterations_ = 0;
 
-  std::vector<pairwise::KernelExpansion> centres_;
+  std::vector<pairwise::KernelExpansion<double>> centres_;
 };
 
 }  // namespace outskirts::cluster

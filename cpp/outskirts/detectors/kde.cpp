@@ -60,7 +60,7 @@ void Kde::restore() {
   panels_.reserve(embedded.size());
   Pacer pacer;
   for (std::size_t i = 0; i < embedded.size(); ++i, pacer.passed(columns())) {
-    panels_.append(embedded.coordinates[i], embedded.terms[i]);
+    panels_.append(embedded[i], embedded.terms[i]);
   }
   weights_.assign(counts_.begin(), counts_.end());
   weights_.resize(panels_.padded_rows(), 0.0);
@@ -107,12 +107,12 @@ void Kde::log_sums(const pairwise::Embedded& queries, std::size_t begin, std::si
   for (std::size_t i = 0; i < count; ++i) {
     out[i] = std::numeric_limits<double>::quiet_NaN();
     if (-queries.terms[begin + i] > kLargestDotTerm) continue;
-    pointers[near] = queries.coordinates[begin + i];
+    pointers[near] = queries[begin + i];
     terms[near] = queries.terms[begin + i];
     lanes[near++] = i;
   }
   const simd::Tile tile = panels_.tile(pointers, terms, near);
-  const auto weighted_sum = simd::kernels().weighted_sum[simd::kGaussianByDot];
+  const auto weighted_sum = simd::kernels().wide.weighted_sum[simd::kGaussianByDot];
   const auto add_panels = [&](std::size_t first, std::size_t end) {
     weighted_sum(part_of(tile, first, end), weights_.data() + first * kPanelRows, part);
     for (std::size_t i = 0; i < near; ++i) sums[i] += part[i];
@@ -144,12 +144,12 @@ void Kde::careful_log_sums(const pairwise::Embedded& queries, IndexSpan picks, b
   const double* pointers[kCarefulQueries];
   double* distances[kCarefulQueries];
   for (std::size_t i = 0; i < picks.size(); ++i) {
-    pointers[i] = queries.coordinates[picks[i]];
+    pointers[i] = queries[picks[i]];
     distances[i] = &buffer[i * panels_.padded_rows()];
   }
   simd::Tile tile = panels_.tile(pointers, nullptr, picks.size());
   tile.row_terms = zeros_.data();
-  simd::kernels().store[simd::kSquaredDistance](tile, distances);
+  simd::kernels().wide.store[simd::kSquaredDistance](tile, distances);
   for (std::size_t i = 0; i < picks.size(); ++i) {
     double* squared = distances[i];
     const double copies = own ? counts_[picks[i]] - 1 : 0;

@@ -91,6 +91,7 @@ ExampleWeights weights_from_likelihoods(ValueSpan likelihoods, IndexSpan flagged
 SvddFit Svdd::fit(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
                   Context& context) {
   validate(rows, weights, options);
+  const Crew crew(context);
   const bool may_narrow =
       options.margin_may_narrow && options.kernel.kind == pairwise::KernelKind::kRbf;
   for (SvddOptions tried = options;; tried.margin = tried.margin > 0.1 ? tried.margin / 3 : 0) {
@@ -107,7 +108,7 @@ SvddFit Svdd::fit_once(RowsView rows, const ExampleWeights& weights, const SvddO
   const Indices normal =
       indices_where(rows.rows, [&](Index row) { return weights.normal[row] > 0; });
   model.space_ = {options.kernel, gather(rows, gather(normal, spread_indices(normal.size(), 31)))};
-  const pairwise::Embedded embedded = model.space_.embed(rows);
+  const pairwise::Embedded embedded = model.space_.embed(rows, context);
   Dual dual = make_dual(weights, options, embedded.diagonal);
   const solver::DualProblem problem{
       embedded, options.kernel, std::move(dual.variables), {1 + dual.margin, -dual.margin}};

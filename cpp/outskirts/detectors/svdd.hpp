@@ -65,7 +65,7 @@ class Svdd : public Scorer {
   Values coefficients_;
   double centre_norm_ = 0;
 
-  pairwise::KernelExpansion centre_;
+  pairwise::KernelExpansion<double> centre_;
 };
 
 struct SvddFit {

@@ -9,6 +9,7 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/sorted_columns.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::features {
@@ -25,7 +26,7 @@ constexpr std::size_t kCellsPerCall = 1 << 19;
 // The groups that one round tries. In a table no wider than this, every cell stands alone.
 std::size_t most_groups(std::size_t top) { return std::max<std::size_t>(2 * top, 32); }
 
-double commonest(const Values& cells) {
+double commonest(ValueSpan cells) {
   std::map<double, std::size_t> counts;
   for (double cell : cells) ++counts[cell];
   const auto fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
@@ -33,11 +34,14 @@ double commonest(const Values& cells) {
 }
 
 // A quantile that the column really holds: a count is never "usually 1 to 3.45".
-double nearest_cell(Values& cells, double share) {
-  if (cells.empty()) return 0;
-  const auto cell = cells.begin() + std::lround(share * (cells.size() - 1));
-  std::nth_element(cells.begin(), cell, cells.end());
-  return *cell;
+double nearest_cell(ValueSpan sorted, double share) {
+  return sorted.empty() ? 0 : sorted[std::lround(share * (sorted.size() - 1))];
+}
+
+double median_of(ValueSpan sorted) {
+  if (sorted.empty()) return 0;
+  const double below = sorted[(sorted.size() - 1) / 2];
+  return below + (sorted[sorted.size() / 2] - below) / 2;
 }
 
 // The search for one row's strongest cells.
@@ -252,17 +256,13 @@ Matrix usual_values(RowsView rows, IndexSpan usual, IndexSpan categorical, Conte
       Random(0).sample(usual.size(), std::clamp<std::size_t>(usual.size() / 32, 400, 4000));
   for (Index& pick : sample) pick = usual[pick];
   Matrix values(3, rows.columns);
-  parallel_for(rows.columns, block_for(25.0 * sample.size()), context,
-               [&](std::size_t begin, std::size_t end) {
-                 for (std::size_t column = begin; column < end; ++column) {
-                   Values cells = without_nan(column_values(rows, column, sample));
-                   const bool ranks = !is_category[column];
-                   const double typical = ranks ? quantile(cells, 0.5) : commonest(cells);
-                   values[0][column] = ranks ? nearest_cell(cells, 0.05) : typical;
-                   values[1][column] = typical;
-                   values[2][column] = ranks ? nearest_cell(cells, 0.95) : typical;
-                 }
-               });
+  for_each_sorted_column(rows, sample, context, [&](std::size_t column, ValueSpan sorted) {
+    const bool ranks = !is_category[column];
+    const double typical = ranks ? median_of(sorted) : commonest(sorted);
+    values[0][column] = ranks ? nearest_cell(sorted, 0.05) : typical;
+    values[1][column] = typical;
+    values[2][column] = ranks ? nearest_cell(sorted, 0.95) : typical;
+  });
   return values;
 }
 

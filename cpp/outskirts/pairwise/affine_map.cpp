@@ -59,7 +59,7 @@ void AffineMap::apply(GridView rows, GridSpan images) const {
         factors[i] = matrix_[first + i];
         places[i] = &images(row, first + i);
       }
-      simd::kernels().store[simd::kPower](
+      simd::kernels().wide.store[simd::kPower](
           {factors, kNoTerms, count, panel.data(), kNoTerms, 1, inputs(), 1}, places);
     }
   }

@@ -5,8 +5,9 @@
 #include <numbers>
 
 #include "outskirts/base/errors.hpp"
+#include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/simd/rescaling.hpp"
+#include "outskirts/simd/kernels.hpp"
 
 namespace outskirts::pairwise {
 namespace {
@@ -53,6 +54,19 @@ double default_gamma(RowsView rows, ValueSpan weights) {
   return gamma > 0 && std::isfinite(gamma) ? gamma : 1.0 / rows.columns;
 }
 
+EmbeddedIn<float> narrowed(const Embedded& rows, Context& context) {
+  // A term that is cut off still outweighs any product of a near row's cells with its own.
+  constexpr double kLargestCell = 1e15, kLargestTerm = 1e30;
+  const auto narrow = [&](const AlignedVector<double>& values, double limit) {
+    AlignedVector<float> out(values.size());
+    parallel_for(values.size(), block_for(0) / 4, context, [&](std::size_t begin, std::size_t end) {
+      simd::kernels().rescale_narrow({&values[begin], 1, end - begin, 0, 1, limit}, &out[begin]);
+    });
+    return out;
+  };
+  return {rows.columns, narrow(rows.cells, kLargestCell), narrow(rows.terms, kLargestTerm), {}};
+}
+
 void require_no_overflow(const Embedded& rows) {
   for (double value : rows.diagonal) {
     require(value <= 1e80,
@@ -77,35 +91,55 @@ void KernelSpace::restore() const {
 }
 
 Embedded KernelSpace::embed(GridView rows) const {
-  constexpr std::size_t kCachedRows = 64;
+  Embedded embedded = room_for(rows);
+  embed_part(rows, 0, rows.rows, embedded);
+  return embedded;
+}
+
+Embedded KernelSpace::embed(GridView rows, Context& context) const {
+  Embedded embedded = room_for(rows);
+  parallel_for(rows.rows, block_for(2.0 * rows.columns + 10), context,
+               [&](std::size_t begin, std::size_t end) { embed_part(rows, begin, end, embedded); });
+  return embedded;
+}
+
+Embedded KernelSpace::room_for(GridView rows) const {
   require_columns(shape_of(rows), columns());
-  Embedded embedded{Matrix(rows.rows, rows.columns), Values(rows.rows), Values(rows.rows, 1.0)};
+  return {rows.columns, AlignedVector<double>(rows.rows * rows.columns),
+          AlignedVector<double>(rows.rows), Values(rows.rows, 1.0)};
+}
+
+void KernelSpace::embed_part(GridView rows, std::size_t begin, std::size_t end,
+                             Embedded& into) const {
+  constexpr std::size_t kCachedRows = 64;
   const double stretch = stretch_of(kernel_);
-  Values norms(rows.rows);
   Pacer pacer;
-  for (std::size_t first = 0; first < rows.rows; first += kCachedRows) {
-    const GridView part = rows.slice(first, std::min(first + kCachedRows, rows.rows));
-    const GridSpan coordinates = grid_of(embedded.coordinates).slice(first, first + part.rows);
-    for (std::size_t c = 0; c < rows.columns; ++c) {
-      double moved[kCachedRows];
-      simd::rescale_column(part, c, origin_[c], stretch, kMaxMagnitude, moved);
-      for (std::size_t i = 0; i < part.rows; ++i) norms[first + i] += square(moved[i]);
-      for (std::size_t i = 0; i < part.rows; ++i) coordinates(i, c) = moved[i];
+  for (std::size_t first = begin; first < end; first += kCachedRows) {
+    const GridView part = rows.slice(first, std::min(first + kCachedRows, end));
+    double* const cells = &into.cells[first * rows.columns];
+    // Rows that lie column by column are turned first.
+    for (std::size_t c = 0; c < rows.columns && rows.column_step != 1; ++c) {
+      for (std::size_t i = 0; i < part.rows; ++i) cells[i * rows.columns + c] = part(i, c);
+    }
+    double norms[kCachedRows];
+    simd::kernels().centre_rows({rows.column_step == 1 ? part.data : cells,
+                                 rows.column_step == 1 ? rows.row_step : rows.columns, part.rows,
+                                 rows.columns, origin_.data(), stretch, kMaxMagnitude},
+                                cells, norms);
+    for (std::size_t i = 0; i < part.rows; ++i) {
+      double &term = into.terms[first + i], &diagonal = into.diagonal[first + i];
+      if (kernel_.kind == KernelKind::kRbf) {
+        term = -norms[i] / 2;
+      } else if (kernel_.kind == KernelKind::kLinear) {
+        term = 0;
+        diagonal = norms[i];
+      } else {
+        term = kernel_.coef0;
+        diagonal = std::pow(norms[i] + kernel_.coef0, kernel_.degree);
+      }
     }
     pacer.passed(kCachedRows * rows.columns);
   }
-  for (std::size_t row = 0; row < rows.rows; ++row) {
-    const double norm = norms[row];
-    if (kernel_.kind == KernelKind::kRbf) {
-      embedded.terms[row] = -norm / 2;
-    } else if (kernel_.kind == KernelKind::kLinear) {
-      embedded.diagonal[row] = norm;
-    } else {
-      embedded.terms[row] = kernel_.coef0;
-      embedded.diagonal[row] = std::pow(norm + kernel_.coef0, kernel_.degree);
-    }
-  }
-  return embedded;
 }
 
 }  // namespace outskirts::pairwise

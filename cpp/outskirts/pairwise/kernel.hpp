@@ -28,13 +28,21 @@ struct Kernel {
 double default_gamma(RowsView rows, ValueSpan weights = {});
 
 // Rows centred and stretched, so that a kernel value is a function of one dot product.
-struct Embedded {
-  Matrix coordinates;
-  Values terms;     // the row's own part of the tile's formula
-  Values diagonal;  // K(x, x)
+template <class Real>
+struct EmbeddedIn {
+  std::size_t columns = 0;
+  AlignedVector<Real> cells;
+  AlignedVector<Real> terms;  // the row's own part of the tile's formula
+  Values diagonal;            // K(x, x)
 
-  std::size_t size() const { return coordinates.rows; }
+  std::size_t size() const { return terms.size(); }
+  const Real* operator[](std::size_t row) const { return cells.data() + row * columns; }
 };
+using Embedded = EmbeddedIn<double>;
+
+// For an RBF kernel, whose values then come out within about kNarrowError.
+EmbeddedIn<float> narrowed(const Embedded& rows, Context& context);
+inline constexpr double kNarrowError = 1e-6;
 
 // Refuses rows whose kernel values are too large to compute with.
 void require_no_overflow(const Embedded& rows);
@@ -52,6 +60,7 @@ class KernelSpace {
   std::size_t columns() const { return origin_.size(); }
   ValueSpan origin() const { return origin_; }
   Embedded embed(GridView rows) const;
+  Embedded embed(GridView rows, Context& context) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -60,6 +69,9 @@ class KernelSpace {
   void restore() const;
 
  private:
+  Embedded room_for(GridView rows) const;
+  void embed_part(GridView rows, std::size_t begin, std::size_t end, Embedded& into) const;
+
   Kernel kernel_;
   Values origin_;
 };

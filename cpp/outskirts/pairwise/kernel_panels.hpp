@@ -1,7 +1,7 @@
 // The tile-and-reduce engine for kernels: blocks of K, and weighted sums over its rows.
 //
 // O(queries * rows * columns) time, and no memory beyond the result. An RBF value is never below
-// 2^-500.
+// 2^-500, or 2^-60 in single precision.
 #pragma once
 
 #include "outskirts/pairwise/kernel.hpp"
@@ -9,43 +9,53 @@
 
 namespace outskirts::pairwise {
 
+// A pick that holds a place, whose values are finite and meaningless.
+inline constexpr Index kPadding = ~Index{0};
+
+template <class Real>
 class KernelPanels {
  public:
-  static constexpr Index kPadding = ~Index{0};
+  KernelPanels() = default;
+  KernelPanels(const Kernel& kernel, const EmbeddedIn<Real>& rows, IndexSpan picks);
 
-  // A pick of kPadding holds a place whose values are finite and meaningless.
-  KernelPanels(const Kernel& kernel, const Embedded& rows, IndexSpan picks);
-
+  const PanelsIn<Real>& panels() const { return panels_; }
   std::size_t padded_rows() const { return panels_.padded_rows(); }
   // Fills picks.size() by padded_rows() kernel values.
-  void values(const Embedded& queries, IndexSpan picks, double* out, Context& context) const;
+  void values(const EmbeddedIn<Real>& queries, IndexSpan picks, Real* out, Context& context) const;
+  // Each pick's values times padded_rows() `weights`, summed.
+  Values sums(const EmbeddedIn<Real>& queries, IndexSpan picks, const Real* weights,
+              Context& context) const;
 
  private:
-  friend class KernelExpansion;
-  KernelPanels() = default;
-
   template <class Use>
-  void for_each_tile(const Embedded& queries, IndexSpan picks, Context& context, Use use) const;
+  void for_each_tile(const EmbeddedIn<Real>& queries, IndexSpan picks, Context& context,
+                     Use use) const;
 
   Kernel kernel_;
-  Panels panels_;
+  PanelsIn<Real> panels_;
 };
 
 // f(x) = Σ weights[i] K(rows[picks[i]], x).
+template <class Real>
 class KernelExpansion {
  public:
   KernelExpansion() = default;
-  KernelExpansion(const Kernel& kernel, const Embedded& rows, IndexSpan picks, ValueSpan weights);
+  KernelExpansion(const Kernel& kernel, const EmbeddedIn<Real>& rows, IndexSpan picks,
+                  ValueSpan weights);
 
-  Values at(const Embedded& queries, IndexSpan picks, Context& context) const;
-  Values at(const Embedded& queries, Context& context) const;
+  Values at(const EmbeddedIn<Real>& queries, IndexSpan picks, Context& context) const {
+    return rows_.sums(queries, picks, weights_.data(), context);
+  }
+  Values at(const EmbeddedIn<Real>& queries, Context& context) const {
+    return at(queries, all_indices(queries.size()), context);
+  }
   // Kernel values computed for each query.
-  std::size_t cost() const { return rows_.panels_.rows(); }
-  std::size_t query_block() const { return rows_.panels_.query_block(); }
+  std::size_t cost() const { return rows_.panels().rows(); }
+  std::size_t query_block() const { return rows_.panels().query_block(); }
 
  private:
-  KernelPanels rows_;
-  AlignedVector<double> weights_;
+  KernelPanels<Real> rows_;
+  AlignedVector<Real> weights_;
 };
 
 }  // namespace outskirts::pairwise

@@ -29,36 +29,36 @@ void store_pairs(const Panels& panels, simd::Pairing pairing, RowsView queries, 
     for (std::size_t i = 0; i < batch.query_count; ++i) {
       out_rows[i] = out + (first + i) * panels.padded_rows();
     }
-    simd::kernels().store[pairing](batch, out_rows);
+    simd::kernels().wide.store[pairing](batch, out_rows);
   });
 }
 
 }  // namespace
 
-void Panels::reserve(std::size_t rows) {
+template <class Real>
+void PanelsIn<Real>::reserve(std::size_t rows) {
   terms_.reserve(round_up(rows, kPanelRows));
   cells_.reserve(round_up(rows, kPanelRows) * columns_);
 }
 
-void Panels::append(const double* row, double term) {
+template <class Real>
+void PanelsIn<Real>::append(const Real* row, Real term) {
   if (rows_ == padded_rows()) {
-    cells_.resize(cells_.size() + kPanelRows * columns_, 0.0);
+    cells_.resize(cells_.size() + kPanelRows * columns_, 0);
     terms_.resize(terms_.size() + kPanelRows, padding_term_);
   }
   for (std::size_t column = 0; column < columns_; ++column) cell(rows_, column) = row[column];
   terms_[rows_++] = term;
 }
 
-simd::Tile Panels::tile(const double* const* queries, const double* query_terms, std::size_t count,
-                        int degree) const {
-  return {queries,  query_terms, count, cells_.data(), terms_.data(), padded_rows() / kPanelRows,
-          columns_, degree};
-}
-
-std::size_t Panels::query_block() const {
+template <class Real>
+std::size_t PanelsIn<Real>::query_block() const {
   const double nanoseconds = static_cast<double>(padded_rows() * (columns_ + 18)) / 40 + 20;
   return round_up(block_for(nanoseconds), nanoseconds > 1e5 ? 16 : kMaxTileQueries);
 }
+
+template class PanelsIn<double>;
+template class PanelsIn<float>;
 
 void Panels::dot_products(RowsView queries, double* out) const {
   store_pairs(*this, simd::kPower, queries, out);

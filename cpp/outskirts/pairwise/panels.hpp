@@ -8,15 +8,16 @@
 
 namespace outskirts::pairwise {
 
-class Panels {
+template <class Real>
+class PanelsIn {
  public:
   // Unused places in the last panel hold zeros, with `padding_term` as their term.
-  explicit Panels(std::size_t columns = 0, double padding_term = 0)
+  explicit PanelsIn(std::size_t columns = 0, Real padding_term = 0)
       : columns_(columns), padding_term_(padding_term) {}
 
   void reserve(std::size_t rows);
-  void append(const double* row, double term);
-  double& cell(std::size_t row, std::size_t column) {
+  void append(const Real* row, Real term);
+  Real& cell(std::size_t row, std::size_t column) {
     const std::size_t lane = row % simd::kPanelRows;
     return cells_[(row - lane) * columns_ + column * simd::kPanelRows + lane];
   }
@@ -24,18 +25,28 @@ class Panels {
   std::size_t rows() const { return rows_; }
   std::size_t padded_rows() const { return terms_.size(); }
   std::size_t columns() const { return columns_; }
-  simd::Tile tile(const double* const* queries, const double* query_terms, std::size_t count,
-                  int degree = 1) const;
+  simd::TileIn<Real> tile(const Real* const* queries, const Real* query_terms, std::size_t count,
+                          int degree = 1) const {
+    return {queries,       query_terms,   count,
+            cells_.data(), terms_.data(), padded_rows() / simd::kPanelRows,
+            columns_,      degree};
+  }
   // Queries per parallel block: whole register tiles, and enough work to be worth a thread.
   std::size_t query_block() const;
-  // Fills queries.rows by padded_rows() values.
-  void dot_products(RowsView queries, double* out) const;
 
  private:
   std::size_t columns_;
-  double padding_term_;
+  Real padding_term_;
   std::size_t rows_ = 0;
-  AlignedVector<double> cells_, terms_;
+  AlignedVector<Real> cells_, terms_;
+};
+
+class Panels : public PanelsIn<double> {
+ public:
+  using PanelsIn::PanelsIn;
+
+  // Fills queries.rows by padded_rows() values.
+  void dot_products(RowsView queries, double* out) const;
 };
 
 struct Nearest {

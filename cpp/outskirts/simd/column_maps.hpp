@@ -1,4 +1,4 @@
-// One function applied to every cell of a column. For kernels.cpp only.
+// One function applied to every cell. For kernels.cpp only.
 #pragma once
 
 #include "outskirts/simd/kernels.hpp"
@@ -20,6 +20,29 @@ void rescale(const Rescaling& shared, Real* out) {
     store(out + i, rescaled(load(own.cells + i)));
   }
   for (; i < own.count; ++i) out[i] = rescaled(splat(own.cells[i * own.step]))[0];
+}
+
+void centre_rows(const Centring& shared, double* out, double* norms) {
+  const Centring own = shared;
+  const auto rescaled = [&](Doubles moved) {
+    return min(max(moved * own.factor, splat(-own.limit)), splat(own.limit));
+  };
+  for (std::size_t row = 0; row < own.rows; ++row, out += own.columns) {
+    const double* cells = own.cells + row * own.step;
+    Doubles squares{};
+    std::size_t c = 0;
+    for (; c + kDoubleLanes <= own.columns; c += kDoubleLanes) {
+      const Doubles results = rescaled(load(cells + c) - load(own.origin + c));
+      store(out + c, results);
+      squares += results * results;
+    }
+    double norm = folded(squares, [](auto a, auto b) { return a + b; });
+    for (; c < own.columns; ++c) {
+      out[c] = rescaled(splat(cells[c] - own.origin[c]))[0];
+      norm += out[c] * out[c];
+    }
+    norms[row] = norm;
+  }
 }
 
 // ln x for x of 1 or more, from the series of 2 atanh((m − 1) / (m + 1)) in the mantissa m.

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "outskirts/simd/kernels.hpp"
+#include "outskirts/simd/powers.hpp"
 #include "outskirts/simd/tiles.hpp"
-#include "outskirts/simd/vectors.hpp"
 
 namespace outskirts::simd {
 namespace {
+
+constexpr std::size_t kTileQueries = kTileSums / kTileVectors<double>;
 
 OUTSKIRTS_INLINE void centre_panel(const CentredRun& run, std::size_t panel, double* out) {
   const double* cells = run.panels + panel * kPanelRows * run.columns;
@@ -25,8 +27,8 @@ void whitened_norms(const CentredRun& run, const double* whitener, double* out) 
   Tile tile{factors, kNoTerms, kTileQueries, run.scratch, run.scratch, 1, 0, 1};
   for (std::size_t panel = 0; panel < run.panel_count; ++panel, out += kPanelRows) {
     centre_panel(run, panel, run.scratch);
-    for (std::size_t row = 0; row < kPanelRows; row += kTileVectors * kDoubleLanes) {
-      Doubles norms[kTileVectors] = {};
+    for (std::size_t row = 0; row < kPanelRows; row += kTileVectors<double> * kDoubleLanes) {
+      Doubles norms[kTileVectors<double>] = {};
       auto add_square = [&](std::size_t, std::size_t place, Doubles value) {
         norms[(place - row) / kDoubleLanes] += value * value;
       };
@@ -39,7 +41,7 @@ void whitened_norms(const CentredRun& run, const double* whitener, double* out) 
         for (const double*& factor : factors) factor = whitener + tile.columns++ * run.columns;
         register_tile<kPower, kTileQueries>(tile, 0, row, add_square);
       }
-      for (std::size_t v = 0; v < kTileVectors; ++v) {
+      for (std::size_t v = 0; v < kTileVectors<double>; ++v) {
         const Doubles cap = splat(kLargestNorm);
         store(out + row + v * kDoubleLanes, norms[v] < cap ? norms[v] : cap);
       }

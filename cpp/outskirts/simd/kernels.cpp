@@ -2,6 +2,7 @@
 #include "outskirts/simd/kernels.hpp"
 
 #include "outskirts/simd/column_maps.hpp"
+#include "outskirts/simd/column_sort.hpp"
 #include "outskirts/simd/gaussians.hpp"
 #include "outskirts/simd/lane_distances.hpp"
 #include "outskirts/simd/node_scans.hpp"
@@ -14,22 +15,34 @@
 
 namespace outskirts::simd {
 
+namespace {
+
+template <class Real>
+constexpr KernelsIn<Real> kKernelsIn = {
+    .store = {store_tile<kPower>, store_tile<kSquaredDistance>, store_tile<kGaussianByDot>,
+              store_tile<kGaussianByDistance>},
+    .weighted_sum = {sum_tile<kPower>, sum_tile<kSquaredDistance>, sum_tile<kGaussianByDot>,
+                     sum_tile<kGaussianByDistance>},
+    .smo_update = smo_update,
+    .smo_partner = smo_partner,
+};
+
+}  // namespace
+
 extern const Kernels OUTSKIRTS_KERNELS;
 constexpr Kernels OUTSKIRTS_KERNELS = {
     .name = OUTSKIRTS_NAME(OUTSKIRTS_KERNELS),
     .float_lanes = kFloatLanes,
     .rescale = rescale<double>,
     .rescale_narrow = rescale<float>,
+    .centre_rows = centre_rows,
+    .sort_columns = sort_columns,
     .draw_in = draw_in,
-    .store = {store_tile<kPower>, store_tile<kSquaredDistance>, store_tile<kGaussianByDot>,
-              store_tile<kGaussianByDistance>},
-    .weighted_sum = {sum_tile<kPower>, sum_tile<kSquaredDistance>, sum_tile<kGaussianByDot>,
-                     sum_tile<kGaussianByDistance>},
+    .wide = kKernelsIn<double>,
+    .narrow = kKernelsIn<float>,
     .nearest = nearest_in_tile,
     .nearest_by_lane = nearest_by_lane,
     .mean_root = mean_root,
-    .smo_update = smo_update,
-    .smo_partner = smo_partner,
     .search_by_dot = search_packet<float, true>,
     .search_narrow = search_packet<float, false>,
     .search_wide = search_packet<double, false>,

@@ -16,6 +16,16 @@ struct Rescaling {
   double origin, factor, limit;
 };
 
+// The same for rows that lie `step` apart, with an origin for each column.
+struct Centring {
+  const double* cells;
+  std::size_t step, rows, columns;
+  const double* origin;
+  double factor, limit;
+};
+
+inline constexpr std::size_t kSortedColumns = 8;
+
 // A panel holds this many rows column by column, so that vector lanes run across rows.
 inline constexpr std::size_t kPanelRows = 32;
 inline constexpr std::size_t kMaxTileQueries = 64;
@@ -29,16 +39,18 @@ enum Pairing {
   kPairings,
 };
 
-struct Tile {
-  const double* const* queries;
-  const double* query_terms;
+template <class Real>
+struct TileIn {
+  const Real* const* queries;
+  const Real* query_terms;
   std::size_t query_count;  // at most kMaxTileQueries
-  const double* panels;
-  const double* row_terms;
+  const Real* panels;
+  const Real* row_terms;
   std::size_t panel_count;
   std::size_t columns;
   int degree;
 };
+using Tile = TileIn<double>;
 
 inline constexpr std::size_t kBankLanes = 16;
 
@@ -56,11 +68,12 @@ struct LaneSearch {
 
 // A run of solver variables, a multiple of kPanelRows long. A barrier is 0 where the variable
 // may move that way, and infinite where it may not.
+template <class Real>
 struct SmoRun {
-  double* gradient;
-  const double* rise_barrier;
-  const double* fall_barrier;
-  const double* diagonal;
+  Real* gradient;
+  const Real* rise_barrier;
+  const Real* fall_barrier;
+  const Real* diagonal;
   std::size_t count;
 };
 
@@ -146,26 +159,36 @@ struct Routing {
   int leaf_bits;
 };
 
+// The loops that come in both precisions.
+template <class Real>
+struct KernelsIn {
+  void (*store[kPairings])(const TileIn<Real>&, Real* const* out_rows);
+  void (*weighted_sum[kPairings])(const TileIn<Real>&, const Real* weights, double* out);
+  // Adds step * (rise_row − fall_row) to the gradient, then scans it.
+  SmoScan (*smo_update)(const SmoRun<Real>&, Real step, const Real* rise_row, const Real* fall_row);
+  // The variable whose fall, paired with the riser, lowers the objective most.
+  std::size_t (*smo_partner)(const SmoRun<Real>&, std::size_t riser, const Real* rise_row,
+                             Real least_curvature);
+};
+
 struct Kernels {
   const char* name;
   std::size_t float_lanes;
   void (*rescale)(const Rescaling&, double* out);
   void (*rescale_narrow)(const Rescaling&, float* out);
+  // Also gives each result's squared length. `out` may be the cells themselves.
+  void (*centre_rows)(const Centring&, double* out, double* norms);
+  // Of rows by kSortedColumns cells. NaN is counted in `blanks`, and becomes infinity.
+  void (*sort_columns)(double* cells, std::size_t rows, double* blanks);
   // factor * asinh(cell), for cells up to 1e150.
   void (*draw_in)(double* cells, std::size_t count, double factor);
 
-  void (*store[kPairings])(const Tile&, double* const* out_rows);
-  void (*weighted_sum[kPairings])(const Tile&, const double* weights, double* out);
+  KernelsIn<double> wide;
+  KernelsIn<float> narrow;
   void (*nearest)(const Tile&, std::uint32_t* out_rows, double* out_squared_distances);
   void (*nearest_by_lane)(const LaneSearch&);
   // Of the `nearest` least among whole banks of squares, leaving out infinite ones; else 0.
   double (*mean_root)(const float* squares, std::size_t count, std::size_t nearest);
-
-  // Adds step * (rise_row − fall_row) to the gradient, then scans it.
-  SmoScan (*smo_update)(const SmoRun&, double step, const double* rise_row, const double* fall_row);
-  // The variable whose fall, paired with the riser, lowers the objective most.
-  std::size_t (*smo_partner)(const SmoRun&, std::size_t riser, const double* rise_row,
-                             double least_curvature);
 
   // Each returns false, early, if its slack is too coarse for the distances that it meets.
   bool (*search_by_dot)(const PacketSearch<float>&);
@@ -200,5 +223,14 @@ struct Kernels {
 const Kernels& kernels();
 // Narrowest first, ended by nullptr.
 const Kernels* const* supported_kernels();
+
+template <class Real>
+const KernelsIn<Real>& kernels_in() {
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    return kernels().narrow;
+  } else {
+    return kernels().wide;
+  }
+}
 
 }  // namespace outskirts::simd

@@ -13,8 +13,8 @@ namespace {
 
 template <class Real, bool kByDot>
 class Packet {
-  using Vector = decltype(splat(Real{}));
-  static constexpr std::size_t kLanes = kVectorBytes / sizeof(Real);
+  using Vector = VectorOf<Real>;
+  static constexpr std::size_t kLanes = kLanesOf<Real>;
   static constexpr std::size_t kHalves = 2;
   static constexpr std::size_t kTileRows = kVectorBytes == 64 ? 8 : 4;
   static constexpr Real kFar = static_cast<Real>(kInfinity);

@@ -3,41 +3,75 @@
 #pragma once
 
 #include "outskirts/simd/kernels.hpp"
-#include "outskirts/simd/vectors.hpp"
+#include "outskirts/simd/powers.hpp"
 
 namespace outskirts::simd {
 namespace {
 
-constexpr std::size_t kTileQueries = 4;
-constexpr std::size_t kTileVectors = kVectorBytes == 64 ? 4 : 2;
+constexpr std::size_t kTileSums = kVectorBytes == 64 ? 16 : 8;
+template <class Real>
+constexpr std::size_t kTileVectors = kVectorBytes == 64 ? kPanelRows / kLanesOf<Real> : 2;
+
+// Rows are taken about the columns' medians, so most cells of a category's or a flag's column are
+// zero. A dot product that passes over those gives the same bits in less time.
+struct UsedColumns {
+  static constexpr std::size_t kFewest = 16, kMost = 4096;
+
+  // Finds the columns in which any of the queries is not zero, and returns how many there are.
+  template <std::size_t kQueries, class Real>
+  OUTSKIRTS_INLINE std::size_t find(const Real* const* queries, std::size_t columns) {
+    constexpr std::size_t kLanes = kLanesOf<Real>;
+    std::size_t count = 0;
+    for (std::size_t word = 0; 64 * word < columns; ++word) {
+      bits[word] = 0;
+      for (std::size_t c = 64 * word; c < columns && c < 64 * (word + 1); c += kLanes) {
+        const std::size_t first = c + kLanes <= columns ? c : columns - kLanes;
+        VectorOf<Real> largest{};
+        OUTSKIRTS_UNROLL
+        for (std::size_t q = 0; q < kQueries; ++q) {
+          const VectorOf<Real> cells = load(queries[q] + first);
+          largest = max(largest, max(cells, -cells));
+        }
+        const unsigned used = lanes_at_most(largest, VectorOf<Real>{}) ^ ((1u << kLanes) - 1);
+        bits[word] |= std::uint64_t{used >> (c - first)} << c % 64;
+      }
+      count += __builtin_popcountll(bits[word]);
+    }
+    return count;
+  }
+
+  std::uint64_t bits[kMost / 64];
+};
 
 // Every pair goes through the same operations in the same order, whatever the tile's shape, so a
 // query's result does not depend on its batch.
-template <Pairing kPairing, std::size_t kQueries, class Consume>
-OUTSKIRTS_INLINE void register_tile(const Tile& tile, std::size_t query, std::size_t row,
-                                    Consume& consume) {
-  const double* cells = tile.panels + (row - row % kPanelRows) * tile.columns + row % kPanelRows;
-  Doubles sums[kQueries][kTileVectors];
+template <Pairing kPairing, std::size_t kQueries, bool kSkips = false, class Real, class Consume>
+OUTSKIRTS_INLINE void register_tile(const TileIn<Real>& tile, std::size_t query, std::size_t row,
+                                    Consume& consume, const UsedColumns* used = nullptr) {
+  using Vector = VectorOf<Real>;
+  constexpr std::size_t kLanes = kLanesOf<Real>, kVectors = kTileVectors<Real>;
+  const Real* cells = tile.panels + (row - row % kPanelRows) * tile.columns + row % kPanelRows;
+  Vector sums[kQueries][kVectors];
   OUTSKIRTS_UNROLL
   for (std::size_t q = 0; q < kQueries; ++q) {
     OUTSKIRTS_UNROLL
-    for (std::size_t v = 0; v < kTileVectors; ++v) {
-      const double* row_terms = tile.row_terms + row + v * kDoubleLanes;
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      const Real* row_terms = tile.row_terms + row + v * kLanes;
       if constexpr (kPairing == kPower) sums[q][v] = splat(tile.query_terms[query + q]);
       if constexpr (kPairing == kSquaredDistance) sums[q][v] = load(row_terms);
-      if constexpr (kPairing == kGaussianByDistance) sums[q][v] = Doubles{};
+      if constexpr (kPairing == kGaussianByDistance) sums[q][v] = Vector{};
       if constexpr (kPairing == kGaussianByDot) {
         sums[q][v] = load(row_terms) + tile.query_terms[query + q];
       }
     }
   }
-  for (std::size_t column = 0; column < tile.columns; ++column, cells += kPanelRows) {
+  const auto add_column = [&](std::size_t column) __attribute__((always_inline)) {
     OUTSKIRTS_UNROLL
     for (std::size_t q = 0; q < kQueries; ++q) {
-      const Doubles coordinate = splat(tile.queries[query + q][column]);
+      const Vector coordinate = splat(tile.queries[query + q][column]);
       OUTSKIRTS_UNROLL
-      for (std::size_t v = 0; v < kTileVectors; ++v) {
-        const Doubles rows = load(cells + v * kDoubleLanes);
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        const Vector rows = load(cells + column * kPanelRows + v * kLanes);
         if constexpr (kPairing == kPower || kPairing == kGaussianByDot) {
           sums[q][v] += coordinate * rows;
         } else {
@@ -45,52 +79,73 @@ OUTSKIRTS_INLINE void register_tile(const Tile& tile, std::size_t query, std::si
         }
       }
     }
+  };
+  if constexpr (kSkips) {
+    for (std::size_t first = 0; first < tile.columns; first += 64) {
+      for (std::uint64_t left = used->bits[first / 64]; left != 0; left &= left - 1) {
+        add_column(first + __builtin_ctzll(left));
+      }
+    }
+  } else {
+    for (std::size_t column = 0; column < tile.columns; ++column) add_column(column);
   }
   OUTSKIRTS_UNROLL
   for (std::size_t q = 0; q < kQueries; ++q) {
     OUTSKIRTS_UNROLL
-    for (std::size_t v = 0; v < kTileVectors; ++v) {
-      Doubles value = sums[q][v];
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      Vector value = sums[q][v];
       if constexpr (kPairing == kGaussianByDot) value = exp2(value);
-      if constexpr (kPairing == kGaussianByDistance) value = exp2(value * -0.5);
+      if constexpr (kPairing == kGaussianByDistance) value = exp2(value * Real{-0.5});
       if constexpr (kPairing == kPower) {
         for (int power = 1; power < tile.degree; ++power) value *= sums[q][v];
       }
-      consume(query + q, row + v * kDoubleLanes, value);
+      consume(query + q, row + v * kLanes, value);
     }
   }
 }
 
 // Rows go in the outer loop, so each panel is read from memory once for all the queries.
-template <Pairing kPairing, class Consume>
-OUTSKIRTS_INLINE void sweep(const Tile tile, Consume consume) {
-  const std::size_t rows = tile.panel_count * kPanelRows;
-  for (std::size_t row = 0; row < rows; row += kTileVectors * kDoubleLanes) {
+template <Pairing kPairing, class Real, class Consume>
+OUTSKIRTS_INLINE void sweep(const TileIn<Real> tile, Consume consume) {
+  constexpr std::size_t kQueries = kTileSums / kTileVectors<Real>;
+  const std::size_t rows = tile.panel_count * kPanelRows, groups = tile.query_count / kQueries;
+  UsedColumns used[kMaxTileQueries / kQueries];
+  bool skips = kPairing == kGaussianByDot && tile.panel_count > 1 &&
+               tile.columns >= UsedColumns::kFewest && tile.columns <= UsedColumns::kMost;
+  for (std::size_t group = 0, count = 0; skips && group < groups; ++group) {
+    count += used[group].template find<kQueries>(tile.queries + group * kQueries, tile.columns);
+    skips = 8 * count < 7 * (group + 1) * tile.columns;
+  }
+  for (std::size_t row = 0; row < rows; row += kTileVectors<Real> * kLanesOf<Real>) {
     std::size_t query = 0;
-    for (; query + kTileQueries <= tile.query_count; query += kTileQueries) {
-      register_tile<kPairing, kTileQueries>(tile, query, row, consume);
+    if constexpr (kPairing == kGaussianByDot) {
+      for (; skips && query + kQueries <= tile.query_count; query += kQueries) {
+        register_tile<kPairing, kQueries, true>(tile, query, row, consume, used + query / kQueries);
+      }
+    }
+    for (; query + kQueries <= tile.query_count; query += kQueries) {
+      register_tile<kPairing, kQueries>(tile, query, row, consume);
     }
     for (; query < tile.query_count; ++query) register_tile<kPairing, 1>(tile, query, row, consume);
   }
 }
 
-template <Pairing kPairing>
-void store_tile(const Tile& tile, double* const* out_rows) {
-  sweep<kPairing>(tile, [=](std::size_t query, std::size_t row, Doubles values) {
+template <Pairing kPairing, class Real>
+void store_tile(const TileIn<Real>& tile, Real* const* out_rows) {
+  sweep<kPairing>(tile, [=](std::size_t query, std::size_t row, VectorOf<Real> values) {
     store(out_rows[query] + row, values);
   });
 }
 
-template <Pairing kPairing>
-void sum_tile(const Tile& tile, const double* weights, double* out) {
-  Doubles totals[kMaxTileQueries];
-  for (std::size_t query = 0; query < tile.query_count; ++query) totals[query] = Doubles{};
-  sweep<kPairing>(tile, [&](std::size_t query, std::size_t row, Doubles values) {
+template <Pairing kPairing, class Real>
+void sum_tile(const TileIn<Real>& tile, const Real* weights, double* out) {
+  VectorOf<Real> totals[kMaxTileQueries];
+  for (std::size_t query = 0; query < tile.query_count; ++query) totals[query] = VectorOf<Real>{};
+  sweep<kPairing>(tile, [&](std::size_t query, std::size_t row, VectorOf<Real> values) {
     totals[query] += values * load(weights + row);
   });
   for (std::size_t query = 0; query < tile.query_count; ++query) {
-    out[query] = 0;
-    for (std::size_t lane = 0; lane < kDoubleLanes; ++lane) out[query] += totals[query][lane];
+    out[query] = folded(totals[query], [](auto a, auto b) { return a + b; });
   }
 }
 
@@ -101,7 +156,8 @@ void nearest_in_tile(const Tile& tile, std::uint32_t* out_rows, double* out_squa
     positions[query] = Doubles{};
   }
   sweep<kSquaredDistance>(tile, [&](std::size_t query, std::size_t row, Doubles values) {
-    const Doubles here = lane_numbers() + static_cast<double>(static_cast<std::int64_t>(row));
+    const Doubles here =
+        lane_numbers<double>() + static_cast<double>(static_cast<std::int64_t>(row));
     positions[query] = values < lowest[query] ? here : positions[query];
     lowest[query] = min(values, lowest[query]);
   });

@@ -49,6 +49,11 @@ OUTSKIRTS_INLINE void store(Real* to, Vector vector) {
 OUTSKIRTS_INLINE Doubles splat(double value) { return value - Doubles{}; }
 OUTSKIRTS_INLINE Floats splat(float value) { return value - Floats{}; }
 
+template <class Real>
+using VectorOf = decltype(splat(Real{}));
+template <class Real>
+constexpr std::size_t kLanesOf = kVectorBytes / sizeof(Real);
+
 // GCC turns the portable forms of these into several instructions each.
 // lanes_at_most sets bit i where a[i] <= b[i].
 #if defined(__AVX512F__)
@@ -100,8 +105,9 @@ OUTSKIRTS_INLINE Vector sqrt(Vector values) {
   return values;
 }
 
-OUTSKIRTS_INLINE Doubles lane_numbers() {
-  constexpr double numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+template <class Real>
+OUTSKIRTS_INLINE VectorOf<Real> lane_numbers() {
+  constexpr Real numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   return load(numbers);
 }
 
@@ -118,32 +124,16 @@ OUTSKIRTS_INLINE auto folded(Vector values, Join join) {
   }
 }
 
-OUTSKIRTS_INLINE double lowest_lane(Doubles values) {
+template <class Vector>
+OUTSKIRTS_INLINE auto lowest_lane(Vector values) {
   return folded(values, [](auto a, auto b) { return a < b ? a : b; });
 }
 
 // The first of `positions` at which `values` is lowest.
-OUTSKIRTS_INLINE std::size_t position_of_lowest(Doubles values, Doubles positions) {
-  const Doubles lowest = splat(lowest_lane(values));
-  return static_cast<std::size_t>(lowest_lane(values > lowest ? splat(0x1p52) : positions));
-}
-
-// 2^x for x below 1023, within a relative 3e-14, and exact at integers. It never goes below
-// 2^-500, so that weighted sums stay clear of the very slow subnormal numbers.
-OUTSKIRTS_INLINE Doubles exp2(Doubles x) {
-  constexpr double kRounder = 0x1.8p52;
-  constexpr double kCoefficients[] = {1.0135197767874892e-07, 1.3258416653724926e-06,
-                                      1.5253069755056773e-05, 0.00015403440462955132,
-                                      0.001333355745899654,   0.009618129181846935,
-                                      0.05550410866978109,    0.24022650695719439,
-                                      0.6931471805598507,     1.0};
-  x = max(x, splat(-500.0));
-  const Doubles rounded = x + kRounder;
-  const Doubles fraction = x - (rounded - kRounder);
-  Doubles power = splat(kCoefficients[0]);
-  OUTSKIRTS_UNROLL
-  for (int i = 1; i < 10; ++i) power = power * fraction + kCoefficients[i];
-  return Doubles(Words(power) + (Words(rounded) << 52));
+template <class Vector>
+OUTSKIRTS_INLINE std::size_t position_of_lowest(Vector values, Vector positions) {
+  const Vector lowest = splat(lowest_lane(values));
+  return static_cast<std::int64_t>(lowest_lane(values > lowest ? Vector{} + 0x1p52f : positions));
 }
 
 }  // namespace

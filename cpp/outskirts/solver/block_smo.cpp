@@ -1,19 +1,22 @@
 #include "outskirts/solver/block_smo.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "outskirts/pairwise/kernel_panels.hpp"
+#include "outskirts/solver/working_set.hpp"
 
 namespace outskirts::solver {
 namespace {
 
-constexpr double kBarrier = std::numeric_limits<double>::infinity();
-constexpr Index kEmptySlot = pairwise::KernelPanels::kPadding;
+constexpr float kBarrier = std::numeric_limits<float>::infinity();
+constexpr Index kEmptySlot = pairwise::kPadding;
 
 }  // namespace
 
-void BlockSmo::load(IndexSpan block, const Iterate& point, Context& context) {
+template <class Real>
+void BlockSmo<Real>::load(IndexSpan block, const Iterate& point, Context& context) {
   slots_.clear();
   Indices rows;
   for (std::size_t group = 0; group < kGroups; ++group) {
@@ -31,20 +34,27 @@ void BlockSmo::load(IndexSpan block, const Iterate& point, Context& context) {
   // Growing by steps would touch fresh pages each time.
   if (kernel_.capacity() < count * count) kernel_.reserve(4 * count * count);
   kernel_.resize(count * count);
-  pairwise::KernelPanels(problem_.kernel, problem_.rows, rows)
-      .values(problem_.rows, rows, kernel_.data(), context);
+  pairwise::KernelPanels(problem_.kernel, rows_, rows).values(rows_, rows, kernel_.data(), context);
 
-  for (auto* array : {&values_, &gradient_, &diagonal_}) array->assign(count, 0.0);
+  const Survey state = survey(problem_, point, block);
+  for (std::size_t group = 0; group < kGroups; ++group) {
+    const double level = state.brackets[group].lowest_riser;
+    levels_[group] = std::isfinite(level) ? level : 0;
+  }
+  values_.assign(count, 0);
+  for (auto* array : {&gradient_, &diagonal_}) array->assign(count, 0);
   for (auto* array : {&rise_barrier_, &fall_barrier_}) array->assign(count, kBarrier);
   for (std::size_t slot = 0; slot < count; ++slot) {
     if (slots_[slot] == kEmptySlot) continue;
     set_value(slot, point.coefficients[slots_[slot]]);
-    gradient_[slot] = point.gradient[slots_[slot]];
+    gradient_[slot] =
+        point.gradient[slots_[slot]] - levels_[problem_.variables[slots_[slot]].group];
     diagonal_[slot] = kernel_row(slot)[slot];
   }
 }
 
-void BlockSmo::set_value(std::size_t slot, double value) {
+template <class Real>
+void BlockSmo<Real>::set_value(std::size_t slot, double value) {
   const Variable& variable = problem_.variables[slots_[slot]];
   // Rounding must not leave a variable a hair inside its box, where it would count as free.
   const double hair = 1e-13 * std::max(std::abs(value), std::abs(values_[slot]));
@@ -55,17 +65,19 @@ void BlockSmo::set_value(std::size_t slot, double value) {
   fall_barrier_[slot] = value > variable.lower ? 0 : kBarrier;
 }
 
-simd::SmoRun BlockSmo::run_of(std::size_t group) {
+template <class Real>
+simd::SmoRun<Real> BlockSmo<Real>::run_of(std::size_t group) {
   const std::size_t start = group_starts_[group];
   return {gradient_.data() + start, rise_barrier_.data() + start, fall_barrier_.data() + start,
           diagonal_.data() + start, group_starts_[group + 1] - start};
 }
 
-std::size_t BlockSmo::solve(IndexSpan block, double tolerance, std::size_t max_steps,
-                            Iterate& point, Context& context) {
+template <class Real>
+std::size_t BlockSmo<Real>::solve(IndexSpan block, double tolerance, std::size_t max_steps,
+                                  Iterate& point, Context& context) {
   load(block, point, context);
-  const simd::Kernels& kernels = simd::kernels();
-  const double *rise_row = diagonal_.data(), *fall_row = rise_row;
+  const simd::KernelsIn<Real>& kernels = simd::kernels_in<Real>();
+  const Real *rise_row = diagonal_.data(), *fall_row = rise_row;
   double step = 0;
   std::size_t steps = 0;
   for (;; ++steps) {
@@ -85,7 +97,8 @@ std::size_t BlockSmo::solve(IndexSpan block, double tolerance, std::size_t max_s
     if (violation <= tolerance || steps >= max_steps) break;
 
     // Equal rows have no curvature between them.
-    const double least_curvature = 1e-14 * (diagonal_[riser] + violation);
+    const Real least_curvature =
+        45 * std::numeric_limits<Real>::epsilon() * (diagonal_[riser] + violation);
     const std::size_t start = group_starts_[group];
     rise_row = kernel_row(riser);
     const std::size_t faller = start + kernels.smo_partner(run_of(group), riser - start,
@@ -103,9 +116,13 @@ std::size_t BlockSmo::solve(IndexSpan block, double tolerance, std::size_t max_s
   for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
     if (slots_[slot] == kEmptySlot) continue;
     point.coefficients[slots_[slot]] = values_[slot];
-    point.gradient[slots_[slot]] = gradient_[slot];
+    point.gradient[slots_[slot]] =
+        gradient_[slot] + levels_[problem_.variables[slots_[slot]].group];
   }
   return steps;
 }
+
+template class BlockSmo<double>;
+template class BlockSmo<float>;
 
 }  // namespace outskirts::solver

@@ -1,4 +1,4 @@
-// The dual solver. Memory is linear in the variables, plus one block of at most 1,600² values.
+// The dual solver. Memory is linear in the variables, plus one block of at most 800² values.
 //
 // A coarse problem, solved recursively, says which variables are near the boundary. Only these
 // active ones are optimised, block by block; the others' gradients are computed once at the end,

@@ -31,4 +31,7 @@ Survey survey(const DualProblem& problem, const Iterate& point, IndexSpan among)
 Indices select_working_set(const DualProblem& problem, const Iterate& point, IndexSpan among,
                            std::size_t count);
 
+// Both are ascending.
+Indices without(IndexSpan all, IndexSpan part);
+
 }  // namespace outskirts::solver

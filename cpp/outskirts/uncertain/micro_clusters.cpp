@@ -146,8 +146,8 @@ void MicroClusters::log_densities(std::span<const Point> points, const LeftOut* 
       }
       queries[i] = powers[i];
     }
-    simd::kernels().weighted_sum[simd::kGaussianByDot](panels_.tile(queries, kNoTerms, count), ones,
-                                                       out + begin);
+    simd::kernels().wide.weighted_sum[simd::kGaussianByDot](panels_.tile(queries, kNoTerms, count),
+                                                            ones, out + begin);
   }
   if (left_out) ones[left_out->cluster] = 1;
   for (std::size_t i = 0; i < points.size(); ++i) {

@@ -119,8 +119,7 @@ void DecisionFunction::restore() {
   }
   normal_.assign(columns(), 0);
   for (std::size_t i = 0; i < supports_.rows; ++i) {
-    for (std::size_t c = 0; c < columns(); ++c)
-      normal_[c] += coefficients_[i] * embedded_.coordinates[i][c];
+    for (std::size_t c = 0; c < columns(); ++c) normal_[c] += coefficients_[i] * embedded_[i][c];
   }
 }
 
@@ -128,7 +127,7 @@ Values DecisionFunction::at(RowsView rows, Context& context) const {
   const pairwise::Embedded queries = space_.embed(rows);
   Values values = is_linear() ? Values(rows.rows) : expansion_.at(queries, context);
   for (std::size_t row = 0; row < rows.rows; ++row)
-    values[row] += bias_ + dot(normal_.data(), queries.coordinates[row], normal_.size());
+    values[row] += bias_ + dot(normal_.data(), queries[row], normal_.size());
   return values;
 }
 
@@ -146,11 +145,11 @@ Matrix DecisionFunction::gradients(RowsView rows, Context& context) const {
     Matrix kernel(end - begin, panels.padded_rows());
     panels.values(queries, IndexSpan(all).subspan(begin, end - begin), kernel[0], context);
     for (std::size_t row = begin; row < end; ++row) {
-      const double* query = queries.coordinates[row];
+      const double* query = queries[row];
       double* gradient = found[row];
       for (std::size_t i = 0; i < supports_.rows; ++i) {
         const double weight = coefficients_[i] * kernel[row - begin][i];
-        const double* support = embedded_.coordinates[i];
+        const double* support = embedded_[i];
         for (std::size_t c = 0; c < count; ++c) gradient[c] += weight * (support[c] - query[c]);
       }
     }

@@ -38,7 +38,7 @@ class DecisionFunction {
   double bias_ = 0;
 
   pairwise::Embedded embedded_;
-  pairwise::KernelExpansion expansion_;
+  pairwise::KernelExpansion<double> expansion_;
   Values normal_;  // of a linear kernel's plane
 };
 

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "outskirts/base/errors.hpp"
-#include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
-#include "outskirts/base/statistics.hpp"
+#include "outskirts/base/sorted_columns.hpp"
 
 namespace outskirts::validation {
 namespace {
@@ -25,11 +23,6 @@ using Range = std::pair<double, double>;
 
 // A column's cells in a sample of the rows.
 struct Cells {
-  Cells(RowsView rows, std::size_t column, IndexSpan sample)
-      : sorted(without_nan(column_values(rows, column, sample))), count(sample.size()) {
-    std::ranges::sort(sorted);
-  }
-
   double share_in(const Range& range) const {
     if (std::isnan(range.first)) return 1 - sorted.size() / count;
     return (std::ranges::lower_bound(sorted, range.second) -
@@ -37,13 +30,13 @@ struct Cells {
            count;
   }
 
-  Values sorted;  // without the blanks
+  ValueSpan sorted;  // without the blanks
   double count;
 };
 
 std::vector<Range> ranges_of(const Cells& cells, bool is_category) {
   std::vector<Range> ranges{{NAN, NAN}, {-kInfinity, kInfinity}};
-  const Values& sorted = cells.sorted;
+  const ValueSpan sorted = cells.sorted;
   if (sorted.empty()) return ranges;
   if (!is_category) {
     for (const double share : kQuantiles) {
@@ -81,15 +74,12 @@ ColumnShares::ColumnShares(RowsView rows, IndexSpan categorical, IndexSpan skipp
   rows_ = sample.size();
   std::vector<std::vector<Range>> ranges(rows.columns);
   std::vector<Values> shares(rows.columns);
-  parallel_for(rows.columns, block_for(50 * rows_), context,
-               [&](std::size_t begin, std::size_t end) {
-                 for (std::size_t c = begin; c < end; ++c) {
-                   if (is_skipped[c]) continue;
-                   const Cells cells(rows, c, sample);
-                   ranges[c] = ranges_of(cells, is_category[c]);
-                   for (const Range& range : ranges[c]) shares[c].push_back(cells.share_in(range));
-                 }
-               });
+  for_each_sorted_column(rows, sample, context, [&](std::size_t c, ValueSpan sorted) {
+    if (is_skipped[c]) return;
+    const Cells cells{sorted, rows_};
+    ranges[c] = ranges_of(cells, is_category[c]);
+    for (const Range& range : ranges[c]) shares[c].push_back(cells.share_in(range));
+  });
   for (Index c = 0; c < rows.columns; ++c) {
     for (std::size_t i = 0; i < ranges[c].size(); ++i) {
       columns_.push_back(c);
@@ -102,7 +92,7 @@ ColumnShares::ColumnShares(RowsView rows, IndexSpan categorical, IndexSpan skipp
 
 void ColumnShares::restore() const {
   require(lows_.size() == columns_.size() && highs_.size() == columns_.size() &&
-              shares_.size() == columns_.size(),
+              shares_.size() == columns_.size() && std::ranges::is_sorted(columns_),
           "The columns' shares disagree in size.");
 }
 
@@ -113,13 +103,18 @@ std::vector<Shift> ColumnShares::shifts(RowsView rows, Context& context) const {
   const double error = std::sqrt(1 / rows_ + 1.0 / sample.size());
   const double least =
       std::max(kLeastSize, error * std::sqrt(2 * std::log(1 + columns_.size() / kChanceOfError)));
+  Values shares_now(columns_.size());
+  for_each_sorted_column(rows, sample, context, [&](std::size_t c, ValueSpan sorted) {
+    const Cells cells{sorted, static_cast<double>(sample.size())};
+    const auto [first, end] = std::ranges::equal_range(columns_, c);
+    for (std::ptrdiff_t i = first - columns_.begin(); i < end - columns_.begin(); ++i) {
+      shares_now[i] = cells.share_in({lows_[i], highs_[i]});
+    }
+  });
   std::vector<Shift> found;
-  std::optional<Cells> cells;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (i == 0 || columns_[i] != columns_[i - 1]) cells.emplace(rows, columns_[i], sample);
-    const double now = cells->share_in({lows_[i], highs_[i]});
+    const double now = shares_now[i];
     const double size = angle_of(now, sample.size()) - angle_of(shares_[i], rows_);
-    context.poll();
     if (!(size > least)) continue;
     const Shift shift{columns_[i], lows_[i], highs_[i], shares_[i], now, size};
     if (found.empty() || found.back().column != shift.column) found.push_back(shift);
