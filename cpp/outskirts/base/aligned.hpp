@@ -7,6 +7,10 @@
 
 namespace outskirts {
 
+inline constexpr std::size_t kLargePage = 2 << 20;
+// First touching small pages can take longer than the work that fills them.
+void ask_for_large_pages(void* memory, std::size_t bytes);
+
 template <class T>
 struct CacheLineAllocator {
   using value_type = T;
@@ -17,7 +21,9 @@ struct CacheLineAllocator {
   CacheLineAllocator(const CacheLineAllocator<U>&) {}
 
   T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
+    void* memory = ::operator new(count * sizeof(T), kAlignment);
+    if (count * sizeof(T) >= 2 * kLargePage) ask_for_large_pages(memory, count * sizeof(T));
+    return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t) { ::operator delete(memory, kAlignment); }
   // Zeroing a large scratch buffer would touch pages that may never be used.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "outskirts/base/aligned.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/selection.hpp"
 
 namespace outskirts::neighbors {
 namespace {
@@ -32,31 +32,25 @@ Cut choose_cut(RowsView rows, IndexSpan members) {
   return {widest, reference[widest] + sums[widest] / count};
 }
 
-std::size_t partition_at(RowsView rows, std::span<Index> members, Cut cut) {
-  std::size_t left = 0;
-  for (Index& member : members) {
-    const bool goes_left = rows[member][cut.column] < cut.value;
-    std::swap(member, members[left]);
-    left += goes_left;
-  }
-  return left;
-}
-
 // Returns the size of the left part. A cut at the mean falls into gaps between clusters, which
 // makes tight boxes; near the leaves, a cut by rank fills them instead.
 std::size_t split(RowsView rows, std::span<Index> members, std::size_t leaf_rows) {
   const Cut cut = choose_cut(rows, members);
   if (members.size() > 8 * leaf_rows) {
-    const std::size_t left = partition_at(rows, members, cut);
+    const std::size_t left =
+        move_to_front(members, [&](Index row) { return rows[row][cut.column] < cut.value; });
     if (std::min(left, members.size() - left) > members.size() / 64) return left;
   }
   const std::size_t left = round_up(members.size() / 2, leaf_rows);
-  std::vector<std::pair<double, Index>> keyed(members.size());
+  struct Keyed {
+    double key;
+    Index row;
+  };
+  AlignedVector<Keyed> keyed(members.size());
   for (std::size_t i = 0; i < keyed.size(); ++i)
     keyed[i] = {rows[members[i]][cut.column], members[i]};
-  std::nth_element(keyed.begin(), keyed.begin() + left, keyed.end(),
-                   [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (std::size_t i = 0; i < keyed.size(); ++i) members[i] = keyed[i].second;
+  nth_lowest(keyed, left, &Keyed::key);
+  for (std::size_t i = 0; i < keyed.size(); ++i) members[i] = keyed[i].row;
   return left;
 }
 
@@ -78,12 +72,17 @@ std::size_t KdTree::depth() const {
   return depths.back();
 }
 
-std::vector<simd::TreeNode> KdTree::leaves() const {
-  std::vector<simd::TreeNode> found;
-  std::copy_if(nodes.begin(), nodes.end(), std::back_inserter(found),
-               [](const auto& node) { return node.children == 0; });
-  std::sort(found.begin(), found.end(),
-            [](const auto& a, const auto& b) { return a.begin < b.begin; });
+Indices KdTree::leaves() const {
+  Indices found, waiting{0};
+  while (!waiting.empty()) {
+    const Index node = waiting.back(), children = nodes[node].children;
+    waiting.pop_back();
+    if (children == 0) {
+      found.push_back(node);
+    } else {
+      waiting.insert(waiting.end(), {children + 1, children});
+    }
+  }
   return found;
 }
 
@@ -92,12 +91,16 @@ KdTree build_kd_tree(RowsView rows, std::size_t leaf_rows, Context& context) {
   for (std::size_t level_begin = 0; level_begin < tree.nodes.size();) {
     const std::size_t count = tree.nodes.size() - level_begin;
     Indices left_sizes(count);
-    const std::size_t block = block_for(10.0 * rows.rows / count);
+    const std::size_t block = block_for(20.0 * rows.rows / count);
     parallel_for(count, block, context, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) {
         const simd::TreeNode& node = tree.nodes[level_begin + i];
         const auto members = std::span(tree.order).subspan(node.begin, node.end - node.begin);
-        if (members.size() > leaf_rows) left_sizes[i] = split(rows, members, leaf_rows);
+        if (members.size() > leaf_rows) {
+          left_sizes[i] = split(rows, members, leaf_rows);
+        } else if (members.size() > leaf_rows / 2) {
+          split(rows, members, leaf_rows / 2);
+        }
       }
     });
     for (std::size_t i = 0; i < count; ++i) tree.divide(level_begin + i, left_sizes[i]);

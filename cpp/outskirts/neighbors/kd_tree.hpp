@@ -15,11 +15,12 @@ struct KdTree {
 
   // Gives node `parent` two children, unless `left_size` is 0.
   void divide(std::size_t parent, Index left_size);
-  // Left to right.
-  std::vector<simd::TreeNode> leaves() const;
+  // Their positions among the nodes, left to right.
+  Indices leaves() const;
   std::size_t depth() const;
 };
 
+// A leaf's rows are ordered as if it were split once more, so that its halves are compact too.
 KdTree build_kd_tree(RowsView rows, std::size_t leaf_rows, Context& context);
 
 // Row 2i is node i's lower corner and row 2i + 1 its upper. `ordered` holds the rows in tree order.

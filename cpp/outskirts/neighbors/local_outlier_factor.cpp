@@ -22,6 +22,30 @@ struct Link {
 };
 using Links = std::span<const Link>;
 
+// Writes a link for each neighbour, and returns the longest distance. `own` is the query's
+// location, if it is a training row.
+double write_links(std::span<const Neighbor> found, const NeighborIndex& index,
+                   const pairwise::Kernel& kernel, std::size_t own, Link* links) {
+  constexpr std::size_t kAtOnce = 32;
+  double longest = 0;
+  for (; !found.empty(); found = found.subspan(std::min(kAtOnce, found.size()))) {
+    const std::size_t count = std::min(kAtOnce, found.size());
+    double distances[kAtOnce] = {};
+    for (std::size_t i = 0; i < count; ++i) distances[i] = found[i].squared_distance;
+    if (kernel.kind == pairwise::KernelKind::kRbf) {
+      simd::kernels().gaussian_distances(distances, count, kernel.gamma);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) distances[i] = std::sqrt(distances[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const Index location = found[i].location;
+      *links++ = {distances[i], location, index.counts()[location] - (location == own)};
+      longest = std::max(longest, distances[i]);
+    }
+  }
+  return longest;
+}
+
 double mean_reach(Links links, const Values& k_distances) {
   double total = 0, rows = 0;
   for (const Link& link : links) {
@@ -53,14 +77,9 @@ class Neighborhoods {
     index.search_self({width_, options.tie_tolerance}, context, [&](std::size_t own, auto found) {
       if (found.size() > width_) longer_[own].resize(found.size());
       Link* link = found.size() > width_ ? longer_[own].data() : &links_[own * width_];
-      double farthest = 0;
-      for (const auto [squared, location] : found) {
-        *link++ = {options.kernel.feature_distance(std::sqrt(squared)), location,
-                   index.counts()[location] - (location == own)};
-        farthest = std::max(farthest, squared);
-      }
-      euclidean_k_distances[own] = std::sqrt(farthest);
-      k_distances[own] = options.kernel.feature_distance(euclidean_k_distances[own]);
+      k_distances[own] = write_links(found, index, options.kernel, own, link);
+      euclidean_k_distances[own] =
+          std::sqrt(std::ranges::max(found, {}, &Neighbor::squared_distance).squared_distance);
     });
     for_each(context,
              [&](std::size_t own, Links links) { reaches[own] = mean_reach(links, k_distances); });
@@ -134,12 +153,9 @@ Values LocalOutlierFactor::score_rows(RowsView rows, Context& context) const {
   Values scores(rows.rows);
   const SearchOptions search{options_.k + 1, options_.tie_tolerance};
   index_.search(rows, search, context, [&](std::size_t query, std::span<Neighbor> found) {
-    std::vector<Link> links;
-    links.reserve(found.size());
-    for (const auto [squared, location] : without_spare(found, options_)) {
-      links.push_back({options_.kernel.feature_distance(std::sqrt(squared)), location,
-                       index_.counts()[location]});
-    }
+    found = without_spare(found, options_);
+    std::vector<Link> links(found.size());
+    write_links(found, index_, options_.kernel, index_.size(), links.data());
     // A single location has no density to compare with.
     scores[query] = index_.size() == 1 ? 1 + links[0].distance
                                        : factor(links, mean_reach(links, k_distances_), reaches_);

@@ -2,36 +2,33 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
+#include <utility>
 
 #include "outskirts/base/aligned.hpp"
 #include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::neighbors {
 namespace {
 
 using simd::kPacketQueries;
-using simd::kSearchPadding;
+using simd::kStripRows;
 
 // Below this, the dot form saves too little to be worth its coarser rounding.
 constexpr std::size_t kFewestColumnsForDot = 8;
 constexpr double kNarrowRounding = 0x1p-24;
-constexpr double kNarrowLimit = 1e15;
 
 // Moves the k nearest, and those that tie with the k-th, to the front.
 std::size_t keep_nearest(std::span<Neighbor> found, SearchOptions options) {
   if (found.size() <= options.k) return found.size();
-  const auto kth = found.begin() + (options.k - 1);
-  std::nth_element(found.begin(), kth, found.end(), [](const Neighbor& a, const Neighbor& b) {
-    return a.squared_distance < b.squared_distance;
-  });
-  const double limit = kth->squared_distance * (1 + options.tie_tolerance);
+  const double limit =
+      nth_lowest(found, options.k - 1, &Neighbor::squared_distance) * (1 + options.tie_tolerance);
   const auto ties = [&](const Neighbor& other) { return other.squared_distance <= limit; };
-  return std::partition(kth + 1, found.end(), ties) - found.begin();
+  return options.k + move_to_front(found.subspan(options.k), ties);
 }
 
 }  // namespace
@@ -43,29 +40,29 @@ class NeighborIndex::PacketSearcher {
       : index_(index),
         options_(options),
         scratch_(128 *
-                 (2 * index.columns() + options.k + 2 * index.depth_ + 4 + simd::kPacketRecords)),
+                 (3 * index.columns() + options.k + 3 * index.depth_ + 8 + simd::kPacketRecords)),
         wide_(kPacketQueries, index.columns()),
-        narrow_(kPacketQueries * index.columns()) {}
+        narrow_(kPacketQueries * index.columns()),
+        candidates_(index.locations_, wide_) {}
 
   void run(RowsView queries, IndexSpan picks, ValueSpan radii, const NeighborVisitor& visit) {
     count_ = picks.size();
     by_radius_ = !radii.empty();
-    bool fits_narrow = index_.fits_narrow_;
+    bool fits_narrow = index_.narrow_.fits;
     for (std::size_t i = 0; i < count_; ++i) {
       std::copy_n(queries[picks[i]], queries.columns, wide_[i]);
-      fits_narrow &= index_.narrow(wide_[i], &narrow_[i * queries.columns]);
+      fits_narrow &= index_.narrow_.narrow(wide_[i], &narrow_[i * queries.columns]);
       if (by_radius_) squared_radii_[i] = square(radii[picks[i]]);
     }
     if (!fits_narrow || !filter_narrow()) filter_wide();
+    candidates_.confirm();
     for (std::size_t i = 0; i < count_; ++i) {
-      if (by_radius_) {
-        std::erase_if(found_[i], [&](const Neighbor& candidate) {
-          return std::sqrt(candidate.squared_distance) > radii[picks[i]];
-        });
-      } else {
-        found_[i].resize(keep_nearest(found_[i], options_));
-      }
-      visit(picks[i], found_[i]);
+      const std::span<Neighbor> found = candidates_.of(i);
+      const auto is_within = [&](const Neighbor& other) {
+        return std::sqrt(other.squared_distance) <= radii[picks[i]];
+      };
+      visit(picks[i], found.first(by_radius_ ? move_to_front(found, is_within)
+                                             : keep_nearest(found, options_)));
     }
   }
 
@@ -77,8 +74,8 @@ class NeighborIndex::PacketSearcher {
   bool filter_narrow() {
     const double rounding = (index_.columns() + 6) * kNarrowRounding;
     const auto attempt = [&](auto kernel, double per_norm, double per_distance) {
-      return filter(kernel, index_.narrow_boxes_.data(), index_.narrow_locations_.data(),
-                    index_.narrow_norms_.data(), narrow_.data(), 3 * per_norm, 3 * per_distance);
+      return filter(kernel, index_.narrow_.boxes.data(), index_.narrow_.strips.data(),
+                    narrow_.data(), 3 * per_norm, 3 * per_distance);
     };
     const simd::Kernels& kernels = simd::kernels();
     return (index_.columns() >= kFewestColumnsForDot &&
@@ -87,30 +84,24 @@ class NeighborIndex::PacketSearcher {
   }
 
   void filter_wide() {
-    filter<double>(simd::kernels().search_wide, index_.boxes_[0], index_.locations_[0], nullptr,
-                   wide_[0], 0, (index_.columns() + 6) * 0x1p-51);
+    filter<double>(simd::kernels().search_wide, index_.boxes_[0], index_.locations_[0], wide_[0], 0,
+                   (index_.columns() + 6) * 0x1p-51);
   }
 
   template <class Real>
   bool filter(bool (*kernel)(const simd::PacketSearch<Real>&), const Real* boxes, const Real* rows,
-              const Real* norms, const Real* queries, double norm_slack, double relative_slack) {
-    for (auto& candidates : found_) candidates.clear();
-    return kernel({index_.tree_.nodes.data(), boxes, rows, norms, queries,
-                   by_radius_ ? squared_radii_.data() : nullptr, count_, index_.columns(),
-                   options_.k, index_.depth_,
-                   static_cast<Real>(1 + relative_slack + 2 * options_.tie_tolerance),
-                   static_cast<Real>(norm_slack), scratch_.data(), confirm, this});
-  }
-
-  static void confirm(void* searcher, Index location, std::uint32_t queries) {
-    auto& self = *static_cast<PacketSearcher*>(searcher);
-    const double* row = self.index_.locations_[location];
-    for (; queries != 0; queries &= queries - 1) {
-      const int i = std::countr_zero(queries);
-      Neighbor& candidate = self.found_[i].emplace_back();
-      candidate.squared_distance = squared_distance(self.wide_[i], row, self.wide_.columns);
-      candidate.location = location;
-    }
+              const Real* queries, double norm_slack, double relative_slack) {
+    candidates_.clear();
+    const auto keep = [](void* into, const simd::KeptRow* kept, std::size_t count) {
+      static_cast<Candidates*>(into)->add({kept, count});
+    };
+    return kernel(
+        {index_.tree_.nodes.data(), boxes, rows, index_.narrow_.first_strips.data(),
+         index_.narrow_.used_columns.empty() ? nullptr : index_.narrow_.used_columns.data(),
+         queries, by_radius_ ? squared_radii_.data() : nullptr, count_, index_.columns(),
+         options_.k, index_.depth_,
+         static_cast<Real>(1 + relative_slack + 2 * options_.tie_tolerance),
+         static_cast<Real>(norm_slack), scratch_.data(), keep, &candidates_});
   }
 
   const NeighborIndex& index_;
@@ -119,7 +110,7 @@ class NeighborIndex::PacketSearcher {
   Matrix wide_;
   std::vector<float> narrow_;
   std::array<double, kPacketQueries> squared_radii_{};
-  std::array<std::vector<Neighbor>, kPacketQueries> found_;
+  Candidates candidates_;
   std::size_t count_ = 0;
   bool by_radius_ = false;
 };
@@ -128,65 +119,47 @@ NeighborIndex::NeighborIndex(RowsView rows, Indices& location_of, Context& conte
   require_rows(rows, 1);
   DistinctRows distinct = distinct_rows(rows, context);
   const std::size_t count = distinct.first_rows.size();
-  const KdTree tree = count == rows.rows ? build_kd_tree(rows, kPacketQueries, context)
-                                         : build_kd_tree(gather(rows, distinct.first_rows),
-                                                         kPacketQueries, context);
-  locations_ = Matrix(count + kSearchPadding, rows.columns);
+  const Matrix copy = count == rows.rows ? Matrix() : gather(rows, distinct.first_rows);
+  const RowsView unordered = count == rows.rows ? rows : copy;
+  tree_ = build_kd_tree(unordered, kPacketQueries, context);
+  locations_ = Matrix(count + kStripRows, rows.columns);
   Indices place_in_tree(count);
-  Pacer pacer;
-  for (Index place = 0; place < count; ++place, pacer.passed(rows.columns)) {
-    place_in_tree[tree.order[place]] = place;
-    std::copy_n(rows[distinct.first_rows[tree.order[place]]], rows.columns, locations_[place]);
-  }
-  context.poll();
+  parallel_for(count, block_for(10.0 + rows.columns), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t place = begin; place < end; ++place) {
+                   const Index row = std::exchange(tree_.order[place], static_cast<Index>(place));
+                   place_in_tree[row] = static_cast<Index>(place);
+                   std::copy_n(unordered[row], rows.columns, locations_[place]);
+                 }
+               });
   location_of = gather(place_in_tree, distinct.location_of);
   counts_.resize(count);
   for (Index location : location_of) ++counts_[location];
-  for (const simd::TreeNode& node : tree.nodes) {
-    left_sizes_.push_back(node.children == 0 ? 0 : tree.nodes[node.children].end - node.begin);
+  for (const simd::TreeNode& node : tree_.nodes) {
+    left_sizes_.push_back(node.children == 0 ? 0 : tree_.nodes[node.children].end - node.begin);
   }
-  restore();
+  derive(context);
 }
 
 void NeighborIndex::restore() {
-  require(size() > 0 && columns() > 0 && locations_.rows == size() + kSearchPadding &&
+  require(size() > 0 && columns() > 0 && locations_.rows == size() + kStripRows &&
               std::count(counts_.begin(), counts_.end(), 0u) == 0,
           "The neighbour index's sizes disagree.");
-  require_finite(locations_);
   tree_ = {all_indices(size()), {{0, static_cast<Index>(size()), 0}}};
   for (std::size_t i = 0; i < tree_.nodes.size(); ++i) {
     require(i < left_sizes_.size() && left_sizes_[i] < tree_.nodes[i].end - tree_.nodes[i].begin,
             "The neighbour index's tree is malformed.");
     tree_.divide(i, left_sizes_[i]);
   }
-  depth_ = tree_.depth();
-  boxes_ = bounding_boxes(tree_, locations());
-  origin_ = rough_medians(locations());
-
-  narrow_locations_.resize(locations_.cells.size());
-  narrow_norms_.resize(locations_.rows);
-  Pacer pacer;
-  for (std::size_t row = 0; row < size(); ++row, pacer.passed(columns())) {
-    float* cells = &narrow_locations_[row * columns()];
-    narrow(locations_[row], cells);
-    for (std::size_t c = 0; c < columns(); ++c) narrow_norms_[row] += cells[c] * cells[c];
-  }
-  narrow_boxes_.resize(boxes_.cells.size());
-  for (std::size_t row = 0; row < boxes_.rows; ++row) {
-    narrow(boxes_[row], &narrow_boxes_[row * columns()]);
-  }
-  fits_narrow_ =
-      narrow(boxes_[0], &narrow_boxes_[0]) && narrow(boxes_[1], &narrow_boxes_[columns()]);
+  Context one_thread(1);
+  derive(one_thread);
 }
 
-bool NeighborIndex::narrow(const double* row, float* out) const {
-  bool fits = true;
-  for (std::size_t c = 0; c < columns(); ++c) {
-    const double moved = row[c] - origin_[c];
-    fits &= std::abs(moved) < kNarrowLimit;
-    out[c] = static_cast<float>(std::clamp(moved, -kNarrowLimit, kNarrowLimit));
-  }
-  return fits;
+void NeighborIndex::derive(Context& context) {
+  require_finite(locations_);
+  depth_ = tree_.depth();
+  boxes_ = bounding_boxes(tree_, locations());
+  narrow_ = NarrowTree(tree_, locations(), boxes_, context);
 }
 
 void NeighborIndex::search(RowsView queries, SearchOptions options, Context& context,
@@ -217,7 +190,8 @@ void NeighborIndex::search_packets(RowsView queries, const KdTree& packets, Sear
   Progress progress(context, "finding neighbours", queries.rows);
   parallel_for(leaves.size(), 16, context, [&](std::size_t begin, std::size_t end) {
     PacketSearcher searcher(*this, options);
-    for (const simd::TreeNode& leaf : std::span(leaves).subspan(begin, end - begin)) {
+    for (Index node : std::span(leaves).subspan(begin, end - begin)) {
+      const simd::TreeNode& leaf = packets.nodes[node];
       for (std::size_t first = leaf.begin; first < leaf.end; first += kPacketQueries) {
         const std::size_t count = std::min(kPacketQueries, leaf.end - first);
         searcher.run(queries, IndexSpan(packets.order).subspan(first, count), radii, visit);

@@ -9,14 +9,10 @@
 
 #include "outskirts/base/context.hpp"
 #include "outskirts/base/matrix.hpp"
-#include "outskirts/neighbors/kd_tree.hpp"
+#include "outskirts/neighbors/candidates.hpp"
+#include "outskirts/neighbors/narrow_tree.hpp"
 
 namespace outskirts::neighbors {
-
-struct Neighbor {
-  double squared_distance;
-  Index location;
-};
 
 // Receives a query's k nearest locations and all that tie with the k-th, in no particular order;
 // it may reorder them. It is called from several threads, once per query.
@@ -60,19 +56,16 @@ class NeighborIndex {
 
   void search_packets(RowsView queries, const KdTree& packets, SearchOptions options,
                       ValueSpan radii, Context& context, const NeighborVisitor& visit) const;
-  // Writes `row` relative to the origin; false if single precision cannot hold its square.
-  bool narrow(const double* row, float* out) const;
+  void derive(Context& context);
 
-  Matrix locations_;  // in tree order, then kSearchPadding rows of zeros
+  Matrix locations_;  // in tree order, then kStripRows rows of zeros
   Indices counts_;
   Indices left_sizes_;
 
   KdTree tree_;
   std::size_t depth_ = 0;
   Matrix boxes_;
-  Values origin_;
-  bool fits_narrow_ = false;
-  std::vector<float> narrow_locations_, narrow_boxes_, narrow_norms_;
+  NarrowTree narrow_;
 };
 
 }  // namespace outskirts::neighbors

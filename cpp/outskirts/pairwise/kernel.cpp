@@ -28,12 +28,6 @@ void Kernel::validate() const {
           "coef0 must be 0 or more; otherwise the polynomial is not a kernel.");
 }
 
-double Kernel::feature_distance(double distance) const {
-  if (kind == KernelKind::kLinear) return distance;
-  const double scaled = std::sqrt(gamma) * distance;
-  return scaled < 1e-8 ? std::numbers::sqrt2 * scaled : std::sqrt(-2 * std::expm1(-square(scaled)));
-}
-
 double default_gamma(RowsView rows, ValueSpan weights) {
   require_rows(rows, 1);
   require(weights.empty() || weights.size() == rows.rows, "Give one weight per row.");

@@ -15,8 +15,6 @@ struct Kernel {
   double coef0 = 1;
 
   void validate() const;
-  // The feature-space distance between rows that are `distance` apart. Not for polynomials.
-  double feature_distance(double distance) const;
 
   template <class Archive>
   void fields(Archive& archive) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "outskirts/simd/kernels.hpp"
-#include "outskirts/simd/vectors.hpp"
+#include "outskirts/simd/powers.hpp"
 
 namespace outskirts::simd {
 namespace {
@@ -73,6 +73,20 @@ void draw_in(double* cells, std::size_t count, double factor) {
     for (std::size_t lane = 0; i + lane < count; ++lane) last[lane] = cells[i + lane];
     last = asinh(last) * factor;
     for (std::size_t lane = 0; i + lane < count; ++lane) cells[i + lane] = last[lane];
+  }
+}
+
+void gaussian_distances(double* squares, std::size_t count, double gamma) {
+  // (1 − exp(−x)) / x, for x so small that the subtraction would lose digits.
+  constexpr double kSmall = 0.125;
+  constexpr double kSeries[] = {-1. / 3628800, 1. / 362880, -1. / 40320, 1. / 5040, -1. / 720,
+                                1. / 120,      -1. / 24,    1. / 6,      -1. / 2,   1};
+  const Doubles root = splat(__builtin_sqrt(2.0) * __builtin_sqrt(gamma));
+  for (std::size_t i = 0; i < count; i += kDoubleLanes) {
+    const Doubles square = load(squares + i), x = min(square * gamma, splat(1000.0));
+    const Doubles near = square * polynomial(kSeries, x);
+    const Doubles far = 2.0 - 2.0 * exp2(x * -1.4426950408889634);
+    store(squares + i, sqrt(x < kSmall ? near : far) * (x < kSmall ? root : splat(1.0)));
   }
 }
 

@@ -40,6 +40,7 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .draw_in = draw_in,
     .wide = kKernelsIn<double>,
     .narrow = kKernelsIn<float>,
+    .gaussian_distances = gaussian_distances,
     .nearest = nearest_in_tile,
     .nearest_by_lane = nearest_by_lane,
     .mean_root = mean_root,

@@ -29,6 +29,8 @@ inline constexpr std::size_t kSortedColumns = 8;
 // A panel holds this many rows column by column, so that vector lanes run across rows.
 inline constexpr std::size_t kPanelRows = 32;
 inline constexpr std::size_t kMaxTileQueries = 64;
+// From this many columns, loops pass over those that are zero. They fill any vector.
+inline constexpr std::size_t kFewestSparseColumns = 16;
 
 // What a tile computes from a query q with term a, and a row r with term b.
 enum Pairing {
@@ -90,8 +92,12 @@ struct TreeNode {
 
 inline constexpr std::size_t kPacketQueries = 32;
 inline constexpr std::size_t kPacketRecords = 1024;
-// Rows and norms must be readable this far past their end.
-inline constexpr std::size_t kSearchPadding = 8;
+inline constexpr std::size_t kStripRows = 8;
+
+struct KeptRow {
+  std::uint32_t row;
+  std::uint32_t queries;  // a bit for each that keeps it
+};
 
 // A filter for the k nearest rows of up to kPacketQueries nearby queries. It keeps each row whose
 // computed squared distance is at most kth * stretch + norm_slack * |q|².
@@ -99,16 +105,21 @@ template <class Real>
 struct PacketSearch {
   const TreeNode* nodes;
   const Real* boxes;  // per node: the lower corner, then the upper
+  // In double precision, the rows in tree order, readable for kStripRows rows past their end. In
+  // single precision, each leaf's rows in strips of kStripRows: their squared lengths, and then
+  // their cells column by column.
   const Real* rows;
-  const Real* norms;
+  const std::uint32_t* first_strips;  // per node
+  // Optional: for each strip, a bit for each column that is not all zero, in whole words.
+  const std::uint64_t* used_columns;
   const Real* queries;
   const double* squared_radii;  // if given, these stand in for kth, and k is 1
   std::size_t query_count, columns, k, depth;
   Real stretch, norm_slack;
-  // 64-byte aligned, 128 * (2 * columns + k + 2 * depth + 4 + kPacketRecords) bytes.
+  // 64-byte aligned, 128 * (3 * columns + k + 3 * depth + 8 + kPacketRecords) bytes.
   void* scratch;
-  // Told of each kept row, with a bit set for each query that keeps it.
-  void (*keep)(void* collector, std::uint32_t row, std::uint32_t queries);
+  // Told of the kept rows, up to kPacketRecords at a time.
+  void (*keep)(void* collector, const KeptRow*, std::size_t count);
   void* collector;
 };
 
@@ -185,6 +196,9 @@ struct Kernels {
 
   KernelsIn<double> wide;
   KernelsIn<float> narrow;
+  // Turns squared distances d² into √(2 − 2 exp(−gamma d²)). Rounds the count up to a multiple
+  // of 8.
+  void (*gaussian_distances)(double* squares, std::size_t count, double gamma);
   void (*nearest)(const Tile&, std::uint32_t* out_rows, double* out_squared_distances);
   void (*nearest_by_lane)(const LaneSearch&);
   // Of the `nearest` least among whole banks of squares, leaving out infinite ones; else 0.

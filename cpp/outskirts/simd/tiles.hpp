@@ -15,27 +15,22 @@ constexpr std::size_t kTileVectors = kVectorBytes == 64 ? kPanelRows / kLanesOf<
 // Rows are taken about the columns' medians, so most cells of a category's or a flag's column are
 // zero. A dot product that passes over those gives the same bits in less time.
 struct UsedColumns {
-  static constexpr std::size_t kFewest = 16, kMost = 4096;
+  static constexpr std::size_t kMost = 4096;
 
   // Finds the columns in which any of the queries is not zero, and returns how many there are.
   template <std::size_t kQueries, class Real>
   OUTSKIRTS_INLINE std::size_t find(const Real* const* queries, std::size_t columns) {
-    constexpr std::size_t kLanes = kLanesOf<Real>;
     std::size_t count = 0;
-    for (std::size_t word = 0; 64 * word < columns; ++word) {
-      bits[word] = 0;
-      for (std::size_t c = 64 * word; c < columns && c < 64 * (word + 1); c += kLanes) {
-        const std::size_t first = c + kLanes <= columns ? c : columns - kLanes;
+    for (std::size_t first = 0; first < columns; first += 64) {
+      bits[first / 64] = columns_where<Real>(first, columns, [&](std::size_t c) OUTSKIRTS_INLINED {
         VectorOf<Real> largest{};
         OUTSKIRTS_UNROLL
         for (std::size_t q = 0; q < kQueries; ++q) {
-          const VectorOf<Real> cells = load(queries[q] + first);
-          largest = max(largest, max(cells, -cells));
+          largest = max(largest, max(load(queries[q] + c), -load(queries[q] + c)));
         }
-        const unsigned used = lanes_at_most(largest, VectorOf<Real>{}) ^ ((1u << kLanes) - 1);
-        bits[word] |= std::uint64_t{used >> (c - first)} << c % 64;
-      }
-      count += __builtin_popcountll(bits[word]);
+        return ~lanes_at_most(largest, VectorOf<Real>{});
+      });
+      count += __builtin_popcountll(bits[first / 64]);
     }
     return count;
   }
@@ -65,7 +60,7 @@ OUTSKIRTS_INLINE void register_tile(const TileIn<Real>& tile, std::size_t query,
       }
     }
   }
-  const auto add_column = [&](std::size_t column) __attribute__((always_inline)) {
+  const auto add_column = [&](std::size_t column) OUTSKIRTS_INLINED {
     OUTSKIRTS_UNROLL
     for (std::size_t q = 0; q < kQueries; ++q) {
       const Vector coordinate = splat(tile.queries[query + q][column]);
@@ -111,7 +106,7 @@ OUTSKIRTS_INLINE void sweep(const TileIn<Real> tile, Consume consume) {
   const std::size_t rows = tile.panel_count * kPanelRows, groups = tile.query_count / kQueries;
   UsedColumns used[kMaxTileQueries / kQueries];
   bool skips = kPairing == kGaussianByDot && tile.panel_count > 1 &&
-               tile.columns >= UsedColumns::kFewest && tile.columns <= UsedColumns::kMost;
+               tile.columns >= kFewestSparseColumns && tile.columns <= UsedColumns::kMost;
   for (std::size_t group = 0, count = 0; skips && group < groups; ++group) {
     count += used[group].template find<kQueries>(tile.queries + group * kQueries, tile.columns);
     skips = 8 * count < 7 * (group + 1) * tile.columns;

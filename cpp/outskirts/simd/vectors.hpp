@@ -8,7 +8,8 @@
 #include <immintrin.h>
 #endif
 
-#define OUTSKIRTS_INLINE inline __attribute__((always_inline))
+#define OUTSKIRTS_INLINED __attribute__((always_inline))
+#define OUTSKIRTS_INLINE inline OUTSKIRTS_INLINED
 #define OUTSKIRTS_UNROLL _Pragma("GCC unroll 16")
 
 namespace outskirts::simd {
@@ -95,6 +96,20 @@ OUTSKIRTS_INLINE unsigned lanes_at_most(Vector a, Vector b) {
   return bits;
 }
 #endif
+
+// A bit for each of up to 64 columns from `first`, where `lanes_from(column)` sets that lane's bit.
+// The `columns` must fill a vector at least, since the last one overlaps instead of reading past.
+template <class Real, class Lanes>
+OUTSKIRTS_INLINE std::uint64_t columns_where(std::size_t first, std::size_t columns,
+                                             Lanes lanes_from) {
+  constexpr std::size_t kLanes = kLanesOf<Real>;
+  std::uint64_t bits = 0;
+  for (std::size_t c = first; c < columns && c < first + 64; c += kLanes) {
+    const std::size_t from = c + kLanes <= columns ? c : columns - kLanes;
+    bits |= std::uint64_t{lanes_from(from) % (1u << kLanes) >> (c - from)} << (c - first);
+  }
+  return bits;
+}
 
 template <class Vector>
 OUTSKIRTS_INLINE Vector sqrt(Vector values) {

@@ -5,6 +5,7 @@
 
 #include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/search.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::validation {
@@ -23,16 +24,29 @@ Values log_chances(RowsView rows, IndexSpan picks, Context& context) {
   // Sums of such multiples are exact, and so the same in any order of the columns.
   constexpr double kStep = 0x1p-10;
   const Indices sample = spread_indices(rows.rows, kSampleRows);
+  const auto log_share = [&](double count) {
+    return kStep * std::round(std::log(count / sample.size()) / kStep);
+  };
   Values chances(picks.size());
   for (std::size_t c = 0; c < rows.columns; ++c) {
     Values cells = column_values(rows, c, sample);
     std::ranges::transform(cells, cells.begin(), nan_last);
+    Values kinds, logs;
     cells = gather(cells, ascending_order(cells));
-    parallel_for(picks.size(), block_for(100), context, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        const double equal = std::ranges::equal_range(cells, nan_last(rows[picks[i]][c])).size();
-        chances[i] += kStep * std::round(std::log(std::max(equal, 1.0) / cells.size()) / kStep);
-      }
+    for (auto first = cells.begin(), end = first; first != cells.end(); first = end) {
+      end = std::find_if(first, cells.end(), [&](double cell) { return cell != *first; });
+      kinds.push_back(*first);
+      logs.push_back(log_share(end - first));
+    }
+    const double unseen = log_share(1);
+    parallel_for(picks.size(), block_for(20), context, [&](std::size_t begin, std::size_t end) {
+      Values own = column_values(rows, c, picks.subspan(begin, end - begin));
+      std::ranges::transform(own, own.begin(), nan_last);
+      for_each_place(
+          kinds, own.size(), [&](double kind, std::size_t i) { return kind < own[i]; },
+          [&](std::size_t i, std::size_t at) {
+            chances[begin + i] += at < kinds.size() && kinds[at] == own[i] ? logs[at] : unseen;
+          });
     });
   }
   return chances;
