@@ -5,11 +5,9 @@
 `polars` and `latency` read the Fraud Detection Handbook's table from OUTSKIRTS_DATA.
 """
 
-import argparse
 import copy
 import time
 import warnings
-from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -20,10 +18,9 @@ import outskirts
 from harness import best_time, data_folder, print_table
 from outskirts._base.wording import Tally
 from outskirts.io.frames import as_table
+from parts import chosen_parts
+from rival_scripts import AMOUNT, DELAY, KEYS, LABEL, TIME, window_features
 
-TIME, AMOUNT, LABEL = "TX_DATETIME", "TX_AMOUNT", "TX_FRAUD"
-KEYS = "CUSTOMER_ID", "TERMINAL_ID"
-DAYS, DELAY = (1, 7, 30), timedelta(7)
 RUN = (0, None)
 SAME = ["idle", *(f"{stem}{n + 1}" for stem in ("count", "sum") for n in range(3))]
 SAME += [f"{stem}{n}" for stem in ("flags", "flag_rate") for n in range(3)]
@@ -31,23 +28,6 @@ SAME += [f"{stem}{n}" for stem in ("flags", "flag_rate") for n in range(3)]
 
 def handbook() -> pl.DataFrame:
     return pl.read_parquet(data_folder() / "records" / "handbook.parquet")
-
-
-def by_polars(table: pl.DataFrame) -> pl.DataFrame:
-    """For each key: the gap, and in three windows the count, the sum and the arrived flags."""
-
-    def rolled(column: str, span: timedelta) -> pl.Expr:
-        return pl.col(column).rolling_sum_by(TIME, span)
-
-    features = {}
-    for key in KEYS:
-        own = {"idle": pl.col(TIME).diff().dt.total_seconds()}
-        for at, span in enumerate(map(timedelta, DAYS)):
-            flags, verdicts = (rolled(c, DELAY + span) - rolled(c, DELAY) for c in (LABEL, "one"))
-            own |= {f"count{at + 1}": rolled("one", span), f"sum{at + 1}": rolled(AMOUNT, span)}
-            own |= {f"flags{at}": flags, f"flag_rate{at}": flags / (verdicts + 0.5)}
-        features |= {f"{key} {name}": each.over(key) for name, each in own.items()}
-    return table.lazy().with_columns(one=pl.lit(1)).select(**features).collect()
 
 
 class Histories:
@@ -76,7 +56,7 @@ def emptied(history: Any) -> Any:
 def polars() -> None:
     table = handbook()
     histories = Histories(table)
-    their_time, theirs = best_time(lambda: by_polars(table), 5)
+    their_time, theirs = best_time(lambda: window_features(table), 5)
     our_time, ours = best_time(lambda: histories.measures(table, SAME), 5)
     all_time, every = best_time(lambda: histories.measures(table), 5)
     # Polars also counts the later rows of the same second.
@@ -144,12 +124,9 @@ def latency() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (polars, scale, latency)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default all")
     warnings.simplefilter("ignore")
-    for name in parser.parse_args().parts or parts:
-        parts[name]()
+    for part in chosen_parts(__doc__, polars, scale, latency):
+        part()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import json
 import os
 import platform
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -35,6 +37,19 @@ def best_time(work: Callable[[], Any], budget: float = 1.0, most: int = 30) -> t
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def measure_process(*arguments: object) -> tuple[float, float]:
+    """A Python process's seconds, and its peak memory in MB."""
+    # A child's peak starts from its parent's size, so a small process stands between.
+    launcher = (
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", launcher, sys.executable, *map(str, arguments)]
+    seconds, kilobytes = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()
+    return float(seconds), int(kilobytes) / 1024
 
 
 def geometric_mean(values: Iterable[float]) -> float:

@@ -1,16 +1,12 @@
-"""Measures the table layer: accuracy on raw NSL-KDD, one-row latency, start-up, and scaling.
+"""Measures the table layer: accuracy on raw NSL-KDD, one-row latency, and start-up.
 
-    python bench/tables.py [kdd] [latency] [startup] [scale] [--rows 100000 1000000]
+    python bench/tables.py [kdd] [latency] [startup]
 
-`kdd` needs OUTSKIRTS_DATA, LightGBM and pandas; `latency` needs pandas; `scale` needs Linux.
+`kdd` reads OUTSKIRTS_DATA, and `startup` needs Linux.
 """
 
-import argparse
 import json
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import timeit
 import warnings
@@ -19,6 +15,8 @@ from pathlib import Path
 import numpy as np
 
 import outskirts
+from harness import data_folder, measure_process
+from parts import chosen_parts
 
 
 def mixed_table(n_rows: int, n_columns: int, seed: int = 0) -> dict[str, np.ndarray]:
@@ -41,18 +39,15 @@ def encoder_for(frame, encoder):
     return make_column_transformer((encoder, words), remainder="passthrough", sparse_threshold=0)
 
 
-def kdd(_: argparse.Namespace) -> None:
+def kdd() -> None:
     """Training rows thinned to 3% attacks, with flags on neptune alone."""
-    folder = Path(os.environ.get("OUTSKIRTS_DATA", ""), "tables")
-    if not (folder / "nsl-kdd-train.csv.gz").exists():
-        return print("kdd: skipped, as OUTSKIRTS_DATA holds no NSL-KDD")
     import pandas as pd
     from lightgbm import LGBMClassifier
     from sklearn.ensemble import IsolationForest
     from sklearn.metrics import roc_auc_score
     from sklearn.preprocessing import OneHotEncoder
 
-    names = [f"c{at}" for at in range(41)]
+    folder, names = data_folder() / "tables", [f"c{at}" for at in range(41)]
     train, test = (
         pd.read_csv(folder / f"nsl-kdd-{part}.csv.gz", names=[*names, "attack", "difficulty"])
         for part in ("train", "test")
@@ -81,7 +76,7 @@ def kdd(_: argparse.Namespace) -> None:
         print(f"kdd: {name}: AUC {others:.3f} on other attacks, {flagged:.3f} on neptune")
 
 
-def latency(_: argparse.Namespace) -> None:
+def latency() -> None:
     import pandas as pd
     from sklearn.ensemble import IsolationForest
     from sklearn.pipeline import make_pipeline
@@ -108,64 +103,26 @@ def latency(_: argparse.Namespace) -> None:
         )
 
 
-def measure(*arguments: object) -> tuple[float, float, float]:
-    """A Python process's seconds on the clock and on the CPUs, and its peak memory in MB."""
-    # A child's peak starts from its parent's size, so a small process stands between.
-    launcher = (
-        "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
-        "print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)"
-    )
-    command = [sys.executable, "-c", launcher, sys.executable, *map(str, arguments)]
-    seconds, cpu, kilobytes = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()
-    return float(seconds), float(cpu), int(kilobytes) / 1024
-
-
-def startup(args: argparse.Namespace) -> None:
+def startup() -> None:
     table = mixed_table(10_000, 40)
-    outskirts.scan(table, "flag").model.save(args.folder / "startup.osk")
     row = json.dumps({name: cells[0].item() for name, cells in table.items()})
     code = f"import outskirts, sys; outskirts.load(sys.argv[1]).score_one({row})"
-    pairs = [
-        (measure("-c", "import numpy")[0], measure("-c", code, args.folder / "startup.osk")[0])
-        for _ in range(15)
-    ]
+    with tempfile.TemporaryDirectory() as folder:
+        outskirts.scan(table, "flag").model.save(path := Path(folder, "startup.osk"))
+        pairs = [
+            (measure_process("-c", "import numpy")[0], measure_process("-c", code, path)[0])
+            for _ in range(15)
+        ]
     numpy, ours = map(statistics.median, zip(*pairs, strict=True))
     print(
         f"startup: {ours:.3f} s to import, load and score; NumPy {numpy:.3f} s; {ours / numpy:.2f}x"
     )
 
 
-def scale(args: argparse.Namespace) -> None:
-    import pyarrow
-    import pyarrow.csv
-
-    model, output = args.folder / "scale.osk", args.folder / "out.csv"
-    for n_rows in args.rows:
-        path = args.folder / "scale.csv"
-        pyarrow.csv.write_csv(pyarrow.table(mixed_table(n_rows, 20)), path)
-        saving = [] if model.exists() else ["--save", model]  # every size is scored by one model
-        for command in (["scan", path, "--label", "flag", *saving], ["score", model, path]):
-            seconds, cpu, megabytes = measure("-m", "outskirts", *command, "-o", output)
-            print(
-                f"scale: {command[0]} {n_rows:,} rows: {seconds:.1f} s ({cpu:.1f} s of CPU), "
-                f"{megabytes:,.0f} MB",
-                flush=True,
-            )
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (kdd, latency, startup, scale)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
-    args = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)
-    with tempfile.TemporaryDirectory() as folder:
-        args.folder = Path(folder)
-        for name in args.parts:
-            parts[name](args)
+    for part in chosen_parts(__doc__, kdd, latency, startup):
+        part()
 
 
 if __name__ == "__main__":

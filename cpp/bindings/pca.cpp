@@ -16,13 +16,14 @@ void bind_pca(py::module_& module) {
       .def_property_readonly("variance_shares",
                              [](const Pca& self) { return to_array(self.variance_shares()); });
   module.def("fit_pca", [](const Array& clipped, const IndexArray& wild, bool standardised,
-                           std::optional<std::size_t> components, double share, std::uint64_t seed,
-                           const Run& run) {
+                           const Array& scales, std::optional<std::size_t> components, double share,
+                           std::uint64_t seed, const Run& run) {
     const RowsView rows = rows_of(clipped);
     const Indices changed = indices_of(wild);
+    const ValueSpan units = values_of(scales);
     return to_tuple(released(run, [&](Context& context) {
-      return detectors::fit_pca(TameRows(rows, changed, standardised), {components, share, seed},
-                                context);
+      return detectors::fit_pca(TameRows(rows, changed, standardised), units,
+                                {components, share, seed}, context);
     }));
   });
 }

@@ -125,22 +125,23 @@ void bind_roles(py::module_& module) {
 }
 
 void bind_advice(py::module_& module) {
-  module.def(
-      "find_leaks", [](const Array& X, const Array& y, const Indices& categorical, const Run& run) {
-        const RowsView rows = unchecked_rows_of(X);
-        const ValueSpan labels = values_of(y);
-        const Leaks leaks = released(
-            run, [&](Context& context) { return find_leaks(rows, labels, categorical, context); });
-        return py::make_tuple(leaks.telling, leaks.akin);
-      });
+  module.def("find_leaks", [](const Array& X, std::size_t columns, const Array& y,
+                              const Indices& categorical, const Run& run) {
+    const RowsView rows = unchecked_rows_of(X);
+    const ValueSpan labels = values_of(y);
+    const Leaks leaks = released(run, [&](Context& context) {
+      return find_leaks(rows, columns, labels, categorical, context);
+    });
+    return py::make_tuple(leaks.telling, leaks.akin);
+  });
   module.def("find_lossy_columns", [](const Array& X, const Run& run) {
     const RowsView rows = unchecked_rows_of(X);
     return released(run, [&](Context& context) { return find_lossy_columns(rows, context); });
   });
-  module.def("find_placeholders", [](const Array& X, const Run& run) {
+  module.def("find_placeholders", [](const Array& X, std::size_t columns, const Run& run) {
     const RowsView rows = unchecked_rows_of(X);
     return to_array(
-        released(run, [&](Context& context) { return find_placeholders(rows, context); }));
+        released(run, [&](Context& context) { return find_placeholders(rows, columns, context); }));
   });
 }
 

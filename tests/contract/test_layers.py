@@ -9,8 +9,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 CORE_LAYERS = [
+    {"simd"},
     {"base"},
-    {"simd", "cells", "validation", "context"},
+    {"cells", "validation", "context"},
     {"pairwise", "tables", "labels"},
     {"neighbors"},
     {"cluster", "solver", "forest"},

@@ -7,8 +7,8 @@
 
 namespace outskirts {
 
-inline constexpr std::size_t kLargePage = 2 << 20;
-// First touching small pages can take longer than the work that fills them.
+// First touching small pages can take longer than the work that fills them. Small blocks are left
+// as they are.
 void ask_for_large_pages(void* memory, std::size_t bytes);
 
 template <class T>
@@ -22,7 +22,7 @@ struct CacheLineAllocator {
 
   T* allocate(std::size_t count) {
     void* memory = ::operator new(count * sizeof(T), kAlignment);
-    if (count * sizeof(T) >= 2 * kLargePage) ask_for_large_pages(memory, count * sizeof(T));
+    ask_for_large_pages(memory, count * sizeof(T));
     return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t) { ::operator delete(memory, kAlignment); }

@@ -21,6 +21,7 @@ struct Grid {
   Grid band(std::size_t first_column, std::size_t count) const {
     return {data + first_column * column_step, rows, count, row_step, column_step};
   }
+  Grid transposed() const { return {data, columns, rows, column_step, row_step}; }
   // Where `row_step` is 1.
   std::span<Cell> column(std::size_t column) const { return {data + column * column_step, rows}; }
 };

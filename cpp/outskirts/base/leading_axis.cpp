@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
 

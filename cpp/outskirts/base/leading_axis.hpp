@@ -2,7 +2,7 @@
 // Van Loan, chapter 10). O(columns) memory, and O(rows * columns) time per pass.
 #pragma once
 
-#include "outskirts/base/linear_algebra.hpp"
+#include "outskirts/base/spectrum.hpp"
 
 namespace outskirts {
 

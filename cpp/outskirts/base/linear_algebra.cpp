@@ -1,16 +1,17 @@
 #include "outskirts/base/linear_algebra.hpp"
 
 #include <Eigen/Core>
-#include <Eigen/Householder>
-#include <Eigen/Jacobi>
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <string>
 
+#include "outskirts/base/aligned.hpp"
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/statistics.hpp"
+#include "outskirts/simd/kernels.hpp"
 
 namespace outskirts {
 namespace {
@@ -19,8 +20,6 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-// Below this side a whole factorisation takes a few milliseconds, and need not read the clock.
-constexpr Eigen::Index kPollingSide = 128;
 
 // Eigen is column-major, so these see the transpose: each of our rows is a column.
 auto transposed(RowsView rows) {
@@ -30,107 +29,79 @@ auto transposed(Matrix& matrix) {
   return Eigen::Map<MatrixXd>(matrix.cells.data(), matrix.columns, matrix.rows);
 }
 
-void require_square(const Matrix& matrix) {
-  require(matrix.rows == matrix.columns, "The matrix must be square.");
-  require_square_fits(matrix.rows);
-  for (double cell : matrix.cells) {
-    require(std::isfinite(cell), "X's values are too large to square. Rescale them.");
-  }
-}
-
 double total_weight(RowsView rows, ValueSpan weights) {
   require(weights.empty() || weights.size() == rows.rows, "Give one weight per row.");
   for (double weight : weights) require(weight >= 0, "Weights must not be negative.");
   return weights.empty() ? static_cast<double>(rows.rows) : sum(weights);
 }
 
-// Eigen's own solver is about as fast, but cannot be interrupted: Ctrl-C would wait 0.9 s at 1,024
-// columns and 7 s at 2,048. So this one is assembled from its parts.
-class Diagonaliser {
+// The bulk of `inverse_cholesky`, as tiles: it takes the finished rows out of the next kPanelRows.
+class FinishedRows {
  public:
-  Diagonaliser(MatrixXd matrix, Context& context)
-      : side_(matrix.rows()),
-        diagonal_(side_),
-        beside_(side_),
-        basis_(MatrixXd::Identity(side_, side_)),
-        context_(context) {
-    reduce(matrix);
-    const double negligible =
-        kEpsilon * std::max(diagonal_.cwiseAbs().maxCoeff(), beside_.cwiseAbs().maxCoeff());
-    for (Eigen::Index last = side_ - 1, steps = 0; last > 0;) {
-      Eigen::Index first = last;
-      while (first > 0 && std::abs(beside_[first - 1]) > negligible) --first;
-      if (first == last) {
-        --last;
-        continue;
-      }
-      require(++steps <= 100 * side_, "The eigenvalues did not converge. Rescale the columns.");
-      qr_step(first, last);
-      poll();
-    }
-  }
+  static constexpr std::size_t kStep = simd::kPanelRows;
 
-  const VectorXd& values() const { return diagonal_; }
-  const MatrixXd& vectors() const { return basis_; }
+  FinishedRows(const Matrix& symmetric, Matrix& inverse)
+      : symmetric_(symmetric),
+        inverse_(inverse),
+        side_(symmetric.rows),
+        finished_(side_ / kStep * kStep * side_),
+        given_(side_ * kStep),
+        factors_(side_ * kStep),
+        by_row_(kStep * side_) {}
+
+  // The kStep rows before `first` have been finished since the last call.
+  void take_out(std::size_t first, double* pivots, Context& context) {
+    const std::size_t count = std::min(kStep, side_ - first);
+    for (std::size_t row = first - kStep; row < first; ++row) {
+      for (std::size_t c = 0; c < first; c += kStep)
+        std::copy_n(inverse_[row] + c, kStep, &finished_[c * side_ + row * kStep]);
+    }
+    for (std::size_t c = 0; c < first; ++c) {
+      std::fill(std::copy_n(symmetric_[c] + first, count, &given_[c * kStep]),
+                given_.data() + (c + 1) * kStep, 0.0);
+    }
+    const std::size_t block = round_up(block_for(0.3 * first), kStep);
+    const auto for_each_step = [&](auto work) {
+      parallel_for(first, block, context, [&](std::size_t begin, std::size_t end) {
+        for (; begin < end; begin += kStep) work(begin);
+      });
+    };
+    for_each_step([&](std::size_t row) {
+      multiply({inverse_[row], kStep, side_}, row + kStep, given_.data(), &factors_[row * kStep],
+               kStep);
+    });
+    for (std::size_t row = 0; row < first; ++row) {
+      for (std::size_t i = 0; i < count; ++i) {
+        by_row_[i * first + row] = -factors_[row * kStep + i];
+        pivots[first + i] -= square(factors_[row * kStep + i]);
+      }
+    }
+    for_each_step([&](std::size_t c) {
+      multiply({&by_row_[c], count, first}, first - c, &finished_[c * side_ + c * kStep],
+               inverse_[first] + c, side_);
+    });
+  }
 
  private:
-  void poll() {
-    if (side_ > kPollingSide) context_.poll();
+  // The first `length` cells of each of the `rows`, times a panel.
+  static void multiply(RowsView rows, std::size_t length, const double* panel, double* out,
+                       std::size_t out_stride) {
+    static constexpr double kNoTerms[kStep] = {};
+    const double* queries[kStep];
+    double* out_rows[kStep];
+    for (std::size_t i = 0; i < rows.rows; ++i) {
+      queries[i] = rows[i];
+      out_rows[i] = out + i * out_stride;
+    }
+    simd::kernels().wide.store[simd::kPower](
+        {queries, kNoTerms, rows.rows, panel, kNoTerms, 1, length, 1}, out_rows);
   }
 
-  void reduce(MatrixXd& matrix) {
-    VectorXd factors(side_), work(side_);
-    beside_.setZero();
-    for (Eigen::Index i = 0; i + 1 < side_; ++i, poll()) {
-      const Eigen::Index rest = side_ - i - 1;
-      auto mirror = matrix.col(i).tail(rest);
-      mirror.makeHouseholderInPlace(factors[i], beside_[i]);
-      mirror[0] = 1;
-      auto corner = matrix.bottomRightCorner(rest, rest);
-      auto image = work.head(rest);
-      image.noalias() = corner.selfadjointView<Eigen::Lower>() * mirror;
-      image *= factors[i];
-      image -= (factors[i] / 2 * image.dot(mirror)) * mirror;
-      corner.selfadjointView<Eigen::Lower>().rankUpdate(mirror, image, -1);
-    }
-    diagonal_ = matrix.diagonal();
-    for (Eigen::Index i = side_ - 2; i >= 0; --i, poll()) {
-      const Eigen::Index rest = side_ - i - 1;
-      const auto mirror = matrix.col(i).tail(rest);
-      for (Eigen::Index c = i + 1; c < side_; ++c) {
-        auto column = basis_.col(c).tail(rest);
-        column -= (factors[i] * column.dot(mirror)) * mirror;
-      }
-    }
-  }
-
-  // Chases the bulge of one Wilkinson shift down the unreduced block [first, last].
-  void qr_step(Eigen::Index first, Eigen::Index last) {
-    const double half_gap = (diagonal_[last - 1] - diagonal_[last]) / 2, link = beside_[last - 1];
-    const double root = std::copysign(std::hypot(half_gap, link), half_gap);
-    double x = diagonal_[first] - diagonal_[last] + link * link / (half_gap + root);
-    double bulge = beside_[first];
-    for (Eigen::Index k = first; k < last; ++k) {
-      Eigen::JacobiRotation<double> rotation;
-      rotation.makeGivens(x, bulge);
-      const double c = rotation.c(), s = rotation.s();
-      const double a = diagonal_[k], b = beside_[k], d = diagonal_[k + 1];
-      if (k > first) beside_[k - 1] = c * x - s * bulge;
-      diagonal_[k] = c * c * a - 2 * c * s * b + s * s * d;
-      diagonal_[k + 1] = s * s * a + 2 * c * s * b + c * c * d;
-      x = beside_[k] = c * s * (a - d) + (c * c - s * s) * b;
-      if (k + 1 < last) {
-        bulge = -s * beside_[k + 1];
-        beside_[k + 1] *= c;
-      }
-      basis_.applyOnTheRight(k, k + 1, rotation);
-    }
-  }
-
-  Eigen::Index side_;
-  VectorXd diagonal_, beside_;
-  MatrixXd basis_;
-  Context& context_;
+  const Matrix& symmetric_;
+  Matrix& inverse_;
+  std::size_t side_;
+  AlignedVector<double> finished_;  // in panels of kStep columns
+  AlignedVector<double> given_, factors_, by_row_;
 };
 
 }  // namespace
@@ -140,6 +111,14 @@ void require_square_fits(std::size_t columns) {
   throw InvalidInput("X has " + std::to_string(columns) + " columns, but a covariance takes " +
                      std::to_string(kMaxSquareSide) +
                      " at most. Drop columns, or use IsolationForest or KNN.");
+}
+
+void require_square(const Matrix& matrix) {
+  require(matrix.rows == matrix.columns, "The matrix must be square.");
+  require_square_fits(matrix.rows);
+  for (double cell : matrix.cells) {
+    require(std::isfinite(cell), "X's values are too large to square. Rescale them.");
+  }
 }
 
 void Moments::restore() const {
@@ -202,33 +181,12 @@ Moments moments_of(RowsView rows, ValueSpan weights, Context& context) {
   return moments;
 }
 
-Spectrum symmetric_eigen(const Matrix& symmetric, Context& context) {
-  require_square(symmetric);
-  const std::size_t side = symmetric.rows;
-  Spectrum spectrum{Values(side), Matrix(side, side)};
-  if (side == 0) return spectrum;
-  const auto given = transposed(RowsView(symmetric));
-  const double scale = std::max(given.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
-  const Diagonaliser solved(given / scale, context);
-
-  const VectorXd negated = -solved.values();
-  const Indices order = ascending_order(ValueSpan(negated.data(), side));
-  for (std::size_t i = 0; i < side; ++i) {
-    const auto vector = solved.vectors().col(order[i]);
-    const double sign = vector.maxCoeff() >= -vector.minCoeff() ? 1 : -1;
-    spectrum.values[i] = solved.values()[order[i]] * scale;
-    transposed(spectrum.vectors).col(i) = sign * vector;
-  }
-  return spectrum;
-}
-
 Matrix inverse_cholesky(const Matrix& symmetric, Context& context) {
   require_square(symmetric);
   const Eigen::Index side = symmetric.rows;
   const auto given = transposed(RowsView(symmetric));
   Matrix inverse(side, side);
   auto upper = transposed(inverse);
-  if (side > kPollingSide) context.poll();
   VectorXd pivots = given.diagonal();
   require((pivots.array() > 0).all(), "A covariance must have a positive diagonal.");
   // Gram-Schmidt under A: each column, less its regression on those before it, at unit variance.
@@ -240,14 +198,12 @@ Matrix inverse_cholesky(const Matrix& symmetric, Context& context) {
       pivots[i] -= factor * factor;
     }
   };
-  for (Eigen::Index first = 0; first < side; first += kPollingSide) {
-    const Eigen::Index end = std::min(side, first + kPollingSide);
-    if (first > 0) {
-      // A few columns at a time, which stay in the cache while the earlier ones stream past.
-      parallel_for(end - first, 8, context, [&](std::size_t from, std::size_t to) {
-        for (Eigen::Index j = 0; j < first; ++j) take_out(j, first + from, first + to);
-      });
-    }
+  constexpr Eigen::Index kStep = FinishedRows::kStep;
+  std::optional<FinishedRows> finished;
+  if (side > kStep) finished.emplace(symmetric, inverse);
+  for (Eigen::Index first = 0; first < side; first += kStep) {
+    const Eigen::Index end = std::min(side, first + kStep);
+    if (first > 0) finished->take_out(first, pivots.data(), context);
     for (Eigen::Index i = first; i < end; ++i) {
       upper(i, i) = 1;
       upper.col(i).head(i + 1) /= std::sqrt(std::max(pivots[i], side * kEpsilon * given(i, i)));

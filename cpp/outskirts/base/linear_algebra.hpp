@@ -8,9 +8,11 @@
 
 namespace outskirts {
 
-// A square matrix of this side takes 134 MB, and about a minute to diagonalise.
+// A square matrix of this side takes 134 MB, and up to a minute to diagonalise.
 inline constexpr std::size_t kMaxSquareSide = 4096;
 void require_square_fits(std::size_t columns);
+// Also that its cells are finite.
+void require_square(const Matrix& matrix);
 
 struct Moments {
   double weight = 0;  // of all rows; if it is 0, so is the rest
@@ -28,14 +30,6 @@ struct Moments {
 Values column_means(RowsView rows, ValueSpan weights, Context& context);
 // O(rows * columns²).
 Moments moments_of(RowsView rows, ValueSpan weights, Context& context);
-
-struct Spectrum {
-  Values values;   // descending
-  Matrix vectors;  // unit rows, each with its largest entry positive
-};
-
-// Householder reduction and implicit QR steps (Golub and Van Loan, section 8.3). O(side³).
-Spectrum symmetric_eigen(const Matrix& symmetric, Context& context);
 
 // The lower-triangular W with W A Wᵀ = I, so that |W x|² = xᵀ A⁻¹ x. O(side³).
 // Pivots are kept above their rounding error, so a singular A with a positive diagonal works.

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <string>
 
+#include "outskirts/base/aligned.hpp"
 #include "outskirts/base/errors.hpp"
 
 namespace outskirts {
@@ -38,6 +39,7 @@ bool all_within_max_magnitude(ValueSpan cells) {
 Matrix::Matrix(std::size_t row_count, std::size_t column_count, double fill)
     : rows(row_count), columns(column_count) {
   cells.reserve(rows * columns);
+  ask_for_large_pages(cells.data(), rows * columns * sizeof(double));
   for (Pacer pacer; cells.size() < rows * columns;) {
     const std::size_t step = std::min(rows * columns - cells.size(), Pacer::kCells);
     cells.resize(cells.size() + step, fill);
@@ -47,6 +49,7 @@ Matrix::Matrix(std::size_t row_count, std::size_t column_count, double fill)
 
 Matrix::Matrix(RowsView view) : rows(view.rows), columns(view.columns) {
   cells.reserve(rows * columns);
+  ask_for_large_pages(cells.data(), rows * columns * sizeof(double));
   for (Pacer pacer; cells.size() < rows * columns;) {
     const std::size_t step = std::min(rows * columns - cells.size(), Pacer::kCells);
     cells.insert(cells.end(), view.data + cells.size(), view.data + cells.size() + step);

@@ -1,6 +1,7 @@
 // Dense row-major tables: a borrowed view and an owning matrix.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -79,10 +80,11 @@ template <class T>
 std::vector<T> gather(const std::vector<T>& values, IndexSpan picks) {
   std::vector<T> picked;
   picked.reserve(picks.size());
-  Pacer pacer;
-  for (Index pick : picks) {
-    picked.push_back(values[pick]);
-    pacer.passed();
+  for (Pacer pacer; picked.size() < picks.size();) {
+    const std::size_t first = picked.size(), step = std::min(picks.size() - first, Pacer::kCells);
+    picked.resize(first + step);
+    for (std::size_t i = first; i < first + step; ++i) picked[i] = values[picks[i]];
+    pacer.passed(step);
   }
   return picked;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "outskirts/base/context.hpp"
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/grid.hpp"
 
 namespace outskirts {
 
@@ -19,6 +19,17 @@ class Scorer {
 
  private:
   virtual Values score_rows(RowsView rows, Context& context) const = 0;
+};
+
+// One that reads its rows in either layout.
+class GridScorer : public Scorer {
+ public:
+  virtual Values score_grid(GridView rows, Context& context) const = 0;
+
+ private:
+  Values score_rows(RowsView rows, Context& context) const final {
+    return score_grid(rows, context);
+  }
 };
 
 template <class Model>

@@ -131,7 +131,7 @@ Values column_values(RowsView rows, std::size_t column, IndexSpan picks) {
 }
 
 Values rough_medians(RowsView rows) {
-  const Indices sample = spread_indices(rows.rows, 101);
+  const Indices sample = spread_indices(rows.rows, kRoughMedianRows);
   Values medians(rows.columns);
   for (std::size_t column = 0; column < rows.columns; ++column) {
     medians[column] = quantile(column_values(rows, column, sample), 0.5);

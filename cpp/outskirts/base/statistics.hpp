@@ -37,6 +37,7 @@ Values rank_shares(ValueSpan values, ValueSpan weights);
 
 Values column_values(RowsView rows, std::size_t column, IndexSpan picks);
 // A centre that wild cells cannot move, from an evenly spread sample of the rows.
+inline constexpr std::size_t kRoughMedianRows = 101;
 Values rough_medians(RowsView rows);
 
 }  // namespace outskirts

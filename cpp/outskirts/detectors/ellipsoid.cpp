@@ -5,6 +5,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::detectors {
@@ -20,8 +21,7 @@ struct ColumnGrain {
 
 ColumnGrain grain_of(Values cells) {
   const double count = cells.size(), variance = square(deviation(cells));
-  std::nth_element(cells.begin(), cells.begin() + cells.size() / 2, cells.end());
-  const double median = cells[cells.size() / 2];
+  const double median = nth_lowest(cells, cells.size() / 2);
   std::erase(cells, median);
   if (cells.empty()) return {};
   for (double& cell : cells) cell = std::abs(cell - median);
@@ -63,7 +63,7 @@ Ridge Ridge::choose(RowsView rows, std::optional<double> fixed, bool parts, Cont
 
 Matrix Ridge::added_to(const Moments& moments) const {
   const double share = shrinks ? square(std::min(floors.size() / moments.weight, 1.0)) : 0;
-  Matrix covariance = moments.covariance;
+  Matrix covariance{RowsView(moments.covariance)};
   for (std::size_t c = 0; c < floors.size(); ++c) {
     // The last term keeps the condition number within what a factorisation can bear.
     covariance[c][c] += std::max(floors[c] + share * covariance[c][c], 1e-11 * covariance[c][c]);

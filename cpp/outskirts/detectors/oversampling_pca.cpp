@@ -6,7 +6,9 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/leading_axis.hpp"
+#include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/spectrum.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::detectors {

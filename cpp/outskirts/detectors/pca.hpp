@@ -1,6 +1,6 @@
 // The squared error of rebuilding a row from the leading principal components.
 //
-// O(rows * columns² + columns³) to fit, and O(components * columns) to score a row.
+// O(rows * columns * the lesser of the two) to fit, and O(components * columns) to score a row.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "outskirts/base/scorer.hpp"
 #include "outskirts/detectors/tame_rows.hpp"
+#include "outskirts/pairwise/panels.hpp"
 
 namespace outskirts::detectors {
 
@@ -16,6 +17,9 @@ struct PcaOptions {
   // Without `components`: the fewest that explain this share, and always fewer than the rank.
   double variance_share = 0.9;
   std::uint64_t seed = 0;
+
+  // For descending variances.
+  std::size_t components_for(ValueSpan variances) const;
 };
 
 class Pca : public Scorer {
@@ -31,7 +35,7 @@ class Pca : public Scorer {
   void fields(Archive& archive) {
     archive("mean", mean_)("axes", axes_)("variance_shares", variance_shares_);
   }
-  void restore() const;
+  void restore();
 
  private:
   Values score_rows(RowsView rows, Context& context) const override;
@@ -39,9 +43,11 @@ class Pca : public Scorer {
   Values mean_;
   Matrix axes_;
   Values variance_shares_;
+  pairwise::Panels onto_axes_, from_axes_;
 };
 
 // The training scores are cross-fitted, since axes lean towards the rows that they come from.
-Fitted<Pca> fit_pca(const TameRows& rows, PcaOptions options, Context& context);
+// `scales` are as for `wide_held_out_errors`.
+Fitted<Pca> fit_pca(const TameRows& rows, ValueSpan scales, PcaOptions options, Context& context);
 
 }  // namespace outskirts::detectors

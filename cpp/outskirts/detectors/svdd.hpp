@@ -37,13 +37,13 @@ ExampleWeights weights_from_likelihoods(ValueSpan likelihoods, IndexSpan flagged
 
 struct SvddFit;
 
-class Svdd : public Scorer {
+class Svdd : public GridScorer {
  public:
   static SvddFit fit(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
                      Context& context);
 
   std::size_t columns() const override { return space_.columns(); }
-  Values score_grid(GridView rows, Context& context) const;
+  Values score_grid(GridView rows, Context& context) const override;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -55,9 +55,6 @@ class Svdd : public Scorer {
  private:
   static SvddFit fit_once(RowsView rows, const ExampleWeights& weights, const SvddOptions& options,
                           Context& context);
-  Values score_rows(RowsView rows, Context& context) const override {
-    return score_grid(rows, context);
-  }
   double squared_distance_from(double diagonal, double product) const;
 
   pairwise::KernelSpace space_;

@@ -8,7 +8,7 @@
 
 namespace outskirts::ensemble {
 
-class Discriminant : public Scorer {
+class Discriminant : public GridScorer {
  public:
   Discriminant() = default;
   // There must be weight of both kinds.
@@ -16,7 +16,7 @@ class Discriminant : public Scorer {
                const DiscriminantOptions& options, Context& context);
 
   std::size_t columns() const override { return normal_.inputs(); }
-  Values score_grid(GridView rows, Context& context) const;
+  Values score_grid(GridView rows, Context& context) const override;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -24,10 +24,6 @@ class Discriminant : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override {
-    return score_grid(rows, context);
-  }
-
   pairwise::AffineMap normal_, flagged_;  // each whitens its kind of row
 };
 

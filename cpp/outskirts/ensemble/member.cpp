@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "outskirts/base/errors.hpp"
+#include "outskirts/base/rescaling.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/simd/rescaling.hpp"
 #include "outskirts/validation/cross_fit.hpp"
 
 namespace outskirts::ensemble {
@@ -15,8 +15,7 @@ ColumnMatrix Focus::apply(GridView rows) const {
           "A member looks at columns that its view lacks.");
   ColumnMatrix focused(rows.rows, columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    simd::rescale_column(rows, columns[i], 0, factors[i], kMaxMagnitude,
-                         focused.span().column(i).data());
+    rescale_column(rows, columns[i], 0, factors[i], kMaxMagnitude, focused.span().column(i).data());
   }
   return focused;
 }
@@ -29,8 +28,8 @@ Standard Standard::of(ValueSpan values) {
 Values Part::score(GridView rows, Context& context) const {
   const ColumnMatrix focused = focus.columns.empty() ? ColumnMatrix() : focus.apply(rows);
   if (!focus.columns.empty()) rows = focused.view();
-  const auto score_by = [&](const auto& each) {
-    if constexpr (requires { each.score_grid(rows, context); }) {
+  const auto score_by = [&]<class Kind>(const Kind& each) {
+    if constexpr (std::is_base_of_v<GridScorer, Kind>) {
       return each.score_grid(rows, context);
     } else if (rows.column_step == 1) {
       return each.score({rows.data, rows.rows, rows.columns}, context);

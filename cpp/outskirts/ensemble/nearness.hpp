@@ -7,7 +7,7 @@
 
 namespace outskirts::ensemble {
 
-class Nearness : public Scorer {
+class Nearness : public GridScorer {
  public:
   Nearness() = default;
   // There must be weight of both kinds.
@@ -15,7 +15,7 @@ class Nearness : public Scorer {
            std::uint64_t seed);
 
   std::size_t columns() const override { return normal_.columns(); }
-  Values score_grid(GridView rows, Context& context) const;
+  Values score_grid(GridView rows, Context& context) const override;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -24,9 +24,6 @@ class Nearness : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override {
-    return score_grid(rows, context);
-  }
   Values mean_logs(const neighbors::RowSamples& samples, GridView rows) const;
 
   neighbors::RowSamples normal_, flagged_;

@@ -5,8 +5,8 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/rescaling.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/simd/rescaling.hpp"
 
 namespace outskirts::ensemble {
 namespace {
@@ -55,7 +55,7 @@ GridView Views::in_place(View view) const {
 
 void Viewer::Column::compress(std::span<double> cells) const {
   const RowsView column{cells.data(), cells.size(), 1};
-  simd::rescale_column(column, 0, origin, before, kMaxMagnitude, cells.data());
+  rescale_column(column, 0, origin, before, kMaxMagnitude, cells.data());
   if (draws_in) simd::kernels().draw_in(cells.data(), cells.size(), after);
 }
 

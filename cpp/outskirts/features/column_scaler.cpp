@@ -6,6 +6,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::features {
@@ -18,9 +19,7 @@ constexpr std::size_t kFewestGaps = 20;
 // A lower order statistic: interpolating towards the largest gap would let one wild cell in.
 double fence_from(Values gaps) {
   if (gaps.empty()) return 0;
-  const auto ninth_decile = gaps.begin() + (gaps.size() - 1) * 9 / 10;
-  std::nth_element(gaps.begin(), ninth_decile, gaps.end());
-  return kFenceSpreads * *ninth_decile;
+  return kFenceSpreads * nth_lowest(gaps, (gaps.size() - 1) * 9 / 10);
 }
 
 }  // namespace

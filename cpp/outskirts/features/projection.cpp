@@ -5,6 +5,7 @@
 #include <map>
 
 #include "outskirts/base/linear_algebra.hpp"
+#include "outskirts/base/spectrum.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::features {

@@ -6,6 +6,7 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/spectrum.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::features {

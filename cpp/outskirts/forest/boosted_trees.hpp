@@ -25,14 +25,14 @@ struct BoostingOptions {
 };
 
 // The score is the chance of a flag.
-class BoostedTrees : public Scorer {
+class BoostedTrees : public GridScorer {
  public:
   // `flagged` and `others` are ascending positions in `rows`.
   static BoostedTrees fit(const BinnedRows& rows, IndexSpan flagged, IndexSpan others,
                           const BoostingOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }
-  Values score_grid(GridView rows, Context& context) const;
+  Values score_grid(GridView rows, Context& context) const override;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -40,10 +40,6 @@ class BoostedTrees : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override {
-    return score_grid(rows, context);
-  }
-
   Trees trees_;
   double odds_ = 1;  // before the first tree
 };

@@ -138,9 +138,9 @@ ExtraTreesFit ExtraTrees::fit(GridView rows, IndexSpan picks, IndexSpan flagged,
   require(options.trees >= 1 && options.trees <= kMostTrees, "Grow from 1 to 10,000 trees.");
   std::vector<char> is_flagged(picks.size());
   for (Index row : flagged) is_flagged[row] = true;
-  const Narrowing narrowing(
-      gather_rows(rows, gather(Indices(picks.begin(), picks.end()),
-                               spread_indices(picks.size(), Narrowing::kSampleRows))));
+  const Narrowing narrowing(gather_rows(
+      rows,
+      gather(Indices(picks.begin(), picks.end()), spread_indices(picks.size(), kRoughMedianRows))));
   const NarrowRows narrow = narrowing.apply(rows, picks);
 
   ExtraTreesFit fit;

@@ -23,7 +23,7 @@ struct ExtraTreesOptions {
 struct ExtraTreesFit;
 
 // The score is the share of flagged rows in a row's leaves.
-class ExtraTrees : public Scorer {
+class ExtraTrees : public GridScorer {
  public:
   static ExtraTreesFit fit(RowsView rows, IndexSpan flagged, const ExtraTreesOptions& options,
                            Context& context);
@@ -32,7 +32,9 @@ class ExtraTrees : public Scorer {
                            const ExtraTreesOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }
-  Values score_grid(GridView rows, Context& context) const { return trees_.means(rows, context); }
+  Values score_grid(GridView rows, Context& context) const override {
+    return trees_.means(rows, context);
+  }
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -40,10 +42,6 @@ class ExtraTrees : public Scorer {
   }
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override {
-    return score_grid(rows, context);
-  }
-
   Trees trees_;
 };
 

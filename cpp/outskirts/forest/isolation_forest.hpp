@@ -19,7 +19,7 @@ struct IsolationOptions {
 };
 
 // The score is 2^(−mean depth / the depth of a typical row): at most 1, and near ½ if typical.
-class IsolationForest : public Scorer {
+class IsolationForest : public GridScorer {
  public:
   // Trees are grown on the `usable` rows. A training row is scored by the trees that saw no row of
   // its group.
@@ -28,7 +28,7 @@ class IsolationForest : public Scorer {
                                      const IsolationOptions& options, Context& context);
 
   std::size_t columns() const override { return trees_.columns(); }
-  Values score_grid(GridView rows, Context& context) const;
+  Values score_grid(GridView rows, Context& context) const override;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -37,9 +37,6 @@ class IsolationForest : public Scorer {
   void restore() const;
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override {
-    return score_grid(rows, context);
-  }
   Values scores_from(Values depths, GridView rows, ValueSpan low, ValueSpan high,
                      Context& context) const;
 

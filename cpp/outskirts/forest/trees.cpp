@@ -8,8 +8,8 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/rescaling.hpp"
 #include "outskirts/base/statistics.hpp"
-#include "outskirts/simd/rescaling.hpp"
 
 namespace outskirts::forest {
 namespace {
@@ -59,7 +59,7 @@ std::size_t NarrowRows::partition(std::span<Index> picks, Index column, float th
 }
 
 Narrowing::Narrowing(RowsView rows) : origin_(rough_medians(rows)), factors_(rows.columns, 1.0) {
-  const Indices sample = spread_indices(rows.rows, kSampleRows);
+  const Indices sample = spread_indices(rows.rows, kRoughMedianRows);
   for (std::size_t c = 0; c < columns(); ++c) {
     const Values gaps = gaps_from(origin_[c], column_values(rows, c, sample));
     if (const double spread = quantile(gaps, 0.5); spread > 1e-300) factors_[c] = 1 / spread;
@@ -84,7 +84,7 @@ NarrowRows Narrowing::apply(GridView rows, IndexSpan picks) const {
 }
 
 void Narrowing::apply_to_column(GridView rows, std::size_t column, float* out) const {
-  simd::rescale_column(rows, column, origin_[column], factors_[column], kNarrowLimit, out);
+  rescale_column(rows, column, origin_[column], factors_[column], kNarrowLimit, out);
 }
 
 Index Nodes::add_leaf(double value) {

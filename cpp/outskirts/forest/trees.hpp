@@ -29,8 +29,6 @@ struct NarrowRows {
 
 class Narrowing {
  public:
-  static constexpr std::size_t kSampleRows = 101;
-
   Narrowing() = default;
   explicit Narrowing(RowsView rows);
 

@@ -13,6 +13,7 @@ void Candidates::add(std::span<const simd::KeptRow> rows) {
   std::size_t count = pairs_.size();
   pairs_.resize(count + rows.size() * simd::kPacketQueries + kAtOnce);
   for (auto [row, queries] : rows) {
+    for (std::size_t c = 0; c < locations_.columns; c += 8) __builtin_prefetch(locations_[row] + c);
     do {
       for (std::size_t i = 0; i < kAtOnce; ++i, queries &= queries - 1) {
         pairs_[count] = {row, static_cast<Index>(std::countr_zero(queries | kLast))};

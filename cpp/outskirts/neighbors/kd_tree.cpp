@@ -15,13 +15,27 @@ struct Cut {
   double value;
 };
 
+struct Keyed {
+  double key;
+  Index row;
+};
+
+// Kept from one node to the next.
+struct Buffers {
+  Values sums, squares;
+  AlignedVector<Keyed> keyed;
+};
+
 // The mean of the column of largest variance, judged from a sample.
-Cut choose_cut(RowsView rows, IndexSpan members) {
-  const std::size_t count = std::min<std::size_t>(members.size(), 32 + members.size() / 64);
+Cut choose_cut(RowsView rows, IndexSpan members, Buffers& buffers) {
+  const std::size_t count =
+      members.size() <= 32 ? (members.size() + 1) / 2 : 32 + members.size() / 64;
   const double* reference = rows[members[0]];
-  Values sums(rows.columns), squares(rows.columns);
+  Values &sums = buffers.sums, &squares = buffers.squares;
+  for (Values* values : {&sums, &squares}) values->assign(rows.columns, 0);
+  const double step = static_cast<double>(members.size()) / count;
   for (std::size_t i = 0; i < count; ++i) {
-    const double* row = rows[members[i * members.size() / count]];
+    const double* row = rows[members[static_cast<std::ptrdiff_t>(i * step)]];
     for (std::size_t c = 0; c < rows.columns; ++c) {
       sums[c] += row[c] - reference[c];
       squares[c] += square(row[c] - reference[c]);
@@ -34,19 +48,17 @@ Cut choose_cut(RowsView rows, IndexSpan members) {
 
 // Returns the size of the left part. A cut at the mean falls into gaps between clusters, which
 // makes tight boxes; near the leaves, a cut by rank fills them instead.
-std::size_t split(RowsView rows, std::span<Index> members, std::size_t leaf_rows) {
-  const Cut cut = choose_cut(rows, members);
+std::size_t split(RowsView rows, std::span<Index> members, std::size_t leaf_rows,
+                  Buffers& buffers) {
+  const Cut cut = choose_cut(rows, members, buffers);
   if (members.size() > 8 * leaf_rows) {
     const std::size_t left =
         move_to_front(members, [&](Index row) { return rows[row][cut.column] < cut.value; });
     if (std::min(left, members.size() - left) > members.size() / 64) return left;
   }
   const std::size_t left = round_up(members.size() / 2, leaf_rows);
-  struct Keyed {
-    double key;
-    Index row;
-  };
-  AlignedVector<Keyed> keyed(members.size());
+  AlignedVector<Keyed>& keyed = buffers.keyed;
+  keyed.resize(members.size());
   for (std::size_t i = 0; i < keyed.size(); ++i)
     keyed[i] = {rows[members[i]][cut.column], members[i]};
   nth_lowest(keyed, left, &Keyed::key);
@@ -93,13 +105,14 @@ KdTree build_kd_tree(RowsView rows, std::size_t leaf_rows, Context& context) {
     Indices left_sizes(count);
     const std::size_t block = block_for(20.0 * rows.rows / count);
     parallel_for(count, block, context, [&](std::size_t begin, std::size_t end) {
+      Buffers buffers;
       for (std::size_t i = begin; i < end; ++i) {
         const simd::TreeNode& node = tree.nodes[level_begin + i];
         const auto members = std::span(tree.order).subspan(node.begin, node.end - node.begin);
         if (members.size() > leaf_rows) {
-          left_sizes[i] = split(rows, members, leaf_rows);
+          left_sizes[i] = split(rows, members, leaf_rows, buffers);
         } else if (members.size() > leaf_rows / 2) {
-          split(rows, members, leaf_rows / 2);
+          split(rows, members, leaf_rows / 2, buffers);
         }
       }
     });

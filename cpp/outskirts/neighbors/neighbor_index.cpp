@@ -151,12 +151,12 @@ void NeighborIndex::restore() {
             "The neighbour index's tree is malformed.");
     tree_.divide(i, left_sizes_[i]);
   }
+  require_finite(locations_);
   Context one_thread(1);
   derive(one_thread);
 }
 
 void NeighborIndex::derive(Context& context) {
-  require_finite(locations_);
   depth_ = tree_.depth();
   boxes_ = bounding_boxes(tree_, locations());
   narrow_ = NarrowTree(tree_, locations(), boxes_, context);

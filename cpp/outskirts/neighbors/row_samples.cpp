@@ -5,7 +5,7 @@
 
 #include "outskirts/base/aligned.hpp"
 #include "outskirts/base/errors.hpp"
-#include "outskirts/simd/rescaling.hpp"
+#include "outskirts/base/rescaling.hpp"
 
 namespace outskirts::neighbors {
 namespace {
@@ -49,7 +49,7 @@ std::vector<float> RowSamples::nearest(GridView queries, const Exclusion& exclus
       queries.rows < kStep ? queries.rows : round_up(queries.rows, kStep) | kStep;
   AlignedVector<float> cells(stride * columns_);
   for (std::size_t c = 0; c < columns_ && queries.rows > 0; ++c) {
-    simd::rescale_column(queries, c, 0, 1, kFarthestCell, &cells[c * stride]);
+    rescale_column(queries, c, 0, 1, kFarthestCell, &cells[c * stride]);
   }
   std::vector<float> squares(queries.rows * count_);
   const bool excludes = !exclusion.of_queries.empty();

@@ -19,7 +19,7 @@ struct SampledDistanceOptions {
   std::size_t nearest = 32;  // how many of the samples count
 };
 
-class SampledDistance : public Scorer {
+class SampledDistance : public GridScorer {
  public:
   // Samples come from the `usable` rows. A training row's own group is not among its neighbours.
   static Fitted<SampledDistance> fit(RowsView rows, IndexSpan usable,
@@ -28,7 +28,9 @@ class SampledDistance : public Scorer {
                                      Context& context);
 
   std::size_t columns() const override { return samples_.columns(); }
-  Values score_grid(GridView rows, Context& context) const { return distances(rows, {}, context); }
+  Values score_grid(GridView rows, Context& context) const override {
+    return distances(rows, {}, context);
+  }
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -37,9 +39,6 @@ class SampledDistance : public Scorer {
   void restore() const;
 
  private:
-  Values score_rows(RowsView rows, Context& context) const override {
-    return score_grid(rows, context);
-  }
   Values distances(GridView rows, const Exclusion& exclusion, Context& context) const;
 
   RowSamples samples_;

@@ -5,7 +5,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
-#include "outskirts/simd/rescaling.hpp"
+#include "outskirts/base/rescaling.hpp"
 
 namespace outskirts::pairwise {
 
@@ -49,7 +49,7 @@ void AffineMap::apply(GridView rows, GridSpan images) const {
   for (std::size_t row = 0; row < rows.rows; row += kPanelRows) {
     const GridView part = rows.slice(row, std::min(row + kPanelRows, rows.rows));
     for (std::size_t c = 0; c < inputs(); ++c) {
-      simd::rescale_column(part, c, origin_[c], 1, INFINITY, &panel[c * kPanelRows]);
+      rescale_column(part, c, origin_[c], 1, INFINITY, &panel[c * kPanelRows]);
     }
     for (std::size_t first = 0; first < outputs(); first += kMaxTileQueries) {
       const std::size_t count = std::min(kMaxTileQueries, outputs() - first);
@@ -64,7 +64,7 @@ void AffineMap::apply(GridView rows, GridSpan images) const {
     }
   }
   for (std::size_t c = 0; c < outputs(); ++c) {
-    simd::rescale_column(images, c, 0, 1, kMaxMagnitude, images.column(c).data());
+    rescale_column(images, c, 0, 1, kMaxMagnitude, images.column(c).data());
   }
 }
 

@@ -60,6 +60,33 @@ std::size_t PanelsIn<Real>::query_block() const {
 template class PanelsIn<double>;
 template class PanelsIn<float>;
 
+Panels::Panels(GridView rows) : PanelsIn(rows.columns) {
+  rows_ = rows.rows;
+  terms_.assign(round_up(rows_, kPanelRows), 0.0);
+  cells_.resize(padded_rows() * columns_);
+  Pacer pacer;
+  for (std::size_t first = 0; first < rows_;
+       first += kPanelRows, pacer.passed(kPanelRows * columns_)) {
+    const std::size_t count = std::min(kPanelRows, rows_ - first);
+    for (std::size_t c = 0; c < columns_; ++c) {
+      double* const lanes = &cell(first, c);
+      for (std::size_t lane = 0; lane < count; ++lane) lanes[lane] = rows(first + lane, c);
+      std::fill(lanes + count, lanes + kPanelRows, 0.0);
+    }
+  }
+}
+
+Matrix Panels::dot_products(RowsView queries, Context& context) const {
+  Matrix products(queries.rows, rows());
+  parallel_for(queries.rows, query_block(), context, [&](std::size_t begin, std::size_t end) {
+    AlignedVector<double> padded((end - begin) * padded_rows());
+    dot_products(queries.slice(begin, end), padded.data());
+    for (std::size_t i = begin; i < end; ++i)
+      std::copy_n(padded.data() + (i - begin) * padded_rows(), rows(), products[i]);
+  });
+  return products;
+}
+
 void Panels::dot_products(RowsView queries, double* out) const {
   store_pairs(*this, simd::kPower, queries, out);
 }

@@ -3,7 +3,7 @@
 
 #include "outskirts/base/aligned.hpp"
 #include "outskirts/base/context.hpp"
-#include "outskirts/base/matrix.hpp"
+#include "outskirts/base/grid.hpp"
 #include "outskirts/simd/kernels.hpp"
 
 namespace outskirts::pairwise {
@@ -34,7 +34,7 @@ class PanelsIn {
   // Queries per parallel block: whole register tiles, and enough work to be worth a thread.
   std::size_t query_block() const;
 
- private:
+ protected:
   std::size_t columns_;
   Real padding_term_;
   std::size_t rows_ = 0;
@@ -44,9 +44,13 @@ class PanelsIn {
 class Panels : public PanelsIn<double> {
  public:
   using PanelsIn::PanelsIn;
+  // One row for each of the grid's.
+  explicit Panels(GridView rows);
 
   // Fills queries.rows by padded_rows() values.
   void dot_products(RowsView queries, double* out) const;
+  // One row for each query, without the padding.
+  Matrix dot_products(RowsView queries, Context& context) const;
 };
 
 struct Nearest {

@@ -16,16 +16,23 @@ Moments moments_from(const Matrix& sums, const Values& centre, Context& context)
   Moments moments{sums[columns][columns], centre, Matrix(columns, columns)};
   if (!(moments.weight > 0)) return moments;
   Values shift(columns);
-  for (std::size_t i = 0; i < columns; ++i) {
-    if (i % 256 == 255) context.poll();
-    shift[i] = sums[columns][i] / moments.weight;
-    moments.mean[i] += shift[i];
-    for (std::size_t j = 0; j <= i; ++j) {
-      moments.covariance[i][j] = moments.covariance[j][i] =
-          sums[i][j] / moments.weight - shift[i] * shift[j];
-    }
-    moments.covariance[i][i] = std::max(moments.covariance[i][i], 0.0);
-  }
+  for (std::size_t i = 0; i < columns; ++i)
+    moments.mean[i] += shift[i] = sums[columns][i] / moments.weight;
+  // In bands, so that the mirrored cells' lines stay in the cache.
+  constexpr std::size_t kBand = 16;
+  parallel_for(columns, round_up(block_for(columns), kBand), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t first = begin; first < end; first += kBand) {
+                   for (std::size_t j = 0; j < std::min(first + kBand, end); ++j) {
+                     for (std::size_t i = std::max(first, j); i < std::min(first + kBand, end);
+                          ++i) {
+                       const double cell = sums[i][j] / moments.weight - shift[i] * shift[j];
+                       moments.covariance[i][j] = moments.covariance[j][i] =
+                           i == j ? std::max(cell, 0.0) : cell;
+                     }
+                   }
+                 }
+               });
   return moments;
 }
 

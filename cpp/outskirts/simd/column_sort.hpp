@@ -16,6 +16,20 @@ OUTSKIRTS_INLINE void put_in_order(double* first, double* second) {
   }
 }
 
+// Sorts each lane across four or eight vectors.
+template <class Vector, std::size_t kCount>
+OUTSKIRTS_INLINE void sort_lanes(Vector (&vectors)[kCount]) {
+  constexpr std::size_t kPairs[][2] = {{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}, {4, 5}, {6, 7},
+                                       {4, 6}, {5, 7}, {5, 6}, {0, 4}, {1, 5}, {2, 6}, {3, 7},
+                                       {2, 4}, {3, 5}, {1, 2}, {3, 4}, {5, 6}};
+  OUTSKIRTS_UNROLL
+  for (std::size_t i = 0; i < (kCount == 4 ? 5 : 19); ++i) {
+    const Vector a = vectors[kPairs[i][0]], b = vectors[kPairs[i][1]];
+    vectors[kPairs[i][0]] = min(a, b);
+    vectors[kPairs[i][1]] = max(b, a);
+  }
+}
+
 void sort_columns(double* cells, std::size_t rows, double* blanks) {
   for (std::size_t c = 0; c < kSortedColumns; c += kDoubleLanes) {
     Doubles count{};

@@ -1,8 +1,8 @@
 #include <array>
 #include <cstdlib>
+#include <stdexcept>
 #include <string>
 
-#include "outskirts/base/errors.hpp"
 #include "outskirts/simd/cpu_support.hpp"
 #include "outskirts/simd/kernels.hpp"
 
@@ -33,8 +33,8 @@ const Kernels& choose() {
     widest = *table;
   }
   if (asked.empty()) return *widest;
-  throw InvalidInput("OUTSKIRTS_SIMD is '" + asked + "', but this CPU supports " + names +
-                     ". Choose one of those, or unset it.");
+  throw std::invalid_argument("OUTSKIRTS_SIMD is '" + asked + "', but this CPU supports " + names +
+                              ". Choose one of those, or unset it.");
 }
 
 }  // namespace

@@ -78,9 +78,8 @@ void add_scatter(const CentredRun& run, const double* weights, std::size_t first
       for (std::size_t a = 0; a < kDown; ++a) {
         OUTSKIRTS_UNROLL
         for (std::size_t b = 0; b < kAcross; ++b) {
-          double total = 0;
-          for (std::size_t lane = 0; lane < kDoubleLanes; ++lane) total += totals[a][b][lane];
-          sums[(i + a) * side + j + b] += total;
+          sums[(i + a) * side + j + b] +=
+              folded(totals[a][b], [](auto x, auto y) { return x + y; });
         }
       }
     }

@@ -7,6 +7,7 @@
 #include "outskirts/simd/lane_distances.hpp"
 #include "outskirts/simd/node_scans.hpp"
 #include "outskirts/simd/packet_search.hpp"
+#include "outskirts/simd/row_operations.hpp"
 #include "outskirts/simd/smo_scans.hpp"
 #include "outskirts/simd/tiles.hpp"
 
@@ -54,6 +55,9 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .whitened_norms = whitened_norms,
     .add_scatter = add_scatter,
     .soft_max = soft_max,
+    .combine_rows = combine_rows,
+    .subtract_outer = subtract_outer,
+    .rotate_rows = rotate_rows,
     .multiply_add_peak = multiply_add_peak,
 };
 

@@ -170,6 +170,12 @@ struct Routing {
   int leaf_bits;
 };
 
+// A part of a row-major matrix.
+struct RowBlock {
+  double* cells;
+  std::size_t stride, rows, columns;
+};
+
 // The loops that come in both precisions.
 template <class Real>
 struct KernelsIn {
@@ -228,6 +234,14 @@ struct Kernels {
   // Turns term_count by kRunRows logarithms into each column's shares. The log of a column's sum
   // is its peak + log(total).
   void (*soft_max)(double* terms, std::size_t term_count, double* peaks, double* totals);
+
+  // out = Σ weights[r] * row r.
+  void (*combine_rows)(const RowBlock&, const double* weights, double* out);
+  // Subtracts a xᵀ, and b yᵀ if that is given.
+  void (*subtract_outer)(const RowBlock&, const double* a, const double* x, const double* b,
+                         const double* y);
+  // Turns each row against the next, from the top down.
+  void (*rotate_rows)(const RowBlock&, const double* cosines, const double* sines);
 
   // Runs independent multiply-adds and returns how many: the yardstick for the tiles.
   double (*multiply_add_peak)(std::size_t rounds, double* sink);

@@ -5,6 +5,7 @@
 // boxes prune nothing, the walk is tiled brute force.
 #pragma once
 
+#include "outskirts/simd/column_sort.hpp"
 #include "outskirts/simd/kernels.hpp"
 #include "outskirts/simd/vectors.hpp"
 
@@ -238,26 +239,23 @@ class Packet {
       const auto distances_of = [&](Vector sum, std::size_t h) OUTSKIRTS_INLINED {
         return kByDot ? sum + norms_.half[h] : sum;
       };
-      unsigned any = 0;
+      bool hit[kCount];
       OUTSKIRTS_UNROLL
       for (std::size_t h = 0; h < kCount; ++h) {
         Vector least = sums[h];
         OUTSKIRTS_UNROLL
         for (std::size_t r = 1; r < kTileRows; ++r) least = min(least, sums[r * kCount + h]);
-        any |= lanes_at_most(distances_of(least, kFirst + h), reach_.half[kFirst + h]);
+        hit[h] = lanes_at_most(distances_of(least, kFirst + h), reach_.half[kFirst + h]) != 0;
       }
-      if (any == 0) continue;
-      Vector distances[kTileRows * kCount];
-      unsigned hits = 0;
+      if (!hit[0] && !hit[kCount - 1]) continue;
+      const std::size_t count = leaf.end - row < kTileRows ? leaf.end - row : kTileRows;
       OUTSKIRTS_UNROLL
-      for (std::size_t i = 0; i < kTileRows * kCount; ++i) {
-        distances[i] = distances_of(sums[i], kFirst + i % kCount);
-        hits |= unsigned{lanes_at_most(distances[i], reach_.half[kFirst + i % kCount]) != 0} << i;
-      }
-      if (leaf.end - row < kTileRows) hits &= (1u << (leaf.end - row) * kCount) - 1;
-      for (; hits != 0; hits &= hits - 1) {
-        const unsigned i = __builtin_ctz(hits);
-        admit(row + i / kCount, kFirst + i % kCount, distances[i]);
+      for (std::size_t h = 0; h < kCount; ++h) {
+        Vector distances[kTileRows];
+        OUTSKIRTS_UNROLL
+        for (std::size_t r = 0; r < kTileRows; ++r)
+          distances[r] = distances_of(sums[r * kCount + h], kFirst + h);
+        if (hit[h]) admit(row, count, kFirst + h, distances);
       }
       is_too_coarse_ = too_coarse();
     }
@@ -274,11 +272,33 @@ class Packet {
     reach_.half[h] = updated * search_.stretch + slack_.half[h];
   }
 
-  OUTSKIRTS_INLINE void admit(std::uint32_t row, std::uint32_t h, Vector distances) {
-    if (!search_.squared_radii) tighten(h, distances);
-    recorded_[record_count_] = distances;
-    records_[record_count_] = {row, h};
-    if (++record_count_ == kPacketRecords) make_room();
+  // Of a tile's rows, the first `count` are real.
+  OUTSKIRTS_INLINE void admit(std::uint32_t first_row, std::uint32_t count, std::uint32_t h,
+                              Vector (&distances)[kTileRows]) {
+    const Vector reach = reach_.half[h];
+    std::size_t recorded = record_count_;
+    OUTSKIRTS_UNROLL
+    for (std::uint32_t r = 0; r < kTileRows; ++r) {
+      recorded_[recorded] = distances[r];
+      records_[recorded] = {first_row + r, h};
+      recorded += (lanes_at_most(distances[r], reach) != 0) & (r < count);
+    }
+    const std::size_t hits = recorded - record_count_;
+    if (search_.squared_radii) {
+      // The reach is fixed.
+    } else if (hits <= 2) {
+      for (std::size_t i = record_count_; i < recorded; ++i) tighten(h, recorded_[i]);
+    } else {
+      // Rows are mostly near different queries, so few of each lane's nearest are left to insert.
+      OUTSKIRTS_UNROLL
+      for (std::uint32_t r = 0; r < kTileRows; ++r)
+        distances[r] = r < count ? distances[r] : splat(kFar);
+      sort_lanes(distances);
+      for (std::size_t r = 0; r < hits && lanes_at_most(distances[r], reach_.half[h]) != 0; ++r)
+        tighten(h, distances[r]);
+    }
+    record_count_ = recorded;
+    if (record_count_ + kTileRows > kPacketRecords) make_room();
   }
 
   // Drops the records that have fallen out of reach.

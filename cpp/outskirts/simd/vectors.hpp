@@ -10,7 +10,7 @@
 
 #define OUTSKIRTS_INLINED __attribute__((always_inline))
 #define OUTSKIRTS_INLINE inline OUTSKIRTS_INLINED
-#define OUTSKIRTS_UNROLL _Pragma("GCC unroll 16")
+#define OUTSKIRTS_UNROLL _Pragma("GCC unroll 32")
 
 namespace outskirts::simd {
 namespace {

@@ -69,8 +69,7 @@ bool looks_made_up(double code) {
 
 double placeholder_among(Values cells) {
   constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-  std::erase_if(cells, [](double cell) { return std::isnan(cell); });
-  if (cells.empty()) return kNone;
+  if ((cells = without_nan(std::move(cells))).empty()) return kNone;
   for (double code : {std::ranges::min(cells), std::ranges::max(cells)}) {
     if (!looks_made_up(code)) continue;
     Values others = cells;
@@ -85,9 +84,11 @@ double placeholder_among(Values cells) {
 
 }  // namespace
 
-Leaks find_leaks(RowsView rows, ValueSpan labels, IndexSpan categorical, Context& context) {
+Leaks find_leaks(RowsView rows, std::size_t columns, ValueSpan labels, IndexSpan categorical,
+                 Context& context) {
+  require(columns <= rows.columns, "The columns are past the end of the matrix.");
   require(labels.size() == rows.rows, "Give one label per row.");
-  const std::vector<bool> is_category = column_mask(categorical, rows.columns);
+  const std::vector<bool> is_category = column_mask(categorical, columns);
   // Where only outliers are marked, the unlabelled rows stand in for the normal ones.
   const bool has_normals = static_cast<std::size_t>(std::ranges::count(labels, 1)) >= kFewestFlags;
   Indices sample = Random(0).sample(rows.rows, kSampleRows);
@@ -97,33 +98,33 @@ Leaks find_leaks(RowsView rows, ValueSpan labels, IndexSpan categorical, Context
   const std::size_t flags = std::ranges::count(flagged, true);
   if (std::min(flags, sample.size() - flags) < kFewestFlags) return {};
 
-  std::vector<char> is_telling(rows.columns), is_mark(rows.columns);
-  parallel_for(rows.columns, block_for(30.0 * sample.size()), context,
-               [&](std::size_t begin, std::size_t end) {
-                 for (std::size_t c = begin; c < end; ++c) {
-                   const auto groups =
-                       groups_of(column_values(rows, c, sample), flagged, is_category[c]);
-                   is_telling[c] = gives_away(groups);
-                   is_mark[c] = groups.size() == 2 && std::min(groups[0].rows, groups[1].rows) <
-                                                          kRareMarkShare * sample.size();
-                 }
-               });
+  std::vector<char> is_telling(columns), is_mark(columns);
+  parallel_for(
+      columns, block_for(30.0 * sample.size()), context, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t c = begin; c < end; ++c) {
+          const auto groups = groups_of(column_values(rows, c, sample), flagged, is_category[c]);
+          is_telling[c] = gives_away(groups);
+          is_mark[c] = groups.size() == 2 &&
+                       std::min(groups[0].rows, groups[1].rows) < kRareMarkShare * sample.size();
+        }
+      });
   const auto is_akin = [&](std::size_t column) {
     int beside = 0;
     for (std::size_t c = column - std::min<std::size_t>(column, 2);
-         c < std::min(column + 3, rows.columns); ++c) {
+         c < std::min(column + 3, columns); ++c) {
       beside += is_mark[c] && is_telling[c];
     }
     return is_mark[column] && !is_telling[column] && beside >= 2;
   };
-  return {indices_where(rows.columns, [&](Index c) { return is_telling[c]; }),
-          indices_where(rows.columns, is_akin)};
+  return {indices_where(columns, [&](Index c) { return is_telling[c]; }),
+          indices_where(columns, is_akin)};
 }
 
-Values find_placeholders(RowsView rows, Context& context) {
+Values find_placeholders(RowsView rows, std::size_t columns, Context& context) {
+  require(columns <= rows.columns, "The columns are past the end of the matrix.");
   const Indices sample = Random(0).sample(rows.rows, kSampleRows);
-  Values codes(rows.columns);
-  parallel_for(rows.columns, block_for(5.0 * sample.size()), context,
+  Values codes(columns);
+  parallel_for(columns, block_for(5.0 * sample.size()), context,
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t c = begin; c < end; ++c)
                    codes[c] = placeholder_among(column_values(rows, c, sample));

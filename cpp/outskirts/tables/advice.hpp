@@ -13,11 +13,13 @@ struct Leaks {
   Indices akin;
 };
 
-// Labels are +1 normal, -1 flagged and NaN unlabelled. Cells may be missing.
-Leaks find_leaks(RowsView rows, ValueSpan labels, IndexSpan categorical, Context& context);
+// Labels are +1 normal, -1 flagged and NaN unlabelled. Cells may be missing. This and the
+// next judge the first `columns` alone.
+Leaks find_leaks(RowsView rows, std::size_t columns, ValueSpan labels, IndexSpan categorical,
+                 Context& context);
 
 // For each column, a number such as -200 or 999 that is common and far from all its others; or NaN.
-Values find_placeholders(RowsView rows, Context& context);
+Values find_placeholders(RowsView rows, std::size_t columns, Context& context);
 
 // The columns in which some cell is missing, or as large as a cell can be.
 Indices find_lossy_columns(RowsView rows, Context& context);

@@ -54,14 +54,11 @@ Calibrator::Calibrator(ValueSpan scores, ValueSpan weights, bool follows) {
   require(weights.empty() || weights.size() == scores.size(), "Give one weight per score.");
   require_weights(weights);
   if (follows) append_to_window(recent_, scores);
-  Values sampled_scores, sampled_weights;
-  Pacer pacer;
-  for (Index row : Random(0).sample(scores.size(), kMostRows)) {
-    sampled_scores.push_back(scores[row]);
-    sampled_weights.push_back(weights.empty() ? 1 : weights[row]);
-    pacer.passed();
-  }
-  rank(sampled_scores, sampled_weights);
+  const Indices sample = Random(0).sample(scores.size(), kMostRows);
+  const auto sampled = [&](ValueSpan values) {
+    return column_values({values.data(), values.size(), 1}, 0, sample);
+  };
+  rank(sampled(scores), weights.empty() ? Values(sample.size(), 1.0) : sampled(weights));
 }
 
 void Calibrator::rank(const Values& scores, const Values& weights) {

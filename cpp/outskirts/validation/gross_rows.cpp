@@ -8,6 +8,7 @@
 #include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::validation {
@@ -69,7 +70,7 @@ Spread spread_of(Values distances, double jump) {
   const double normal_reach = 1.85 * std::sqrt(std::log(count)) * quantile(distances, 0.5);
   const std::size_t most = std::min<std::size_t>((1 - kBulkShare) * all, count / 3);
   const std::size_t least = count - std::min(most, count - kFewestInBulk);
-  std::ranges::nth_element(distances, distances.begin() + least - kTailCells);
+  nth_lowest(distances, least - kTailCells);
   std::sort(distances.begin() + least - kTailCells, distances.end());
   const auto is_gap = [&](std::size_t bulk) {
     const double length = std::max(distances[bulk - 1] / normal_reach - 1, 0.0);

@@ -17,6 +17,7 @@ def fit_pca(
     clipped: Floats,
     wild: Integers,
     standardised: bool,
+    scales: Floats,
     components: int | None,
     share: float,
     seed: int,

@@ -9,6 +9,8 @@ from outskirts.detectors.base import OutlierDetector, Traits
 from outskirts.detectors.fit import Fit
 from outskirts.tables.training import Training
 
+_FEWEST_WIDE_ROWS = 100
+
 
 @estimator
 class PCA(OutlierDetector):
@@ -51,10 +53,23 @@ class PCA(OutlierDetector):
     components_: Floats = fitted()
     explained_variance_ratio_: Floats = fitted()
 
+    def _needs_refits(self, training: Training) -> bool:
+        # The core's folds of a wide table are scaled anew, but their categories are not coded anew.
+        count, columns = training.rows.shape
+        if _FEWEST_WIDE_ROWS <= count < columns and not training.encoder.categorical:
+            return training.dependence.matters
+        return super()._needs_refits(training)
+
     def _fit(self, training: Training) -> Fit:
         count = None if 0 < self.n_components < 1 else int(self.n_components)
         model, held_out = _core.pca.fit_pca(
-            *training.clipped, training.scale, count, self.n_components, training.seed, training.run
+            *training.clipped,
+            training.scale,
+            training.preparation.scales,
+            count,
+            self.n_components,
+            training.seed,
+            training.run,
         )
         attributes = {
             "n_components_": len(model.axes),

@@ -13,7 +13,7 @@ def leak_notes(rows: Floats, schema: Schema, y: Floats, run: Run) -> list[str]:
     """Columns that give the label away, as those filled in after the outcome was known do."""
     if not schema.transforms:
         return []
-    found = _core.tables.find_leaks(_own_columns(rows, schema), y, schema.categorical, run)
+    found = _core.tables.find_leaks(rows, _own_columns(schema), y, schema.categorical, run)
     telling, akin = (dict.fromkeys(schema.features[at].source for at in some) for some in found)
     note = (
         f"These columns give the label away: {listed(telling)}. If they are known only after the "
@@ -27,7 +27,7 @@ def placeholder_notes(rows: Floats, schema: Schema, run: Run) -> list[str]:
     """Numbers such as -200 or 999 that are common, and far from all others in their column."""
     found: dict[float, list[str]] = {}
     codes = (
-        _core.tables.find_placeholders(_own_columns(rows, schema), run) if schema.transforms else ()
+        _core.tables.find_placeholders(rows, _own_columns(schema), run) if schema.transforms else ()
     )
     for code, feature in zip(codes, schema.features, strict=False):
         if not np.isnan(code) and schema.roles[feature.source] == "number":
@@ -39,6 +39,6 @@ def placeholder_notes(rows: Floats, schema: Schema, run: Run) -> list[str]:
     ]
 
 
-def _own_columns(rows: Floats, schema: Schema) -> Floats:
-    """Without the features of the context, which come last."""
-    return rows[:, : sum(feature.tell is None for feature in schema.features)]
+def _own_columns(schema: Schema) -> int:
+    """How many there are without the features of the context, which come last."""
+    return sum(feature.tell is None for feature in schema.features)

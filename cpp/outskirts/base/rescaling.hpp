@@ -4,19 +4,19 @@
 #include "outskirts/base/grid.hpp"
 #include "outskirts/simd/kernels.hpp"
 
-namespace outskirts::simd {
+namespace outskirts {
 
 // Writes (cell − origin) * factor, kept within ±limit. NaN becomes −limit.
 template <class Real>
 void rescale_column(GridView grid, std::size_t column, double origin, double factor, double limit,
                     Real* out) {
-  const Rescaling rescaling{
+  const simd::Rescaling rescaling{
       grid.band(column, 1).data, grid.row_step, grid.rows, origin, factor, limit};
   if constexpr (sizeof(Real) == sizeof(float)) {
-    kernels().rescale_narrow(rescaling, out);
+    simd::kernels().rescale_narrow(rescaling, out);
   } else {
-    kernels().rescale(rescaling, out);
+    simd::kernels().rescale(rescaling, out);
   }
 }
 
-}  // namespace outskirts::simd
+}  // namespace outskirts

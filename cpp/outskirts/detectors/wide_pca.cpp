@@ -1,0 +1,133 @@
+#include "outskirts/detectors/wide_pca.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outskirts/base/linear_algebra.hpp"
+#include "outskirts/base/parallel.hpp"
+#include "outskirts/base/statistics.hpp"
+#include "outskirts/validation/folds.hpp"
+
+namespace outskirts::detectors {
+namespace {
+
+constexpr double kLeastVariance = 1e-7;  // beside the first; an axis is then good to 1e-9
+
+Values variances_of(RowsView centred) {
+  Values variances(centred.columns);
+  for (std::size_t row = 0; row < centred.rows; ++row) {
+    for (std::size_t c = 0; c < centred.columns; ++c) variances[c] += square(centred[row][c]);
+  }
+  for (double& variance : variances) variance /= centred.rows;
+  return variances;
+}
+
+void multiply_columns(Matrix& rows, const Values& factors) {
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    for (std::size_t c = 0; c < rows.columns; ++c) rows[row][c] *= factors[c];
+  }
+}
+
+// `variances` are the whole table's, which its `scales` brought about.
+Values errors_of(Matrix held, Matrix training, ValueSpan scales, const Values& variances,
+                 const PcaOptions& options, Context& context) {
+  const Values mean = column_means(training, {}, context);
+  held = centred_rows(held, mean);
+  training = centred_rows(training, mean);
+  if (!scales.empty()) {
+    Values factors = variances_of(training);
+    // A constant column keeps its own units.
+    for (std::size_t c = 0; c < factors.size(); ++c)
+      factors[c] =
+          std::min(factors[c] > 0 ? std::sqrt(variances[c] / factors[c]) : scales[c], 1e50);
+    multiply_columns(held, factors);
+    multiply_columns(training, factors);
+  }
+  const Spectrum spectrum =
+      symmetric_eigen(pairwise::Panels(training).dot_products(training, context),
+                      pairwise::Panels(held).dot_products(training, context), context);
+  const std::size_t count = std::min(options.components_for(spectrum.values), training.rows);
+  Values errors(held.rows);
+  for (std::size_t row = 0; row < held.rows; ++row) {
+    double rebuilt = 0;
+    for (std::size_t i = 0; i < count && spectrum.values[i] > 1e-13 * spectrum.values[0]; ++i) {
+      rebuilt += square(spectrum.vectors[i][row] / std::sqrt(spectrum.values[i]));
+    }
+    errors[row] =
+        std::clamp(dot(held[row], held[row], held.columns) - rebuilt, 0.0, square(kMaxMagnitude));
+  }
+  return errors;
+}
+
+}  // namespace
+
+Matrix centred_rows(RowsView rows, ValueSpan mean) {
+  Matrix centred(rows);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    for (std::size_t c = 0; c < rows.columns; ++c) centred[row][c] -= mean[c];
+  }
+  return centred;
+}
+
+std::optional<Spectrum> wide_spectrum(RowsView rows, ValueSpan mean, const PcaOptions& options,
+                                      Context& context) {
+  const Matrix centred = centred_rows(rows, mean);
+  Spectrum spectrum =
+      symmetric_eigen(pairwise::Panels(centred).dot_products(centred, context), context);
+  const std::size_t count = options.components_for(spectrum.values);
+  if (count >= rows.rows ||
+      (count > 0 && !(spectrum.values[count - 1] > kLeastVariance * spectrum.values[0])))
+    return std::nullopt;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double length = std::sqrt(spectrum.values[i]);
+    for (double& weight : std::span(spectrum.vectors[i], rows.rows)) weight /= length;
+  }
+  spectrum.vectors = pairwise::Panels(GridView(centred).transposed())
+                         .dot_products(RowsView(spectrum.vectors).slice(0, count), context);
+  for (std::size_t i = 0; i < count; ++i)
+    make_largest_positive({spectrum.vectors[i], rows.columns});
+  for (double& value : spectrum.values) value /= rows.rows;
+  return spectrum;
+}
+
+Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOptions& options,
+                            Context& context, const std::function<void()>& beside) {
+  const std::size_t count = rows.clipped().rows,
+                    fold_count = std::min(count, validation::kUsualFolds);
+  const validation::Folds folds = validation::random_folds(count, fold_count, options.seed);
+  const Matrix tame = rows.among(all_indices(count));
+  const Values variances = variances_of(centred_rows(tame, column_means(tame, {}, context)));
+  const auto held_in = [&](std::size_t fold) {
+    return indices_where(count, [&](Index row) { return folds[row] == fold; });
+  };
+
+  // After the folds, the first again, with a fifth of its training rows left out.
+  std::vector<Values> found(fold_count + 1);
+  Progress progress(context, "cross-fitting", found.size() + 1);
+  parallel_for(found.size() + 1, 1, context, [&](std::size_t job, std::size_t) {
+    if (job-- == 0) return beside(), progress.advance();
+    const std::size_t fold = job % fold_count;
+    Indices training = indices_where(count, [&](Index row) { return folds[row] != fold; });
+    if (job == fold_count)
+      training = gather(
+          training, spread_indices(training.size(),
+                                   training.size() - training.size() / validation::kUsualFolds));
+    found[job] = errors_of(gather(rows.clipped(), held_in(fold)), rows.among(training), scales,
+                           variances, options, context);
+    progress.advance();
+  });
+
+  Values ratios;
+  for (std::size_t i = 0; i < found[0].size(); ++i) {
+    if (found[fold_count][i] > 0) ratios.push_back(found[0][i] / found[fold_count][i]);
+  }
+  const double fall = ratios.empty() ? 1 : std::min(quantile(ratios, 0.5), 1.0);
+  Values errors(count);
+  for (std::size_t fold = 0; fold < fold_count; ++fold) {
+    const Indices held = held_in(fold);
+    for (std::size_t i = 0; i < held.size(); ++i) errors[held[i]] = found[fold][i] * fall;
+  }
+  return errors;
+}
+
+}  // namespace outskirts::detectors
