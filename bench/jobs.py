@@ -25,7 +25,7 @@ def claims(n_rows: int) -> pl.DataFrame:
     for at in range(13):
         values = random.normal(size=n_rows) + 3 * is_outlier * (random.random(n_rows) < 0.3)
         kinds = values.round(4), np.exp(3 + values).round(2), (40 + 10 * values).astype(int)
-        columns[f"number{at}"] = kinds[at % 3]
+        columns[f"{('reading', 'amount', 'age')[at % 3]}{at}"] = kinds[at % 3]
     for levels in (3, 6, 12, 50, 200):
         codes = (levels * random.random(n_rows) ** 2).astype(int)
         columns[f"one_of_{levels}"] = np.char.add("kind ", np.arange(levels).astype(str))[codes]
