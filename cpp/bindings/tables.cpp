@@ -7,6 +7,10 @@
 #include "outskirts/tables/row_sorter.hpp"
 #include "outskirts/tables/whole_numbers.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace outskirts::bindings {
 namespace {
 
@@ -149,6 +153,11 @@ const Area area("tables", [](py::module_& module) {
   bind_layout(module);
   bind_roles(module);
   bind_advice(module);
+  module.def("release_free_memory", [] {
+#ifdef __GLIBC__  // which keeps what is freed in the middle of its heap
+    malloc_trim(0);
+#endif
+  });
 });
 
 }  // namespace

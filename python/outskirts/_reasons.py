@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from outskirts._base.native import tell
+from outskirts._base.threads import lanes_for, mapped
 from outskirts._base.types import Floats, Integers, Run
 from outskirts.io.cells import as_list
 from outskirts.io.spelling import text_of
@@ -18,7 +19,7 @@ from outskirts.tables.schema import Schema
 from outskirts.tables.transforms.base import Cell
 
 _MOST_REASONS = 3
-_ROWS_PER_STEP = 2_000
+_ROWS_PER_STEP = 500
 # A reason weaker than this share of a row's strongest would only distract.
 _LEAST_SHARE = 0.1
 
@@ -40,10 +41,13 @@ def explain_rows(
     explanations: list[Explanation] = []
     # Several features of a context may have one reason, or none.
     sought = _MOST_REASONS if encoded.details is None else 3 * _MOST_REASONS
-    for start in range(0, len(picks), _ROWS_PER_STEP):
-        tell(run[1], "Finding reasons", start / len(picks))
-        part = picks[start : start + _ROWS_PER_STEP]
-        found = pipeline.reasons(encoded.rows[part], sought, (run[0], None))
+    parts = [picks[at : at + _ROWS_PER_STEP] for at in range(0, len(picks), _ROWS_PER_STEP)]
+    threads = run[0] if len(parts) > 1 else 1
+    each = (run[0] if threads == 1 else lanes_for(threads)[1]), None
+    # The next parts' reasons are sought while this one's are worded.
+    ahead = mapped(lambda part: pipeline.reasons(encoded.rows[part], sought, each), parts, threads)
+    for part, found in zip(parts, ahead, strict=True):
+        tell(run[1], "Finding reasons", len(explanations) / len(picks))
         for reasons, row in zip(found, _rows(pipeline, encoded, table, part), strict=True):
             phrases: list[str] = []
             leading: Reason | None = None

@@ -100,6 +100,7 @@ def _use_everything():
     _use_context()
     _core.validation.cross_fit(np.arange(80) % 3, lambda kept, held: held / 2, (1, None))
     _use_tables()
+    _core.tables.release_free_memory()
     X, y = labelled_rows(80, 3)
     measured = uncertain.UncertainArray(X, 0.2)
     coded = np.c_[X, np.arange(80) % 3]

@@ -44,9 +44,15 @@ CovarianceFit fit_within(const RowRuns& rows, const Values& distances, double li
     for (std::size_t i = 0; i < run.count; ++i) weights[i] = distances[run.begin + i] <= limit;
   })[0]);
   for (double& cell : moments.covariance.cells) cell *= inflation;
-  CovarianceFit fit{
-      Ellipsoid(moments, ridge, context), ridge.added_to(moments), distances, {}, inflation};
-  for (double& share : fit.shares) share = (share <= limit) / moments.weight;
+  const double weight = moments.weight;
+  Values mean = std::move(moments.mean);
+  Matrix covariance = ridge.added_to(std::move(moments));
+  CovarianceFit fit{Ellipsoid(std::move(mean), covariance, context),
+                    std::move(covariance),
+                    distances,
+                    {},
+                    inflation};
+  for (double& share : fit.shares) share = (share <= limit) / weight;
   fit.distances = fit.shape.distances(rows, context);
   return fit;
 }

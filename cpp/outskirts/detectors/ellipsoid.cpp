@@ -61,9 +61,9 @@ Ridge Ridge::choose(RowsView rows, std::optional<double> fixed, bool parts, Cont
   return ridge;
 }
 
-Matrix Ridge::added_to(const Moments& moments) const {
+Matrix Ridge::added_to(Moments moments) const {
   const double share = shrinks ? square(std::min(floors.size() / moments.weight, 1.0)) : 0;
-  Matrix covariance{RowsView(moments.covariance)};
+  Matrix covariance = std::move(moments.covariance);
   for (std::size_t c = 0; c < floors.size(); ++c) {
     // The last term keeps the condition number within what a factorisation can bear.
     covariance[c][c] += std::max(floors[c] + share * covariance[c][c], 1e-11 * covariance[c][c]);
@@ -71,8 +71,8 @@ Matrix Ridge::added_to(const Moments& moments) const {
   return covariance;
 }
 
-Ellipsoid::Ellipsoid(const Moments& moments, const Ridge& ridge, Context& context)
-    : centre(moments.mean), whitener(inverse_cholesky(ridge.added_to(moments), context)) {
+Ellipsoid::Ellipsoid(Values mean, const Matrix& covariance, Context& context)
+    : centre(std::move(mean)), whitener(inverse_cholesky(covariance, context)) {
   for (std::size_t c = 0; c < centre.size(); ++c) log_determinant -= 2 * std::log(whitener[c][c]);
 }
 

@@ -22,7 +22,7 @@ struct Ridge {
   // collapse onto a column's repeated value; it also gets the variance of rounding to that
   // column's step.
   static Ridge choose(RowsView rows, std::optional<double> fixed, bool parts, Context& context);
-  Matrix added_to(const Moments& moments) const;
+  Matrix added_to(Moments moments) const;
 
   template <class Archive>
   void fields(Archive& archive) {
@@ -36,7 +36,9 @@ struct Ellipsoid {
   double log_determinant = 0;
 
   Ellipsoid() = default;
-  Ellipsoid(const Moments& moments, const Ridge& ridge, Context& context);
+  Ellipsoid(Values mean, const Matrix& covariance, Context& context);
+  Ellipsoid(const Moments& moments, const Ridge& ridge, Context& context)
+      : Ellipsoid(moments.mean, ridge.added_to(moments), context) {}
 
   // Squared Mahalanobis distances.
   Values distances(const pairwise::RowRuns& rows, Context& context) const;

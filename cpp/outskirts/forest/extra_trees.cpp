@@ -12,6 +12,8 @@
 namespace outskirts::forest {
 namespace {
 
+constexpr std::size_t kJudges = 512;
+
 struct Leaf {
   Index node;
   std::span<Index> flagged, others;
@@ -87,9 +89,21 @@ class Grower {
     return IndexSpan(columns_).first(chosen);
   }
 
+  // The unflagged rows that a split is judged by. Many would say little more than some.
+  IndexSpan judges_of(IndexSpan others) {
+    const std::size_t step = others.size() / kJudges;
+    if (step < 2) return others;
+    judges_.clear();
+    for (std::size_t i = random_.below(step); i < others.size(); i += step)
+      judges_.push_back(others[i]);
+    return judges_;
+  }
+
   void find_split(Leaf& leaf) {
     const simd::Kernels& kernels = simd::kernels();
-    const simd::NodeRows flagged = rows_.node(leaf.flagged), others = rows_.node(leaf.others);
+    const simd::NodeRows flagged = rows_.node(leaf.flagged),
+                         others = rows_.node(judges_of(leaf.others));
+    const double per_judge = static_cast<double>(leaf.others.size()) / others.count;
     std::fill(low_.begin(), low_.end(), INFINITY);
     std::fill(high_.begin(), high_.end(), -INFINITY);
     kernels.widen_ranges(flagged, low_.data(), high_.data());
@@ -100,7 +114,7 @@ class Grower {
     kernels.count_at_most(others, thresholds_.data(), others_left_.data());
     kernels.count_at_most(flagged, thresholds_.data(), flagged_left_.data());
     for (Index c : chosen) {
-      const double left = flagged_left_[c] + others_left_[c], right = size - left;
+      const double left = flagged_left_[c] + others_left_[c] * per_judge, right = size - left;
       if (std::min(left, right) < options_.least_leaf_rows) continue;
       // The fall in Gini impurity.
       const double gain =
@@ -115,7 +129,7 @@ class Grower {
   const NarrowRows& rows_;
   const ExtraTreesOptions& options_;
   Random& random_;
-  Indices columns_;
+  Indices columns_, judges_;
   std::size_t tried_;
   std::vector<float> low_, high_, thresholds_, flagged_left_, others_left_;
   std::priority_queue<Leaf> open_;

@@ -13,8 +13,6 @@ from outskirts._base.types import Run
 
 # One thread makes the items, and cannot keep more busy.
 _MOST_THREADS = 4
-
-
 # With fewer rows, a step on one column is over before a thread has started.
 _ROWS_WORTH_A_THREAD = 50_000
 

@@ -1,6 +1,7 @@
 """Parses the command line, runs the subcommand, and turns a failure into one message."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,7 @@ _COMMANDS = {
     "stream": "judge CSV or JSON Lines on standard input row by row, and keep learning",
     "compare": "cross-validate the detectors on a table's labels",
 }
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,6 +31,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0 on success, 1 for bad input, 2 for bad usage and 130 after Ctrl-C."""
+    if argv is None:  # the process is ours, and makes many objects but next to no cycles
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
     for output in (sys.stdout, sys.stderr):
         if isinstance(output, io.TextIOWrapper):
             output.reconfigure(errors="backslashreplace")  # a terminal may lack a cell's letters

@@ -23,4 +23,7 @@ class Units(NamedTuple):
         return self.centres + self.scales * values
 
     def covariance(self, matrices: Floats) -> Any:
-        return matrices * np.multiply.outer(self.scales, self.scales)
+        """In place, and a line at a time, since a wide table's matrix is large."""
+        for at, scale in enumerate(self.scales if np.ndim(self.scales) else ()):
+            matrices[..., at, :] *= scale * self.scales
+        return matrices

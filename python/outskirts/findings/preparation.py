@@ -14,7 +14,7 @@ from outskirts._base.types import Floats, Mask, PathLike, Run
 from outskirts._base.wording import quoted
 from outskirts.findings.error_bars import with_error_roles
 from outskirts.findings.source import Source, source_of
-from outskirts.io.cells import release_unused
+from outskirts.io.cells import in_one_piece, release_unused
 from outskirts.io.reading import FileOptions
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
@@ -85,6 +85,7 @@ class Prepared(NamedTuple):
 
     def fit(self, model: Any) -> None:
         model.fit(self.encoded, self.labels and self.labels.y)
+        release_unused(len(self.rows))
         model.progress = None  # the model outlives this call's progress bar
 
 
@@ -103,6 +104,7 @@ def prepare(
     check_options(options, label)
     source, progress = source_of(data, file_options(options), run), run[1]
     table, notes = source.table, list(source.notes)
+    release_unused(table.n_rows)
     if table.n_rows < 2:
         count = "only one row" if table.n_rows else "no data rows"
         raise ValueError(f"The table has {count}. Give one line, or one JSON record, for each row.")
@@ -154,8 +156,7 @@ def prepare(
     if labels is not None:
         notes += _label_notes(labels) + leak_notes(rows, schema, labels.y, run)
     carried = [n for n in dict.fromkeys([*schema.carried, *kept]) if n != schema.identifier]
-    source = source._replace(table=(table := _to_quote(table, schema, rows, carried, run)))
-    release_unused()
+    source = source._replace(table=_to_quote(table, schema, rows, carried, run))
     return Prepared(source, encoded, labels, notes, overrides, carried, judged, is_checked)
 
 
@@ -180,15 +181,24 @@ def label_coding(name: str, options: TableOptions) -> LabelCoding:
 
 
 def _to_quote(table: Table, schema: Schema, rows: Floats, carried: list[str], run: Run) -> Table:
-    """Without the columns whose values say all that their cells do, since text takes memory."""
+    """Drops the columns whose values say all that their cells do, since text takes memory."""
     kept = {schema.source_of(at) for at in _core.tables.find_lossy_columns(rows, run)}
     kept |= {feature.source for feature in schema.features if feature.advances}
     kept |= {column.name for column in schema.columns if getattr(column, "pooled", False)}
-    if schema.context:  # reasons name keys and quote texts
-        kept |= {column.name for column in schema.columns if column.role == "category"}
+    kept |= (
+        {n for n in schema.context.named if schema.by_name[n].role == "category"}
+        if schema.context
+        else set()
+    )
     kept |= set(carried)
-    columns = {n: c for n, c in table.columns.items() if n in kept or n == schema.identifier}
-    return Table(columns, table.n_rows).in_one_piece()
+    for name in table.columns.keys() - {*kept, schema.identifier}:
+        del table.columns[name]
+    release_unused(table.n_rows)
+    # Taking a few rows of a column in chunks costs as much as taking them all.
+    for name, cells in table.columns.items():
+        table.columns[name] = cells if isinstance(cells, np.ndarray) else in_one_piece(cells)
+    release_unused(table.n_rows)
+    return Table(table.columns, table.n_rows)
 
 
 def check_options(options: TableOptions, label: object) -> None:

@@ -7,12 +7,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from outskirts import _core
 from outskirts._base.types import Integers
 from outskirts.io.spelling import text_of
 
 # A NumPy array of numbers, booleans, dates, durations or Python objects; or an Arrow array of
 # strings, whole or in chunks, in which a blank is empty text and never null.
 Cells: TypeAlias = Any
+
+_ROWS_WORTH_RELEASING = 100_000
 
 
 def from_objects(objects: Collection[Any]) -> Cells:
@@ -49,10 +52,13 @@ def in_one_piece(array: Any) -> Any:
     return chunks[0] if len(chunks) == 1 else array.combine_chunks()
 
 
-def release_unused() -> None:
-    """Hand the memory that Arrow has freed back to the system, before the next large array."""
+def release_unused(table_rows: int) -> None:
+    """Hand freed memory back to the system before the next large array, if the table is large."""
+    if table_rows < _ROWS_WORTH_RELEASING:
+        return
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()
+    _core.tables.release_free_memory()
 
 
 def buffers_of(texts: Cells) -> tuple[Integers, Any]:

@@ -83,6 +83,11 @@ class Context:
         values = [times, local, named, numbers, *(read.get(n, math.nan) for n in self.sources)]
         _core.tables.place_columns(values, (records, 0, len(values)), ONE_THREAD)
 
+    @property
+    def named(self) -> set[str]:
+        """The columns whose cells its reasons may quote."""
+        return {name for each in self.transforms for name in each.sources}
+
     def measure_into(
         self,
         rows: Floats,

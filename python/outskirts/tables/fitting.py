@@ -12,7 +12,7 @@ from outskirts._base.wording import Tally
 from outskirts.io.cells import release_unused
 from outskirts.io.table import Table
 from outskirts.tables.clock import Clock, delay_in
-from outskirts.tables.columns import NumberColumn
+from outskirts.tables.columns import CategoryColumn, NumberColumn
 from outskirts.tables.context import NO_VERDICTS, TIME, Context
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.inference import Overrides, infer_schema, nothing_varies
@@ -55,7 +55,7 @@ class Teaching(NamedTuple):
 def fit_schema(
     table: Table, overrides: Overrides, teaching: Teaching, notes: list[str], run: Run
 ) -> Encoded:
-    """In the `table`, the text of a quantity may give way to values that say the same."""
+    """In the `table`, the text of a column may give way to values that say the same."""
     inferred, unreadable = infer_schema(table, overrides, notes, run), Tally("cell")
     schema, records, outputs = inferred.schema, None, dict[int, Floats]()
     if teaching.taking != "none":
@@ -65,7 +65,7 @@ def fit_schema(
         raise nothing_varies(schema.roles)
     if schema.context and records is not None:
         _drop_text(table, schema, schema.context, records, run)
-    release_unused()
+    release_unused(table.n_rows)
     encoded = schema.encode_table(table, unreadable, run, records, outputs)
     notes += unreadable.notes()
     if schema.context and schema.histories and encoded.times is not None:
@@ -83,9 +83,13 @@ def fit_schema(
 
 def _drop_text(table: Table, schema: Schema, context: Context, records: Floats, run: Run) -> None:
     lossy = set(_core.tables.find_lossy_columns(records, run))
+    named = {*schema.carried, *context.named}
     for (name,) in (each.sources for each in schema.transforms if type(each) is Value):
         column, place = schema.by_name[name], context.places[name]
-        is_plain = isinstance(column, NumberColumn) and column.bare == 1 and not column.unit
+        if isinstance(column, CategoryColumn):
+            is_plain = not column.pooled and name not in named
+        else:
+            is_plain = isinstance(column, NumberColumn) and column.bare == 1 and not column.unit
         if is_plain and place not in lossy and has_text(table.columns[name]):
             table.columns[name] = records[:, place]
 
@@ -114,9 +118,10 @@ class _ContextFit:
         texts = list(fit_texts(cast, self.verdicts))
         if not (texts or cast.schema.entities or cast.clock or self._categories_have_peers()):
             return cast.schema, None, {}
-        release_unused()
+        release_unused(cast.table.n_rows)
         self.context, self.records = cast.recorded(cast.table, unreadable)
         histories = self._histories(cast.clock) if cast.clock else []
+        release_unused(cast.table.n_rows)
         keys = [getattr(each, "key", "") for each in histories]
         peers = fit_peers(cast, self.context, self.records, self.verdicts, keys)
         offered = [*histories, *peers, *texts]
