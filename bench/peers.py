@@ -5,6 +5,7 @@ svdd-hard  the same fit with nu at 0.01 and 0.5, and with gamma ten times larger
 one-row    scoring one row, the Python call included
 lof        KernelLOF against scikit-learn, scikit-learn-intelex and pykdtree
 cbod       CBOD against PyOD's CBLOF, and its growth with the rows
+wide       Gaussian and PCA on 300 rows by 2,000, with scale=True, against LedoitWolf and PCA
 million    exact SVDD on a million rows against OneClassSVM on 200,000
 memory     each fit's peak memory against its allowance
 """
@@ -21,7 +22,6 @@ from typing import Any
 import numpy as np
 
 import outskirts
-import plots
 from harness import best_time, geometric_mean, print_table, standardised_set, write_json
 
 SVDD_SETS = {
@@ -117,6 +117,34 @@ def cbod() -> Rows:
     return [{"peer s": theirs, "ours s": ours, "ratio": theirs / ours, "10x rows": ours / tenth}]
 
 
+def wide() -> Rows:
+    """Each fit ends with the training rows' scores."""
+    from sklearn.covariance import LedoitWolf
+    from sklearn.decomposition import PCA
+
+    X = np.random.default_rng(0).normal(size=(300, 2000))
+
+    def rebuilding_errors() -> np.ndarray:
+        model = PCA(0.9).fit(X)
+        return np.square(X - model.inverse_transform(model.transform(X))).sum(axis=1)
+
+    rows = []
+    for model, peer in [
+        (outskirts.Gaussian(), lambda: LedoitWolf().fit(X).mahalanobis(X)),
+        (outskirts.PCA(0.9), rebuilding_errors),
+    ]:
+        ours, theirs = (best_time(work, budget=5)[0] for work in (partial(model.fit, X), peer))
+        rows.append(
+            {
+                "model": type(model).__name__,
+                "peer s": theirs,
+                "ours s": ours,
+                "ratio": theirs / ours,
+            }
+        )
+    return rows
+
+
 def _million_rows() -> np.ndarray:
     """Rows of cover, drawn again and jittered so that none repeats."""
     X, rng = standardised_set("cover"), np.random.default_rng(0)
@@ -164,14 +192,13 @@ def memory() -> Rows:
 def main() -> None:
     suites = {
         suite.__name__.replace("_", "-"): suite
-        for suite in (svdd, one_row, lof, cbod, memory, svdd_hard, million)
+        for suite in (svdd, one_row, lof, cbod, wide, memory, svdd_hard, million)
     }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--only", nargs="+", choices=suites, default=list(suites))
     parser.add_argument("--json", type=Path, default=Path("peers.json"))
-    parser.add_argument("--plot", type=Path)
     args = parser.parse_args()
     results = {}
     for name in args.only:
@@ -183,8 +210,6 @@ def main() -> None:
             ([f"{c:.3g}" if isinstance(c, float) else c for c in row] for row in cells),
         )
         write_json(args.json, results)
-    if args.plot:
-        plots.speed_ratios(results, args.plot)
 
 
 if __name__ == "__main__":

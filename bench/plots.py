@@ -2,28 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-
-
-def speed_ratios(results: Mapping[str, list[dict[str, Any]]], path: Path) -> None:
-    panels = [
-        ("svdd", "fit ratio", "SVDD fit"),
-        ("svdd", "scoring ratio", "SVDD scoring"),
-        ("lof", "ratio", "KernelLOF fit"),
-    ]
-    panels = [panel for panel in panels if panel[0] in results]
-    figure = Figure(figsize=(10, 2.6), layout="constrained")
-    for place, (suite, key, title) in enumerate(panels, 1):
-        ax, rows = figure.add_subplot(1, len(panels), place), results[suite][-2::-1]
-        ax.bar_label(
-            ax.barh([r["set"] for r in rows], [r[key] for r in rows]), fmt="%.3gx", padding=2
-        )
-        ax.set(title=title, xlabel="times as fast as the fastest peer")
-        ax.margins(x=0.28)
-    figure.savefig(path)
 
 
 def accuracy(

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "harness.hpp"
 #include "outskirts/base/errors.hpp"
@@ -25,6 +26,26 @@ TEST(a_parallel_loop_visits_each_item_once) {
       CHECK(visits == std::vector<int>(count, 1));
     }
   }
+}
+
+TEST(a_crew_serves_many_loops_with_the_same_threads_and_outlives_a_failed_one) {
+  Context context(3);
+  const Crew crew(context);
+  std::atomic<int> threads = 0;
+  for (std::size_t loop = 0; loop < 300; ++loop) {
+    if (loop % 100 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    std::vector<int> visits(loop % 20);
+    parallel_for(visits.size(), 1, context, [&](std::size_t item, std::size_t) {
+      thread_local bool is_counted = false;
+      threads += !std::exchange(is_counted, true);
+      ++visits[item];
+      std::this_thread::yield();
+    });
+    CHECK(visits == std::vector<int>(loop % 20, 1));
+    CHECK(throws<Cancelled>(
+        [&] { parallel_for(9, 1, context, [](auto, auto) { throw Cancelled(); }); }));
+  }
+  CHECK(threads <= 3);
 }
 
 TEST(a_workers_exception_reaches_the_caller_and_the_context_stays_usable) {

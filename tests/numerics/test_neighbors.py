@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import LocalOutlierFactor
 
 from outskirts import KernelLOF, core
-from reference.kernels import local_outlier_factors, mean_reaches, neighbourhoods
+from reference.kernels import local_outlier_factors
 
 pytestmark = pytest.mark.filterwarnings("ignore:false_alarm_rate")
 
@@ -68,8 +68,20 @@ def test_a_large_offset():
     assert core.neighbors(1.7e9 + np.c_[[0, 3, 10]], 1)[0].ravel().tolist() == [3, 3, 7]
 
 
-def test_lof_likelihoods_are_shares_of_unflagged_rows_within_reach(rng):
-    X, flagged = rng.normal(size=(200, 2)), rng.random(200) < 0.2
-    within = neighbourhoods(X, 8, 0.1)[0] <= mean_reaches(X, 8, 0.1)[:, None] * (1 + 1e-12)
-    found = core.likelihoods(X, np.where(flagged, -1, np.nan), n_neighbors=8, gamma=0.1)
-    assert_allclose(found, (within & ~flagged).sum(axis=1) / within.sum(axis=1))
+@pytest.mark.parametrize("columns", [16, 37, 64, 150])
+def test_neighbours_are_exact_where_most_cells_hold_their_columns_median(columns, rng):
+    X, fresh = 5 + rng.normal(size=(2, 1500, columns)) * (rng.random((2, 1500, columns)) < 0.2)
+    distances = cdist(fresh, X)
+    assert_allclose(core.neighbors(X, 9, fresh)[0], np.sort(distances)[:, :9], rtol=1e-13)
+
+
+@pytest.mark.parametrize("gamma", [1e-30, 1e-4, 0.1, 3])
+def test_rbf_lof_is_precise_for_near_and_far_neighbours(gamma, rng):
+    X = rng.normal(size=(200, 3))
+    found = KernelLOF(40, gamma=gamma, scale=False).fit(X).outlier_scores_
+    assert_allclose(found, local_outlier_factors(X, 40, gamma=gamma if gamma > 1e-9 else None))
+
+
+def test_more_tied_neighbours_than_the_filter_holds_at_once():
+    corners = np.eye(1500)
+    assert_allclose(core.local_outlier_factor(corners, 3), 1)

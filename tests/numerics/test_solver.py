@@ -79,3 +79,23 @@ def test_the_step_limit_gives_a_warning_and_a_feasible_point(rng):
 def test_boxes_that_cannot_reach_the_total_are_refused():
     with pytest.raises(ValueError, match="Widen them"):
         core.solve_dual([[0.0], [1.0]], 0, 0.4)
+
+
+@pytest.mark.parametrize("far", [0, 30, 1e4, 1e25])
+@pytest.mark.parametrize("tol", [1e-5, 1e-11])
+def test_single_precision_leaves_no_trace_in_the_gradient(far, tol, rng):
+    X = rng.normal(size=(2000, 20)) * (rng.random((2000, 20)) < 0.3)
+    X[:300, 0] += far
+    found = core.solve_dual(X, 0, 0.005, gamma=0.2, tol=tol)
+    gradient = kernel_matrix(X, X, "rbf", 0.2) @ found.coefficients - 0.5
+    assert found.stop_reason == "converged"
+    np.testing.assert_allclose(found.gradient, gradient, rtol=0, atol=1e-12)
+    assert violation(found.coefficients, gradient, 0, 0.005, np.zeros(2000)) < tol
+
+
+def test_passing_over_zero_cells_changes_no_bit_of_a_kernel_sum(rng):
+    X = rng.normal(size=(300, 70)) * (rng.random((300, 70)) < 0.1)
+    weights = rng.random(300)
+    together = core.kernel_sums(X, weights, X, gamma=0.1)
+    assert together.tolist() == [core.kernel_sums(X, weights, [row], gamma=0.1)[0] for row in X]
+    np.testing.assert_allclose(together, kernel_matrix(X, X, "rbf", 0.1) @ weights, rtol=1e-12)

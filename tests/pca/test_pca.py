@@ -40,3 +40,27 @@ def test_all_components_are_refused(rng):
 def test_false_alarms_hold_with_more_columns_than_rows(rng):
     X, fresh = rng.normal(size=(2, 150, 200))
     assert np.mean(PCA(false_alarm_rate=0.1).fit(X).predict(fresh) == -1) < 0.15
+
+
+@pytest.mark.parametrize("kind", ["noise", "factors", "skewed", "sparse", "rare"])
+def test_a_wide_table_raises_about_as_many_alarms_as_asked(kind):
+    rates = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(650, 600))
+        X = {
+            "noise": X,
+            "factors": X + 2 * rng.normal(size=(650, 8)) @ rng.normal(size=(8, 600)),
+            "skewed": np.exp(X),
+            "sparse": 1.0 * (X > 2.3),
+            "rare": 1.0 * (X > 2.8),
+        }[kind]
+        rates.append(np.mean(PCA(false_alarm_rate=0.1).fit(X[:150]).predict(X[150:]) == -1))
+    assert 0.05 < np.mean(rates) < 0.14
+
+
+@pytest.mark.parametrize("components", [3, 19, 25])
+def test_a_wide_tables_axes_are_orthonormal_even_past_its_rank(components, rng):
+    X = rng.normal(size=(20, 60)) * np.logspace(0, -12, 60)
+    axes = PCA(components, scale=False).fit(X).components_
+    np.testing.assert_allclose(axes @ axes.T, np.eye(components), atol=1e-8)

@@ -28,6 +28,13 @@ void multiply_columns(Matrix& rows, const Values& factors) {
   }
 }
 
+// A few outliers cannot move it far.
+double capped_mean(Values errors) {
+  const double cap = quantile(errors, 0.9);
+  for (double& error : errors) error = std::min(error, cap);
+  return mean(errors);
+}
+
 // `variances` are the whole table's, which its `scales` brought about.
 Values errors_of(Matrix held, Matrix training, ValueSpan scales, const Values& variances,
                  const PcaOptions& options, Context& context) {
@@ -117,15 +124,12 @@ Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOpt
     progress.advance();
   });
 
-  Values ratios;
-  for (std::size_t i = 0; i < found[0].size(); ++i) {
-    if (found[fold_count][i] > 0) ratios.push_back(found[0][i] / found[fold_count][i]);
-  }
-  const double fall = ratios.empty() ? 1 : std::min(quantile(ratios, 0.5), 1.0);
+  const double level = capped_mean(found[fold_count]);
+  const double trend = level > 0 ? capped_mean(found[0]) / level : 1;
   Values errors(count);
   for (std::size_t fold = 0; fold < fold_count; ++fold) {
     const Indices held = held_in(fold);
-    for (std::size_t i = 0; i < held.size(); ++i) errors[held[i]] = found[fold][i] * fall;
+    for (std::size_t i = 0; i < held.size(); ++i) errors[held[i]] = found[fold][i] * trend;
   }
   return errors;
 }

@@ -18,7 +18,7 @@ std::optional<Spectrum> wide_spectrum(RowsView rows, ValueSpan mean, const PcaOp
 
 // Each row's error under a model of all the others, estimated from folds. With so few rows, two
 // more things bias that. A row has a part in the columns' `scales`, so each fold is standardised
-// again, unless they are empty. And errors fall as rows are added, which one smaller model
+// again, unless they are empty. And errors change as rows are added, which one smaller model
 // measures. `beside` is other work to share the threads with.
 Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOptions& options,
                             Context& context, const std::function<void()>& beside);

@@ -51,7 +51,15 @@ simd::CentredRun RowRuns::Run::about(ValueSpan centre) {
 }
 
 void RowRuns::Run::whitened_norms(ValueSpan centre, const Matrix& whitener, double* out) {
-  simd::kernels().whitened_norms(about(centre), whitener.cells.data(), out);
+  const simd::CentredRun whole = about(centre);
+  // A wide table may have too few runs to share out.
+  parallel_for(whole.panel_count, block_for(0.1 * square(whole.columns)), context_,
+               [&](std::size_t first, std::size_t end) {
+                 const std::size_t offset = first * kPanelRows * whole.columns;
+                 simd::kernels().whitened_norms({whole.panels + offset, end - first, whole.columns,
+                                                 whole.centre, whole.scratch + offset},
+                                                whitener.cells.data(), out + first * kPanelRows);
+               });
   std::fill(out + count, out + kRunRows, 0.0);
 }
 
@@ -103,9 +111,14 @@ std::vector<Moments> RowRuns::moments(const std::vector<Values>& centres, Contex
       for (std::size_t k = 0; k < count; ++k) {
         double* own = &weights[k * kRunRows];
         std::fill(own + run.count, own + kRunRows, 0.0);
-        for (std::size_t line = 0; line < side; line += simd::kScatterBand) {
-          simd::kernels().add_scatter(run.about(centres[k]), own, line, sums[k].cells.data());
-        }
+        const simd::CentredRun centred = run.about(centres[k]);
+        const auto add_band = [&](std::size_t band) {
+          simd::kernels().add_scatter(centred, own, band * simd::kScatterBand,
+                                      sums[k].cells.data());
+        };
+        add_band(0);
+        const std::size_t more = (side - 1) / simd::kScatterBand;
+        parallel_for(more, 1, context, [&](std::size_t i, std::size_t) { add_band(more - i); });
       }
     });
   });

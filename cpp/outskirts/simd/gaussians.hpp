@@ -53,7 +53,7 @@ void add_scatter(const CentredRun& run, const double* weights, std::size_t first
   constexpr std::size_t kDown = kVectorBytes == 64 ? kScatterStep : 2, kAcross = kScatterStep;
   const std::size_t side = (run.columns + kScatterStep) / kScatterStep * kScatterStep;
   const std::size_t panel_cells = side * kPanelRows;
-  for (std::size_t panel = 0; panel < run.panel_count; ++panel) {
+  for (std::size_t panel = 0; first == 0 && panel < run.panel_count; ++panel) {
     double* cells = run.scratch + panel * panel_cells;
     centre_panel(run, panel, cells);
     for (std::size_t place = run.columns * kPanelRows; place < panel_cells; place += kDoubleLanes) {

@@ -134,7 +134,7 @@ struct NodeRows {
 };
 
 inline constexpr std::size_t kRunRows = 8 * kPanelRows;
-inline constexpr std::size_t kScatterStep = 4, kScatterBand = 512;
+inline constexpr std::size_t kScatterStep = 4, kScatterBand = 128;
 inline constexpr double kLargestNorm = 1e300;
 
 // Up to kRunRows rows in panels, taken about a centre. Its `side` is columns + 1, rounded up to
@@ -229,7 +229,8 @@ struct Kernels {
   // |W z|² for each row z, at most kLargestNorm. W is square and lower triangular.
   void (*whitened_norms)(const CentredRun&, const double* whitener, double* out);
   // Adds Σ weight (z, 1)(z, 1)ᵀ to the lower triangle of `sums`, which is `side` by `side`: to
-  // kScatterBand of its lines, from `first`, so that a caller can poll in between.
+  // kScatterBand of its lines, from `first`, so that threads can share them. The band from 0
+  // must come first, since it fills the scratch for the others.
   void (*add_scatter)(const CentredRun&, const double* weights, std::size_t first, double* sums);
   // Turns term_count by kRunRows logarithms into each column's shares. The log of a column's sum
   // is its peak + log(total).
