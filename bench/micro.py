@@ -14,7 +14,7 @@ import outskirts
 from harness import best_time, geometric_mean, print_table, write_json
 from outskirts import _core, core
 
-# Multiply-adds in one RBF value beyond one per column: those of the exponential, and one in the sum.
+# Multiply-adds in one RBF value beyond one per column: the exponential's, and one in the sum.
 EXTRA_MULTIPLY_ADDS = 7 if outskirts.build_info()["simd"] == "avx512" else 10
 
 

@@ -59,3 +59,18 @@ TEST(an_isolation_forest_ranks_outliers_first_and_typical_rows_near_a_half) {
   CHECK(auc(scores, 8) > 0.97);
   CHECK(std::ranges::count_if(scores, [](double s) { return s > 0.35 && s < 0.55; }) > 700);
 }
+
+TEST(a_block_of_rows_scores_as_each_row_does_alone_for_trees_of_any_size) {
+  const Matrix rows = normal_rows(3000, 5), queries = normal_rows(700, 5, 1);
+  const Indices flagged = indices_where(rows.rows, [](Index row) { return row % 3 == 0; });
+  Context context(3);
+  for (std::size_t leaves : {1, 6, 200, 5000}) {
+    const forest::ExtraTreesOptions options{
+        .trees = 20, .least_leaf_rows = 2, .most_leaves = leaves};
+    const auto trees = forest::ExtraTrees::fit(rows, flagged, options, context).model;
+    const Values together = trees.score(queries, context);
+    for (Index row : spread_indices(queries.rows, 150)) {
+      CHECK(together[row] == trees.score(RowsView(queries).slice(row, row + 1), context)[0]);
+    }
+  }
+}

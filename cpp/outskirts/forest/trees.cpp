@@ -1,7 +1,6 @@
 #include "outskirts/forest/trees.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -16,8 +15,7 @@ namespace {
 
 constexpr float kLeafThreshold = std::numeric_limits<float>::infinity();
 constexpr double kNarrowLimit = 1e30;
-// Leaf values are multiples of this, so their sums are exact in any order.
-constexpr double kValueStep = 0x1p-16;
+constexpr std::size_t kFewestInABlock = 16;
 constexpr std::size_t kTreesAtOnce = 11;
 
 float narrowed(double cell, double origin, double factor) {
@@ -131,50 +129,7 @@ void Trees::restore() {
             "A tree is malformed.");
   }
   require(std::ranges::is_sorted(roots_), "The trees are out of order.");
-  if (!plan_routes()) routes_ = {}, turns_ = {};
-}
-
-// Says whether the trees are small enough to gain by it, and their leaves fit into places.
-bool Trees::plan_routes() {
-  const std::size_t most_nodes = 2 * roots_.size() * square(simd::kernels().float_lanes);
-  if (nodes_.size() > most_nodes) return false;
-  const auto is_leaf = [&](Index node) { return nodes_.children[node] == node; };
-  const auto end_of = [&](std::size_t tree) {
-    return tree + 1 < roots_.size() ? roots_[tree + 1] : nodes_.size();
-  };
-  std::size_t largest = 1;
-  for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
-    largest = std::max(largest, end_of(tree) - roots_[tree]);
-  }
-  leaf_bits_ = std::bit_width(largest / 2);
-  const double most_steps = std::ldexp(1.0, 31 - leaf_bits_);
-
-  Indices column_places(columns());
-  for (Index node = 0; node < nodes_.size(); ++node)
-    column_places[nodes_.columns[node]] |= !is_leaf(node);
-  split_columns_ = indices_where(columns(), [&](Index c) { return column_places[c] != 0; });
-  for (Index i = 0; i < split_columns_.size(); ++i) column_places[split_columns_[i]] = i;
-
-  std::vector<std::int32_t> places(nodes_.size());
-  for (std::size_t tree = 0; tree < roots_.size(); ++tree) {
-    const std::size_t first_turn = turns_.size();
-    std::int32_t leaves = 0;
-    for (std::size_t node = end_of(tree); node-- > roots_[tree];) {
-      const Index left = nodes_.children[node];
-      if (is_leaf(node)) {
-        const double steps = nodes_.values[node] / kValueStep;
-        if (!(std::abs(steps) < most_steps) || steps != std::floor(steps)) return false;
-        places[node] = static_cast<std::int32_t>(steps) << leaf_bits_ | leaves++;
-      } else {
-        places[node] = places[left];
-        turns_.push_back({column_places[nodes_.columns[node]], nodes_.thresholds[node],
-                          places[left], places[left + 1]});
-      }
-    }
-    std::reverse(turns_.begin() + first_turn, turns_.end());
-    routes_.push_back({places[roots_[tree]], static_cast<Index>(turns_.size() - first_turn)});
-  }
-  return true;
+  plan_ = {};
 }
 
 // A few trees stay in the cache while all the rows pass through them.
@@ -188,35 +143,19 @@ void Trees::add_by_walking(GridView rows, double* totals) const {
   }
 }
 
-void Trees::add_by_routing(GridView rows, double* totals) const {
-  using simd::kRoutedRows;
-  AlignedVector<float> cells(split_columns_.size() * kRoutedRows);
-  if (rows.rows < kRoutedRows) std::ranges::fill(cells, 0.0f);
-  for (std::size_t first = 0; first < rows.rows; first += kRoutedRows) {
-    const GridView part = rows.slice(first, std::min(first + kRoutedRows, rows.rows));
-    for (std::size_t i = 0; i < split_columns_.size(); ++i) {
-      narrowing_.apply_to_column(part, split_columns_[i], &cells[i * kRoutedRows]);
-    }
-    double steps[kRoutedRows] = {};
-    simd::kernels().route({cells.data(), routes_.data(), routes_.size(), turns_.data(), leaf_bits_},
-                          steps);
-    for (std::size_t i = 0; i < part.rows; ++i) totals[first + i] += steps[i] * kValueStep;
-  }
-}
-
 Values Trees::sums(GridView rows, Context& context) const {
   require_columns(shape_of(rows), columns());
   Values totals(rows.rows);
   Progress progress(context, "scoring", rows.rows);
-  parallel_for(rows.rows, roots_.size() > 1000 ? 128 : 512, context,
-               [&](std::size_t begin, std::size_t end) {
-                 if (!routes_.empty() && end - begin >= 16) {
-                   add_by_routing(rows.slice(begin, end), &totals[begin]);
-                 } else {
-                   add_by_walking(rows.slice(begin, end), &totals[begin]);
-                 }
-                 progress.advance(end - begin);
-               });
+  parallel_for(
+      rows.rows, roots_.size() > 1000 ? 128 : 512, context,
+      [&](std::size_t begin, std::size_t end) {
+        const GridView part = rows.slice(begin, end);
+        const auto plan = [&] { return BlockPlan(nodes_, roots_, columns()); };
+        if (part.rows < kFewestInABlock || !plan_.get(plan).add(narrowing_, part, &totals[begin]))
+          add_by_walking(part, &totals[begin]);
+        progress.advance(end - begin);
+      });
   return totals;
 }
 

@@ -5,10 +5,14 @@
 #pragma once
 
 #include "outskirts/base/grid.hpp"
+#include "outskirts/base/lazy.hpp"
+#include "outskirts/forest/block_plan.hpp"
 #include "outskirts/simd/kernels.hpp"
 
 namespace outskirts::forest {
 
+// Leaf values are multiples of this, so their sums are exact in any order.
+inline constexpr double kValueStep = 0x1p-16;
 inline constexpr std::size_t kMostTrees = 10'000;
 // Each tree sees at most this share of the rows, as a bootstrap sample would; the rest can be
 // scored out of bag.
@@ -96,19 +100,12 @@ class Trees {
   void restore();
 
  private:
-  bool plan_routes();
-  // Two ways to the same exact sums.
   void add_by_walking(GridView rows, double* totals) const;
-  void add_by_routing(GridView rows, double* totals) const;
 
   Narrowing narrowing_;
   Nodes nodes_;
   Indices roots_;
-
-  std::vector<simd::Route> routes_;  // empty where walking is faster
-  std::vector<simd::Turn> turns_;
-  Indices split_columns_;  // a small part of a wide table; turns count among them
-  int leaf_bits_ = 0;
+  Lazy<BlockPlan> plan_;  // a service that scores single rows starts sooner without it
 };
 
 }  // namespace outskirts::forest

@@ -8,6 +8,7 @@
 #include "outskirts/simd/node_scans.hpp"
 #include "outskirts/simd/packet_search.hpp"
 #include "outskirts/simd/row_operations.hpp"
+#include "outskirts/simd/row_sets.hpp"
 #include "outskirts/simd/smo_scans.hpp"
 #include "outskirts/simd/tiles.hpp"
 
@@ -52,6 +53,8 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .count_at_most = count_at_most,
     .move_above = move_above,
     .route = route,
+    .rows_at_most = rows_at_most,
+    .fork_sets = fork_sets,
     .whitened_norms = whitened_norms,
     .add_scatter = add_scatter,
     .soft_max = soft_max,

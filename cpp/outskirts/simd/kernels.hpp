@@ -170,6 +170,26 @@ struct Routing {
   int leaf_bits;
 };
 
+inline constexpr std::size_t kSievedRows = 256, kLadderStep = 16;
+
+// A bit for each row of a block.
+struct alignas(32) RowSet {
+  std::uint64_t words[kSievedRows / 64];
+};
+
+// Ascending thresholds under levels that each hold the last key of every step of the next. A level
+// is padded with infinity to whole steps, and ends in one.
+struct Ladder {
+  const float* keys;
+  const std::uint32_t* level_starts;  // from the top
+  std::size_t levels, thresholds;
+};
+
+// The rows of `node` that are in the set `cut` go to `child`, and the others to the one after it.
+struct Fork {
+  std::uint32_t node, child, cut;
+};
+
 // A part of a row-major matrix.
 struct RowBlock {
   double* cells;
@@ -225,6 +245,9 @@ struct Kernels {
   // Adds up each row's leaf values by trying every split on every row, which beats walking a small
   // tree.
   void (*route)(const Routing&, double* totals);
+  // For each threshold, the rows whose finite cell is at most that; and then one spare set.
+  void (*rows_at_most)(const Ladder&, const float* cells, std::size_t count, RowSet* sets);
+  void (*fork_sets)(const Fork*, std::size_t count, const RowSet* cuts, RowSet* nodes);
 
   // |W z|² for each row z, at most kLargestNorm. W is square and lower triangular.
   void (*whitened_norms)(const CentredRun&, const double* whitener, double* out);

@@ -34,6 +34,7 @@ class FilePart:
     options: FileOptions
     expected: Expected | None
     row_groups: tuple[int, ...] | None = None
+    n_rows: int | None = None  # if the file says
 
 
 class Census(NamedTuple):
@@ -69,6 +70,11 @@ class PartitionedTable:
     def census(self, label: str | None, progress: Progress | None) -> list[Census]:
         calls = [(part, label) for part in self.parts]
         return run_each(_count, calls, "Counting the rows", progress)
+
+    def sizes(self, progress: Progress | None) -> list[int]:
+        stated = [part.n_rows if isinstance(part, FilePart) else None for part in self.parts]
+        known = [size for size in stated if size is not None]
+        return known if known == stated else [part.n_rows for part in self.census(None, progress)]
 
     def require_same_columns(self, census: list[Census]) -> None:
         filled = [pair for pair in zip(self.parts, census, strict=True) if pair[1].n_rows]
@@ -145,7 +151,10 @@ def _files(place: str) -> list[str]:
 def _parts(whole: FilePart) -> list[FilePart]:
     bundles: dict[int, list[int]] = {}
     before = 0
-    for group, size in enumerate(Reader(whole.path, Reading()).row_group_sizes()):
+    for group, size in enumerate(sizes := Reader(whole.path, Reading()).row_group_sizes()):
         bundles.setdefault(before // PARTITION_ROWS, []).append(group)
         before += size
-    return [replace(whole, row_groups=tuple(groups)) for groups in bundles.values()] or [whole]
+    return [
+        replace(whole, row_groups=tuple(groups), n_rows=sum(sizes[at] for at in groups))
+        for groups in bundles.values()
+    ] or [whole]

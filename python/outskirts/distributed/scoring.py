@@ -117,15 +117,15 @@ def score(
     require_labelled_history(model, with_labels)
     table = PartitionedTable(data, FileOptions(**file_options), schema_of(model).expected)
     folder = check_folder(output, data)
-    census = table.census(None, progress)
-    digits = max(5, len(str(len(census))))
-    names = [f"part-{number:0{digits}}.parquet" for number in range(len(census))]
-    starts = accumulate((part.n_rows for part in census), initial=1)
+    sizes = table.sizes(progress)
+    digits = max(5, len(str(len(sizes))))
+    names = [f"part-{number:0{digits}}.parquet" for number in range(len(sizes))]
+    starts = accumulate(sizes, initial=1)
     settings = {"id": id, "keep": keep, "decimal": decimal, "dates": dates}, reasons, label
-    task, outputs = shared(model), [dict[int, Any]()] * len(census)
+    task, outputs = shared(model), [dict[int, Any]()] * len(sizes)
     if (schema := schema_of(model)).histories:
         scorer = Scorer(schema, [], *settings, with_labels=with_labels)
-        outputs = Shuffled(table.parts, [part.n_rows for part in census], scorer).outputs()
+        outputs = Shuffled(table.parts, sizes, scorer).outputs()
     with cleaning_up_when_terminated(), _filling(folder, names) as draft:
         calls = [
             (part, task, settings, start, draft / name, own)
@@ -133,7 +133,7 @@ def score(
         ]
         results = run_each(_score, calls, "Scoring", progress)
         parts = [part for part, _ in results]
-        if [part.n_rows for part in parts] != [part.n_rows for part in census]:
+        if [part.n_rows for part in parts] != sizes:
             raise ValueError("The table changed while it was scored. Save it to files first.")
     notes = list(dict.fromkeys(note for part in parts for note in part.notes))
     notes += [note for _, drift in results for note in drift][:1]

@@ -167,5 +167,9 @@ def _write_parquet(stream: Any, batches: Iterable[Batch]) -> None:
                     for name, column in batch.items()
                 }
             )
-            writer = writer or stack.enter_context(ParquetWriter(stream, table.schema))
+            # Numbers seldom repeat, and trying a dictionary on them takes most of the time.
+            texts = [field.name for field in table.schema if field.type == pa.string()]
+            writer = writer or stack.enter_context(
+                ParquetWriter(stream, table.schema, use_dictionary=texts)
+            )
             writer.write_table(table)
