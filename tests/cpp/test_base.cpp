@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "harness.hpp"
+#include "outskirts/base/aligned.hpp"
 #include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/selection.hpp"
@@ -58,6 +59,19 @@ TEST(selection_and_every_sort_agree_with_the_standard_sort) {
       }
     }
   }
+}
+
+TEST(a_recycled_buffer_serves_one_vector_at_a_time) {
+  const Recycling recycling;
+  const auto address = [](const AlignedVector<double>& cells) {
+    return reinterpret_cast<std::uintptr_t>(cells.data());
+  };
+  const auto freed = address(AlignedVector<double>(20'000));
+  AlignedVector<double> first(19'900, 1.0), second(19'900, 2.0);
+  CHECK(address(first) == freed && first.back() == 1 && second.back() == 2);
+  std::vector<AlignedVector<double>> many(40, first);
+  many.assign(20, second);
+  CHECK(std::ranges::count(many, second) == 20);
 }
 
 TEST(equal_rows_share_the_location_of_their_first_for_any_thread_count) {

@@ -11,21 +11,40 @@ namespace outskirts {
 // as they are.
 void ask_for_large_pages(void* memory, std::size_t bytes);
 
+void* allocate_lines(std::size_t bytes);
+void free_lines(void* memory, std::size_t bytes) noexcept;
+
+// While it lives, this thread keeps a few freed buffers for their next use. Some hosts, such as
+// Dask's workers, have the C library give each back to the system, and touching new pages for every
+// block of rows would triple the time. One inside another does nothing.
+class Recycling {
+ public:
+  Recycling();
+  Recycling(const Recycling&) = delete;
+  ~Recycling();
+
+ private:
+  friend void* allocate_lines(std::size_t);
+  friend void free_lines(void*, std::size_t) noexcept;
+
+  struct Buffer {
+    void* memory;
+    std::size_t bytes;
+  };
+  Buffer kept_[16];
+  std::size_t count_ = 0, bytes_ = 0;
+};
+
 template <class T>
 struct CacheLineAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kAlignment{64};
 
   CacheLineAllocator() = default;
   template <class U>
   CacheLineAllocator(const CacheLineAllocator<U>&) {}
 
-  T* allocate(std::size_t count) {
-    void* memory = ::operator new(count * sizeof(T), kAlignment);
-    ask_for_large_pages(memory, count * sizeof(T));
-    return static_cast<T*>(memory);
-  }
-  void deallocate(T* memory, std::size_t) { ::operator delete(memory, kAlignment); }
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_lines(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) { free_lines(memory, count * sizeof(T)); }
   // Zeroing a large scratch buffer would touch pages that may never be used.
   void construct(T* place) { ::new (place) T; }
   bool operator==(const CacheLineAllocator&) const = default;

@@ -2,6 +2,8 @@
 
 #include <exception>
 
+#include "outskirts/base/aligned.hpp"
+
 namespace outskirts {
 namespace {
 
@@ -45,6 +47,7 @@ class ParallelLoop {
 
  private:
   void take_blocks() {
+    const Recycling recycling;
     for (std::size_t begin; (begin = next_.fetch_add(block_)) < count_;) {
       context_.poll();
       body_(begin, std::min(count_, begin + block_));
