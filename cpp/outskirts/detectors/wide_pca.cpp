@@ -104,33 +104,31 @@ Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOpt
   const validation::Folds folds = validation::random_folds(count, fold_count, options.seed);
   const Matrix tame = rows.among(all_indices(count));
   const Values variances = variances_of(centred_rows(tame, column_means(tame, {}, context)));
-  const auto held_in = [&](std::size_t fold) {
-    return indices_where(count, [&](Index row) { return folds[row] == fold; });
-  };
 
-  // After the folds, the first again, with a fifth of its training rows left out.
-  std::vector<Values> found(fold_count + 1);
-  Progress progress(context, "cross-fitting", found.size() + 1);
-  parallel_for(found.size() + 1, 1, context, [&](std::size_t job, std::size_t) {
-    if (job-- == 0) return beside(), progress.advance();
-    const std::size_t fold = job % fold_count;
-    Indices training = indices_where(count, [&](Index row) { return folds[row] != fold; });
-    if (job == fold_count)
-      training = gather(
-          training, spread_indices(training.size(),
-                                   training.size() - training.size() / validation::kUsualFolds));
-    found[job] = errors_of(gather(rows.clipped(), held_in(fold)), rows.among(training), scales,
-                           variances, options, context);
+  // After the folds comes the smaller model, which lacks the first and a fifth of the other rows.
+  const auto is_held = [&](std::size_t model, Index row) {
+    if (model < fold_count) return folds[row] == model;
+    return folds[row] == 0 || row % validation::kUsualFolds == validation::kUsualFolds - 1;
+  };
+  Values errors(count), earlier, later;
+  Progress progress(context, "cross-fitting", fold_count + 2);
+  parallel_for(fold_count + 2, 1, context, [&](std::size_t job, std::size_t) {
+    if (job == 0) return beside(), progress.advance();
+    const std::size_t model = job - 1;
+    const Indices held = indices_where(count, [&](Index row) { return is_held(model, row); });
+    const Indices training = indices_where(count, [&](Index row) { return !is_held(model, row); });
+    const Values found = errors_of(gather(rows.clipped(), held), rows.among(training), scales,
+                                   variances, options, context);
+    if (model == fold_count) earlier = found;
+    for (std::size_t i = 0; i < held.size() && model < fold_count; ++i) errors[held[i]] = found[i];
     progress.advance();
   });
 
-  const double level = capped_mean(found[fold_count]);
-  const double trend = level > 0 ? capped_mean(found[0]) / level : 1;
-  Values errors(count);
-  for (std::size_t fold = 0; fold < fold_count; ++fold) {
-    const Indices held = held_in(fold);
-    for (std::size_t i = 0; i < held.size(); ++i) errors[held[i]] = found[fold][i] * trend;
+  for (Index row = 0; row < count; ++row) {
+    if (is_held(fold_count, row)) later.push_back(errors[row]);
   }
+  const double level = capped_mean(earlier), trend = level > 0 ? capped_mean(later) / level : 1;
+  for (double& error : errors) error *= trend;
   return errors;
 }
 
