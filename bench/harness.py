@@ -66,5 +66,5 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     lines = [[str(cell) for cell in row] for row in (header, ["---"] * len(header), *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        print("| " + " | ".join(map(str.ljust, line, widths)) + " |")
+        print("| " + " | ".join(map(str.ljust, line, widths, strict=True)) + " |")
     print(flush=True)

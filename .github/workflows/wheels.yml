@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx run "cibuildwheel==3.*" --output-dir wheelhouse
+      - run: pipx run "cibuildwheel==4.*" --output-dir wheelhouse
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}

@@ -43,7 +43,7 @@ class Qualified:
     missed_range: tuple[float, float]
     summary: str
 
-    def _qualified_like(self, other: "Qualified") -> Self:
+    def _qualified_like(self, other: Qualified) -> Self:
         vars(self).update(vars(other))
         return self
 

@@ -27,7 +27,7 @@ class Stretches(NamedTuple):
     is_dated: bool
 
     @classmethod
-    def of(cls, encoded: Encoded, table: Table, is_alarm: Mask) -> "Stretches":
+    def of(cls, encoded: Encoded, table: Table, is_alarm: Mask) -> Stretches:
         schema: Any = cast(Schema, encoded.encoder)
         series, alarms = schema.series, np.flatnonzero(is_alarm)
         times = np.empty(0) if encoded.times is None else encoded.times

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from outskirts._base.native import tell
-from outskirts._base.threads import lanes_for, mapped
+from outskirts._base.threads import mapped_in_core
 from outskirts._base.types import Floats, Integers, Run
 from outskirts.io.cells import as_list
 from outskirts.io.spelling import text_of
@@ -42,10 +42,12 @@ def explain_rows(
     # Several features of a context may have one reason, or none.
     sought = _MOST_REASONS if encoded.details is None else 3 * _MOST_REASONS
     parts = [picks[at : at + _ROWS_PER_STEP] for at in range(0, len(picks), _ROWS_PER_STEP)]
-    threads = run[0] if len(parts) > 1 else 1
-    each = (run[0] if threads == 1 else lanes_for(threads)[1]), None
+
+    def reasons_of(part: Integers, own: Run) -> list[list[Reason]]:
+        return pipeline.reasons(encoded.rows[part], sought, own)
+
     # The next parts' reasons are sought while this one's are worded.
-    ahead = mapped(lambda part: pipeline.reasons(encoded.rows[part], sought, each), parts, threads)
+    ahead = mapped_in_core(reasons_of, parts, run[0] if len(parts) > 1 else 1, (run[0], None))
     for part, found in zip(parts, ahead, strict=True):
         tell(run[1], "Finding reasons", len(explanations) / len(picks))
         for reasons, row in zip(found, _rows(pipeline, encoded, table, part), strict=True):

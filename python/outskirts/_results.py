@@ -57,7 +57,7 @@ class Row(_Row):
     verdict: str | None = None
     evidence = ""
 
-    def _with(self, **changes: Any) -> "Row":
+    def _with(self, **changes: Any) -> Row:
         """As `_replace`, for all of its attributes."""
         more = vars(self) | changes
         row = self._replace(**{name: more.pop(name) for name in self._fields if name in more})

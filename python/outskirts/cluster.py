@@ -21,7 +21,7 @@ MAX_CLUSTERS = whole(1, 10_000)
 
 def empty_one_pass(
     training: Training, radius: float | None, max_clusters: int
-) -> "_core.cluster.OnePass":
+) -> _core.cluster.OnePass:
     categorical = training.encoder.categorical
     if radius is None:
         radius = _core.cluster.default_radius(training.clipped[0], categorical, training.seed)
@@ -111,7 +111,7 @@ class KernelKMeans(_Clusterer):
     max_landmarks: int = parameter(whole(1, 20_000), default=2000)
 
     inertia_: float = fitted()
-    _model: "_core.cluster.KernelKMeans" = fitted()
+    _model: _core.cluster.KernelKMeans = fitted()
 
     def predict(self, X: Any) -> Integers:
         """Each row's nearest centre."""
@@ -175,7 +175,7 @@ class OnePass(_Clusterer):
     radius_: float = fitted()
     n_clusters_: int = fitted()
     cluster_sizes_: Floats = fitted()
-    _model: "_core.cluster.OnePass" = fitted()
+    _model: _core.cluster.OnePass = fitted()
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add rows. The first call is `fit`, and fixes the radius and the columns' scaling."""
@@ -195,7 +195,7 @@ class OnePass(_Clusterer):
     def _fit(self, training: Training) -> dict[str, Any]:
         return self._extend(empty_one_pass(training, self.radius, self.max_clusters), training.rows)
 
-    def _extend(self, earlier: "_core.cluster.OnePass", rows: Floats) -> dict[str, Any]:
+    def _extend(self, earlier: _core.cluster.OnePass, rows: Floats) -> dict[str, Any]:
         model, labels = earlier.extended(rows, self._run())
         return {
             "_model": model,

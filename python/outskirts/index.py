@@ -49,7 +49,7 @@ class BRTree(Storable):
     """
 
     progress = None
-    _tree: "_core.index.BrTree | None"
+    _tree: _core.index.BrTree | None
 
     def __init__(
         self, low: Any = None, high: Any = None, *, bloom_bits: int = 12, n_jobs: int | None = None

@@ -93,7 +93,7 @@ class Curves(NamedTuple):
     precision: Floats
 
     @classmethod
-    def of(cls, y: Any, scores: Any, unlabelled: str) -> "Curves":
+    def of(cls, y: Any, scores: Any, unlabelled: str) -> Curves:
         flagged, others = map(np.cumsum, _counts_by_falling_score(y, scores, unlabelled))
         precision = flagged / (flagged + others)
         rates = np.append(0, others / others[-1]), np.append(0, flagged / flagged[-1])

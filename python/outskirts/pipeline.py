@@ -179,7 +179,9 @@ class Pipeline:
         columns, (low, _, high) = strongest[at, rank], self.detector.usual_values
         numbers = rows[at, columns], low[columns], high[columns], effects[at, columns]
         names = map(name_of, columns.tolist())
-        found = map(Reason, columns.tolist(), names, *(each.tolist() for each in numbers))
+        found = map(
+            Reason, columns.tolist(), names, *(each.tolist() for each in numbers), strict=True
+        )
         return [list(islice(found, n)) for n in np.bincount(at, minlength=len(rows)).tolist()]
 
     def check(self) -> None:

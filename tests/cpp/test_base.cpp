@@ -66,9 +66,12 @@ TEST(a_recycled_buffer_serves_one_vector_at_a_time) {
   const auto address = [](const AlignedVector<double>& cells) {
     return reinterpret_cast<std::uintptr_t>(cells.data());
   };
-  const auto freed = address(AlignedVector<double>(20'000));
+  [[maybe_unused]] const auto freed = address(AlignedVector<double>(20'000));
   AlignedVector<double> first(19'900, 1.0), second(19'900, 2.0);
-  CHECK(address(first) == freed && first.back() == 1 && second.back() == 2);
+  CHECK(first.back() == 1 && second.back() == 2);
+#ifndef __SANITIZE_ADDRESS__
+  CHECK(address(first) == freed);
+#endif
   std::vector<AlignedVector<double>> many(40, first);
   many.assign(20, second);
   CHECK(std::ranges::count(many, second) == 20);

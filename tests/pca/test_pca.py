@@ -64,3 +64,16 @@ def test_a_wide_tables_axes_are_orthonormal_even_past_its_rank(components, rng):
     X = rng.normal(size=(20, 60)) * np.logspace(0, -12, 60)
     axes = PCA(components, scale=False).fit(X).components_
     np.testing.assert_allclose(axes @ axes.T, np.eye(components), atol=1e-8)
+
+
+def test_a_rank_that_a_smaller_model_cannot_hold_does_not_sink_the_threshold(rng):
+    X = rng.normal(size=(450, 100)) @ rng.normal(size=(100, 600)) + rng.normal(0, 0.01, (450, 600))
+    model = PCA(100, false_alarm_rate=0.1).fit(X[:150])
+    assert np.mean(model.predict(X[150:]) == -1) < 0.3
+    assert (model.predict(X[150:] + rng.normal(0, 0.02, (300, 600))) == -1).all()
+
+
+def test_one_huge_column_costs_a_wide_tables_threshold_no_digits(rng):
+    X = rng.normal(size=(150, 600)) * np.r_[1e10, np.ones(599)]
+    held_out = PCA(1, scale=False).fit(X).held_out_scores_
+    np.testing.assert_allclose(held_out, np.sum(X[:, 1:] ** 2, axis=1), rtol=0.15)

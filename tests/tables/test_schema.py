@@ -124,7 +124,7 @@ def test_a_damaged_state_is_refused_or_still_encodes(data):
     node[key] = data.draw(JUNK)
     try:
         schema = decode_fields(state, [])["schema"]
-    except (ValueError, TypeError, LookupError, AttributeError):
+    except ValueError, TypeError, LookupError, AttributeError:
         return  # which `load` reports as damage
     if isinstance(schema, type(SCHEMA)):
         assert schema.encode(RECORDS).shape == (4, len(schema.names))

@@ -17,7 +17,13 @@ constexpr std::size_t kLeastKept = 1 << 16, kMostKept = 1 << 22, kMostKeptInAll 
 
 thread_local Recycling* recycling = nullptr;
 
-bool may_be_kept(std::size_t bytes) { return bytes >= kLeastKept && bytes < kMostKept; }
+bool may_be_kept([[maybe_unused]] std::size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__  // which must see each buffer's true end, and its release
+  return false;
+#else
+  return bytes >= kLeastKept && bytes < kMostKept;
+#endif
+}
 
 // In few sizes, so that one buffer fits many uses.
 std::size_t kept_size(std::size_t bytes) { return round_up(bytes, std::bit_floor(bytes) / 4); }

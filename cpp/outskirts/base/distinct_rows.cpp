@@ -11,14 +11,9 @@
 namespace outskirts {
 namespace {
 
-// Adding zero gives -0 the bits of 0.
-constexpr auto bits_of = [](double cell) {
-  return std::isnan(cell) ? ~std::uint64_t{0} : std::bit_cast<std::uint64_t>(cell + 0.0);
-};
-
 using Hashes = AlignedVector<Index>;
 
-// A weighted sum is twice as fast as `hash_of`, and good enough where equal rows are confirmed.
+// A weighted sum is good enough, since equal rows are confirmed.
 Hashes quick_hashes(RowsView rows, Context& context) {
   std::vector<std::uint64_t> factors(rows.columns);
   for (std::size_t c = 0; c < rows.columns; ++c) factors[c] = mix_bits(c + 1) | 1;
@@ -62,13 +57,6 @@ void find_firsts(RowsView rows, const Hashes& hashes, IndexSpan members, Indices
 }
 
 }  // namespace
-
-std::uint64_t hash_of(const double* row, std::size_t columns) {
-  std::uint64_t hash = 0;
-  for (std::size_t c = 0; c < columns; ++c)
-    hash = std::rotl(hash, 23) + mix_bits(bits_of(row[c]) + c);
-  return mix_bits(hash);
-}
 
 DistinctRows distinct_rows(RowsView rows, Context& context) {
   const Hashes hashes = quick_hashes(rows, context);

@@ -1,13 +1,18 @@
 // Merging equal rows, by hashing: O(rows * columns). NaN equals NaN here.
 #pragma once
 
+#include <bit>
+#include <cmath>
+
 #include "outskirts/base/context.hpp"
 #include "outskirts/base/matrix.hpp"
 
 namespace outskirts {
 
-// Saved models hold these hashes, so they must not change.
-std::uint64_t hash_of(const double* row, std::size_t columns);
+// Equal for equal cells: adding zero gives -0 the bits of 0.
+inline constexpr auto bits_of = [](double cell) {
+  return std::isnan(cell) ? ~std::uint64_t{0} : std::bit_cast<std::uint64_t>(cell + 0.0);
+};
 
 struct DistinctRows {
   Indices first_rows;   // of each distinct location, ascending

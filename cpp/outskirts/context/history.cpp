@@ -6,6 +6,7 @@
 
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::context {
@@ -179,8 +180,7 @@ void History::forget(double time) {
   std::pair<double, double> first_staying = {-INFINITY, -INFINITY};
   if (const std::size_t staying = std::ceil(kStayingShare * retention_.most_entities);
       by_idleness.size() > staying) {
-    std::ranges::nth_element(by_idleness, by_idleness.end() - staying);
-    first_staying = by_idleness.end()[-static_cast<std::ptrdiff_t>(staying)];
+    first_staying = nth_lowest(by_idleness, by_idleness.size() - staying);
   }
   for (Shard& shard : store_->shards) {
     const PacedBy unpaced(nullptr);

@@ -6,6 +6,7 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 #include "outskirts/validation/cross_fit.hpp"
 
@@ -63,7 +64,7 @@ double Cbod::threshold(double outlier_share, ValueSpan scores) const {
   const double wanted = outlier_share * scores.size();
   Values ranked(scores.begin(), scores.end());
   const auto last_wanted = ranked.end() - std::max(std::lround(std::ceil(wanted - 1e-9)), 1L);
-  std::nth_element(ranked.begin(), last_wanted, ranked.end());
+  nth_lowest(ranked, last_wanted - ranked.begin());
   // The scores of that row's cluster or, if it is in none, just its own.
   const double border = *last_wanted,
                fringe = fringe_term(clustering_.radius(), clustering_.radius());

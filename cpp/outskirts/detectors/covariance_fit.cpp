@@ -7,6 +7,7 @@
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::detectors {
@@ -80,9 +81,8 @@ class Concentrator {
 
  private:
   CovarianceFit step(const Values& distances, const Values& centre) const {
-    Values ranked = distances;
-    std::nth_element(ranked.begin(), ranked.begin() + last_, ranked.end());
-    return fit_within(rows_, distances, ranked[last_], centre, 1, ridge_, context_);
+    const double limit = nth_lowest(Values(distances), last_);
+    return fit_within(rows_, distances, limit, centre, 1, ridge_, context_);
   }
 
   const RowRuns& rows_;

@@ -8,6 +8,7 @@
 #include "outskirts/base/leading_axis.hpp"
 #include "outskirts/base/linear_algebra.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/spectrum.hpp"
 #include "outskirts/base/statistics.hpp"
 
@@ -201,10 +202,8 @@ CleanedFit fit_oversampling_pca(RowsView rows, const TameRows& tame, Oversamplin
   Values scores = model.score(rows, context);
   const auto dropped = std::min<std::size_t>(clean * rows.rows + 1e-9, rows.rows - 2);
   if (dropped > 0) {
-    Values ranked = scores;
-    const auto last_kept = ranked.end() - 1 - dropped;
-    std::nth_element(ranked.begin(), last_kept, ranked.end());
-    std::erase_if(kept, [&](Index row) { return scores[row] > *last_kept; });
+    const double last_kept = nth_lowest(Values(scores), scores.size() - 1 - dropped);
+    std::erase_if(kept, [&](Index row) { return scores[row] > last_kept; });
     model = OversamplingPca(tame.among(kept), options, context);
     scores = model.score(rows, context);
   }

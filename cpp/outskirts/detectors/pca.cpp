@@ -74,14 +74,11 @@ Fitted<Pca> fit_pca(const TameRows& rows, ValueSpan scales, PcaOptions options, 
   require_rows(all, 2);
   require(scales.empty() || scales.size() == all.columns, "Give one scale per column.");
   const auto fit = [&](const Indices& picks) { return Pca(rows.among(picks), options, context); };
-  if (all.rows < all.columns) {
-    Fitted<Pca> fitted;
-    fitted.training_scores = wide_held_out_errors(
-        rows, scales, options, context, [&] { fitted.model = fit(all_indices(all.rows)); });
-    return fitted;
-  }
   Pca model = fit(all_indices(all.rows));
-  options.components = model.axes().rows;
+  const std::size_t components = model.axes().rows;
+  if (all.rows < all.columns)
+    return {std::move(model), wide_held_out_errors(rows, scales, options, components, context)};
+  options.components = components;
   return {std::move(model), validation::cross_fitted_scores(all, options.seed, context, fit)};
 }
 

@@ -13,6 +13,14 @@ namespace {
 
 constexpr double kLeastVariance = 1e-7;  // beside the first; an axis is then good to 1e-9
 
+// A smaller model may lack the rows for the table's rank. That is a cliff, and no trend.
+constexpr double kMostTrend = 2;
+
+bool keeps_digits(const Values& variances, std::size_t count) {
+  return count == 0 ||
+         (count < variances.size() && variances[count - 1] > kLeastVariance * variances[0]);
+}
+
 Values variances_of(RowsView centred) {
   Values variances(centred.columns);
   for (std::size_t row = 0; row < centred.rows; ++row) {
@@ -37,7 +45,7 @@ double capped_mean(Values errors) {
 
 // `variances` are the whole table's, which its `scales` brought about.
 Values errors_of(Matrix held, Matrix training, ValueSpan scales, const Values& variances,
-                 const PcaOptions& options, Context& context) {
+                 std::size_t components, Context& context) {
   const Values mean = column_means(training, {}, context);
   held = centred_rows(held, mean);
   training = centred_rows(training, mean);
@@ -51,18 +59,20 @@ Values errors_of(Matrix held, Matrix training, ValueSpan scales, const Values& v
     multiply_columns(training, factors);
   }
   const Spectrum spectrum =
-      symmetric_eigen(pairwise::Panels(training).dot_products(training, context),
+      symmetric_eigen(pairwise::own_products(training, context),
                       pairwise::Panels(held).dot_products(training, context), context);
-  const std::size_t count = std::min(options.components_for(spectrum.values), training.rows);
+  const std::size_t count = std::min(components, training.rows - 1);
+  bool is_precise = keeps_digits(spectrum.values, count);
   Values errors(held.rows);
-  for (std::size_t row = 0; row < held.rows; ++row) {
-    double rebuilt = 0;
-    for (std::size_t i = 0; i < count && spectrum.values[i] > 1e-13 * spectrum.values[0]; ++i) {
-      rebuilt += square(spectrum.vectors[i][row] / std::sqrt(spectrum.values[i]));
-    }
-    errors[row] =
-        std::clamp(dot(held[row], held[row], held.columns) - rebuilt, 0.0, square(kMaxMagnitude));
+  for (std::size_t row = 0; row < held.rows && is_precise; ++row) {
+    const double whole = errors[row] = dot(held[row], held[row], held.columns);
+    for (std::size_t i = 0; i < count; ++i)
+      errors[row] -= square(spectrum.vectors[i][row] / std::sqrt(spectrum.values[i]));
+    is_precise = errors[row] >= kLeastVariance * whole;
   }
+  if (!is_precise) errors = Pca(training, {count}, context).score(held, context);
+  for (double& error : errors)
+    error = error < square(kMaxMagnitude) ? error : square(kMaxMagnitude);
   return errors;
 }
 
@@ -79,12 +89,9 @@ Matrix centred_rows(RowsView rows, ValueSpan mean) {
 std::optional<Spectrum> wide_spectrum(RowsView rows, ValueSpan mean, const PcaOptions& options,
                                       Context& context) {
   const Matrix centred = centred_rows(rows, mean);
-  Spectrum spectrum =
-      symmetric_eigen(pairwise::Panels(centred).dot_products(centred, context), context);
+  Spectrum spectrum = symmetric_eigen(pairwise::own_products(centred, context), context);
   const std::size_t count = options.components_for(spectrum.values);
-  if (count >= rows.rows ||
-      (count > 0 && !(spectrum.values[count - 1] > kLeastVariance * spectrum.values[0])))
-    return std::nullopt;
+  if (!keeps_digits(spectrum.values, count)) return std::nullopt;
   for (std::size_t i = 0; i < count; ++i) {
     const double length = std::sqrt(spectrum.values[i]);
     for (double& weight : std::span(spectrum.vectors[i], rows.rows)) weight /= length;
@@ -98,7 +105,7 @@ std::optional<Spectrum> wide_spectrum(RowsView rows, ValueSpan mean, const PcaOp
 }
 
 Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOptions& options,
-                            Context& context, const std::function<void()>& beside) {
+                            std::size_t components, Context& context) {
   const std::size_t count = rows.clipped().rows,
                     fold_count = std::min(count, validation::kUsualFolds);
   const validation::Folds folds = validation::random_folds(count, fold_count, options.seed);
@@ -111,14 +118,16 @@ Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOpt
     return folds[row] == 0 || row % validation::kUsualFolds == validation::kUsualFolds - 1;
   };
   Values errors(count), earlier, later;
-  Progress progress(context, "cross-fitting", fold_count + 2);
-  parallel_for(fold_count + 2, 1, context, [&](std::size_t job, std::size_t) {
-    if (job == 0) return beside(), progress.advance();
-    const std::size_t model = job - 1;
+  Progress progress(context, "cross-fitting", fold_count + 1);
+  parallel_for(fold_count + 1, 1, context, [&](std::size_t model, std::size_t) {
     const Indices held = indices_where(count, [&](Index row) { return is_held(model, row); });
     const Indices training = indices_where(count, [&](Index row) { return !is_held(model, row); });
+    // Of those that a share of the variance chose, few are the table's own, and stay. Many are
+    // noise, and grow with the rows.
+    const double growth = options.components ? 0 : 1.0 * components / count;
+    const double share = std::pow(1.0 * training.size() / count, growth);
     const Values found = errors_of(gather(rows.clipped(), held), rows.among(training), scales,
-                                   variances, options, context);
+                                   variances, std::lround(share * components), context);
     if (model == fold_count) earlier = found;
     for (std::size_t i = 0; i < held.size() && model < fold_count; ++i) errors[held[i]] = found[i];
     progress.advance();
@@ -128,7 +137,7 @@ Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOpt
     if (is_held(fold_count, row)) later.push_back(errors[row]);
   }
   const double level = capped_mean(earlier), trend = level > 0 ? capped_mean(later) / level : 1;
-  for (double& error : errors) error *= trend;
+  for (double& error : errors) error *= std::clamp(trend, 1 / kMostTrend, kMostTrend);
   return errors;
 }
 

@@ -2,8 +2,6 @@
 // eigenvalues, in a smaller matrix.
 #pragma once
 
-#include <functional>
-
 #include "outskirts/base/spectrum.hpp"
 #include "outskirts/detectors/pca.hpp"
 
@@ -16,11 +14,11 @@ Matrix centred_rows(RowsView rows, ValueSpan mean);
 std::optional<Spectrum> wide_spectrum(RowsView rows, ValueSpan mean, const PcaOptions& options,
                                       Context& context);
 
-// Each row's error under a model of all the others, estimated from folds. With so few rows, two
-// more things bias that. A row has a part in the columns' `scales`, so each fold is standardised
-// again, unless they are empty. And errors change as rows are added, which one smaller model
-// measures. `beside` is other work to share the threads with.
+// Each row's error under a model of all the others that has so many `components`, estimated from
+// folds. With so few rows, two more things bias that. A row has a part in the columns' `scales`, so
+// each fold is standardised again, unless they are empty. And errors change as rows are added,
+// which one smaller model measures.
 Values wide_held_out_errors(const TameRows& rows, ValueSpan scales, const PcaOptions& options,
-                            Context& context, const std::function<void()>& beside);
+                            std::size_t components, Context& context);
 
 }  // namespace outskirts::detectors

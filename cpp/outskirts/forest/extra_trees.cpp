@@ -12,7 +12,7 @@
 namespace outskirts::forest {
 namespace {
 
-constexpr std::size_t kJudges = 512;
+constexpr std::size_t kJudges = 256;
 
 struct Leaf {
   Index node;

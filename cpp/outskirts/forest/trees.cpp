@@ -147,15 +147,15 @@ Values Trees::sums(GridView rows, Context& context) const {
   require_columns(shape_of(rows), columns());
   Values totals(rows.rows);
   Progress progress(context, "scoring", rows.rows);
-  parallel_for(
-      rows.rows, roots_.size() > 1000 ? 128 : 512, context,
-      [&](std::size_t begin, std::size_t end) {
-        const GridView part = rows.slice(begin, end);
-        const auto plan = [&] { return BlockPlan(nodes_, roots_, columns()); };
-        if (part.rows < kFewestInABlock || !plan_.get(plan).add(narrowing_, part, &totals[begin]))
-          add_by_walking(part, &totals[begin]);
-        progress.advance(end - begin);
-      });
+  const auto make_plan = [&] { return BlockPlan(nodes_, roots_, columns()); };
+  const BlockPlan* plan = rows.rows < kFewestInABlock ? nullptr : &plan_.get(make_plan);
+  parallel_for(rows.rows, roots_.size() > 1000 ? 128 : 512, context,
+               [&](std::size_t begin, std::size_t end) {
+                 const GridView part = rows.slice(begin, end);
+                 if (part.rows < kFewestInABlock || !plan->add(narrowing_, part, &totals[begin]))
+                   add_by_walking(part, &totals[begin]);
+                 progress.advance(end - begin);
+               });
   return totals;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "outskirts/base/selection.hpp"
+
 namespace outskirts::neighbors {
 namespace {
 
@@ -31,8 +33,7 @@ void split_at_rank(RowsView rows, ValueSpan stretch, std::span<Index> members, s
   Values keys(members.size());
   for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = rows[members[i]][column];
   Values ranked = keys;
-  std::nth_element(ranked.begin(), ranked.begin() + left, ranked.end());
-  const double cut = ranked[left];
+  const double cut = nth_lowest(ranked, left);
   auto ties = std::count(ranked.begin(), ranked.begin() + left, cut);
   const Indices given(members.begin(), members.end());
   for (std::size_t i = 0, low = 0, high = left; i < given.size(); ++i) {

@@ -91,6 +91,19 @@ void Panels::dot_products(RowsView queries, double* out) const {
   store_pairs(*this, simd::kPower, queries, out);
 }
 
+Matrix own_products(RowsView rows, Context& context) {
+  Matrix products(rows.rows, rows.rows);
+  parallel_for(rows.rows, kPanelRows, context, [&](std::size_t begin, std::size_t end) {
+    const Matrix band =
+        Panels(rows.slice(begin, end)).dot_products(rows.slice(begin, rows.rows), context);
+    for (std::size_t i = begin; i < rows.rows; ++i) {
+      for (std::size_t j = begin; j < end; ++j)
+        products[i][j] = products[j][i] = band[i - begin][j - begin];
+    }
+  });
+  return products;
+}
+
 DistancePanels::DistancePanels(std::size_t columns)
     : Panels(columns, std::numeric_limits<double>::infinity()) {}
 

@@ -53,6 +53,9 @@ class Panels : public PanelsIn<double> {
   Matrix dot_products(RowsView queries, Context& context) const;
 };
 
+// Each row's dot product with each, in half the time of `dot_products`.
+Matrix own_products(RowsView rows, Context& context);
+
 struct Nearest {
   Index row;
   double squared_distance;

@@ -5,6 +5,7 @@
 
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/selection.hpp"
 
 namespace outskirts::review {
 
@@ -51,8 +52,7 @@ Polyline Likeness::scale_among(std::span<double> distances) const {
     ys.back() = likeness_at(share);
   };
   for (std::size_t end = distances.size(), nearer = end; nearer > 0; end = nearer, nearer /= 2) {
-    std::ranges::nth_element(distances.first(end), distances.begin() + nearer - 1);
-    add(distances[nearer - 1], 1.0 * nearer / distances.size());
+    add(nth_lowest(distances.first(end), nearer - 1), 1.0 * nearer / distances.size());
   }
   add(0, 0);
   return {std::move(xs), std::move(ys), 0, 1};

@@ -6,6 +6,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/parallel.hpp"
+#include "outskirts/base/selection.hpp"
 #include "outskirts/base/statistics.hpp"
 
 namespace outskirts::uncertain {
@@ -110,9 +111,8 @@ class DensityOutliers::Judge {
       work_ = 0;
       context_.poll();
     }
-    const auto decisive = logs_.begin() + std::min(decisive_, logs_.size()) - 1;
-    std::nth_element(logs_.begin(), decisive, logs_.end(), std::greater());
-    return (model_.log_etas_[s] - *decisive) / std::sqrt(width);
+    const double decisive = nth_lowest(logs_, logs_.size() - std::min(decisive_, logs_.size()));
+    return (model_.log_etas_[s] - decisive) / std::sqrt(width);
   }
 
   const DensityOutliers& model_;

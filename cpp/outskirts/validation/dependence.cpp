@@ -27,6 +27,9 @@ constexpr std::size_t kStretches = 10;
 // From this many, the flags have as much say in the stretches as all the rows.
 constexpr double kFlagsThatHalve = 50;
 
+// Compilers turn this form into vector code.
+double one_if(bool holds) { return holds ? 1.0 : 0.0; }
+
 // `order` lists rows as they follow one another.
 bool is_series(RowsView rows, const Indices& order) {
   const std::size_t far = std::max<std::size_t>(kFarShare * order.size(), kLeastFarRows);
@@ -41,9 +44,9 @@ bool is_series(RowsView rows, const Indices& order) {
                  *distant = rows[order[probes[i] + away]];
     for (std::size_t c = 0; c < rows.columns; ++c) {
       const double step = next[c] - own[c], leap = std::abs(distant[c] - own[c]);
-      leads[c] += (std::abs(step) < leap) - (std::abs(step) > leap);
-      rises[c] += step > 0;
-      falls[c] += step < 0;
+      leads[c] += one_if(std::abs(step) < leap) - one_if(std::abs(step) > leap);
+      rises[c] += one_if(step > 0);
+      falls[c] += one_if(step < 0);
     }
   }
   const double least = std::max(kLeastLead * probes.size(), kLeadErrors * std::sqrt(probes.size()));

@@ -4,8 +4,20 @@
 
 #include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/errors.hpp"
+#include "outskirts/base/random.hpp"
 
 namespace outskirts::validation {
+namespace {
+
+// Saved models hold these hashes, so they must not change.
+std::uint64_t hash_of(const double* row, std::size_t columns) {
+  std::uint64_t hash = 0;
+  for (std::size_t c = 0; c < columns; ++c)
+    hash = std::rotl(hash, 23) + mix_bits(bits_of(row[c]) + c);
+  return mix_bits(hash);
+}
+
+}  // namespace
 
 SeenRows::SeenRows(RowsView rows, ValueSpan scores) {
   require(scores.size() == rows.rows, "Give one score per row.");

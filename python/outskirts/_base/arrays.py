@@ -100,7 +100,7 @@ def _first_non_number(array: Any) -> str:
     for place, cell in np.ndenumerate(array):
         try:
             np.float64(cell)
-        except (ValueError, TypeError):
-            where = ", ".join(map("{} {}".format, ("row", "column"), place))
+        except ValueError, TypeError:
+            where = ", ".join(map("{} {}".format, ("row", "column"), place, strict=False))
             return f"has {cell!s:.40} at {where}"
     return f"has type {array.dtype}"

@@ -1,13 +1,11 @@
 """Kernel parameters, as the estimators and the plain functions share them."""
 
-from typing import TypeAlias
-
 from outskirts import _core
 from outskirts._base.native import UNWEIGHTED
 from outskirts._base.rules import NONE, NOT_NEGATIVE, POSITIVE, check, one_of, whole
 from outskirts._base.types import Floats
 
-Gamma: TypeAlias = float | str | None
+type Gamma = float | str | None
 
 KERNELS = ("rbf", "linear", "poly")
 KERNEL_RULES = {
@@ -37,13 +35,13 @@ def choose_gamma(
 
 def make_kernel(
     kernel: str, gamma: float, degree: int = 3, coef0: float = 1.0
-) -> "_core.pairwise.Kernel":
+) -> _core.pairwise.Kernel:
     check(KERNEL_RULES, kernel=kernel, degree=degree, coef0=coef0)
     return _core.pairwise.Kernel(KERNELS.index(kernel), gamma, degree, coef0)
 
 
 def lof_options(
     n_neighbors: int, kernel: str, gamma: float, scaled: bool
-) -> "_core.neighbors.LofOptions":
+) -> _core.neighbors.LofOptions:
     check(LOF_RULES, n_neighbors=n_neighbors, kernel=kernel)
     return _core.neighbors.LofOptions(n_neighbors, make_kernel(kernel, gamma), 1e-7 * scaled)

@@ -1,11 +1,9 @@
 """Estimators' parameters: each is declared once, with its default and the rule for its values."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar, dataclass_transform
+from typing import Any, Literal, dataclass_transform
 
 from outskirts._base.rules import Rule
-
-Kind = TypeVar("Kind", bound=type)
 
 
 def parameter(rule: Rule, *, default: Any, kw_only: bool = True) -> Any:
@@ -19,7 +17,7 @@ def fitted(*, init: Literal[False] = False) -> Any:
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter, fitted))
-def with_parameters(kind: Kind) -> Kind:
+def with_parameters[Kind: type](kind: Kind) -> Kind:
     """Write a class's constructor from its own parameters and those that it inherits."""
     dataclass(eq=False, repr=False, kw_only=True)(kind)
     return kind

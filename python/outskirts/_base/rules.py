@@ -11,7 +11,7 @@ class Rule(NamedTuple):
     wanted: str
     accepts: Callable[[Any], bool]
 
-    def __or__(self, other: "Rule") -> "Rule":
+    def __or__(self, other: Rule) -> Rule:
         return Rule(
             f"{self.wanted}, or {other.wanted}", lambda v: self.accepts(v) or other.accepts(v)
         )

@@ -13,7 +13,7 @@ _CURES = {
 }
 
 
-def warn_unless_converged(summary: "_core.svdd.SolverSummary") -> None:
+def warn_unless_converged(summary: _core.svdd.SolverSummary) -> None:
     if summary.stop_reason in _CURES:
         warnings.warn(
             f"After {summary.steps:,} steps, the solver {_CURES[summary.stop_reason]}, or scale "

@@ -5,11 +5,12 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from threading import Event
 from typing import Any
 
 from outskirts._base.native import build_info
-from outskirts._base.types import Run
+from outskirts._base.types import Progress, Run
 
 # One thread makes the items, and cannot keep more busy.
 _MOST_THREADS = 4
@@ -51,22 +52,67 @@ def for_columns(work: Callable[[Any], Any], items: Iterable[Any], n_rows: int, r
     return mapped(work, items, run[0] if n_rows >= _ROWS_WORTH_A_THREAD else 1)
 
 
+def mapped_in_core(
+    work: Callable[[Any, Run], Any], items: Iterable[Any], threads: int, alone: Run
+) -> Iterator[Any]:
+    """`mapped`, for long steps. Each gets a run that stops it once nobody waits for it.
+
+    With one thread, each gets the run `alone`.
+    """
+    with _stopping() as goes_on:
+        run = alone if threads == 1 else (lanes_for(threads)[1], goes_on)
+        yield from mapped(lambda item: work(item, run), items, threads)
+
+
+@contextmanager
+def meanwhile(work: Callable[[Progress], object]) -> Iterator[None]:
+    """Runs `work` beside the block. Its argument is a callback that stops it if the block fails."""
+    with _pool(1) as start, _stopping() as goes_on:
+        future = start(work, goes_on)
+        yield
+        future.result()
+
+
+@contextmanager
+def _stopping() -> Iterator[Progress]:
+    """For threads, which no signal reaches."""
+    is_over = Event()
+    try:
+        yield lambda *_: not is_over.is_set()
+    finally:
+        is_over.set()
+
+
 @contextmanager
 def _pool(lanes: int) -> Iterator[Callable[..., Future[Any]]]:
     """Its threads last for all the items, since Arrow is slow to reuse an ended thread's memory."""
     pools: list[Executor] = []
 
     def start(work: Callable[[Any], Any], item: Any) -> Future[Any]:
-        # Python refuses when the system has no more threads, or the host's main thread has ended.
-        with suppress(RuntimeError):
+        job = [(future := Future[Any](), work, item)]
+        try:
             if not pools:
                 pools.append(concurrent.futures.ThreadPoolExecutor(lanes))
-            return pools[0].submit(work, item)
-        (done := Future[Any]()).set_result(work(item))
-        return done
+            pools[0].submit(_do_once, job)
+        except RuntimeError:
+            # The system has no more threads, or the host's main thread has ended. The job may be
+            # in the pool's queue all the same.
+            _do_once(job)
+        return future
 
     try:
         yield start
     finally:
         for pool in pools:
             pool.shutdown(wait=sys.exception() is None, cancel_futures=True)
+
+
+def _do_once(job: list[tuple[Future[Any], Callable[[Any], Any], Any]]) -> None:
+    try:
+        future, work, item = job.pop()
+    except IndexError:
+        return
+    try:
+        future.set_result(work(item))
+    except BaseException as error:
+        future.set_exception(error)

@@ -1,12 +1,12 @@
-from typing import Any, TypeAlias
+from typing import Any
 
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import _Model
 
 # A column, any divisor, the knee, the spread and the narrowing.
-_Quantity: TypeAlias = tuple[int, int | None, float, float, float]
+type _Quantity = tuple[int, int | None, float, float, float]
 # The memory, the slack and the most entities.
-_Retention: TypeAlias = tuple[float, float, int]
+type _Retention = tuple[float, float, int]
 
 MOST_ENTITIES: int
 RECENT_ROWS: int

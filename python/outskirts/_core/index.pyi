@@ -1,10 +1,8 @@
-from typing import TypeAlias
-
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer, _Model
 
 # All queries' entries, how many belong to each query, and the nodes visited.
-_Matches: TypeAlias = tuple[Integers, list[int], int]
+type _Matches = tuple[Integers, list[int], int]
 
 class BrTree(_Model):
     size: int

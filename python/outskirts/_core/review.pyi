@@ -1,8 +1,6 @@
-from typing import TypeAlias
-
 from outskirts._base.types import Floats, Integers, Mask, Run
 
-_Verdicts: TypeAlias = tuple[Integers, Mask]
+type _Verdicts = tuple[Integers, Mask]
 
 class Picker:
     def __init__(

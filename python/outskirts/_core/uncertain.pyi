@@ -1,5 +1,3 @@
-from typing import TypeAlias
-
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._core import Scorer, _Model
 from outskirts._core.features import Preparation
@@ -7,9 +5,9 @@ from outskirts._core.pairwise import Kernel
 from outskirts._core.svdd import SolverSummary
 
 # Values, errors, and whether the errors are uniform.
-_Measured: TypeAlias = tuple[Floats, Floats, bool]
+type _Measured = tuple[Floats, Floats, bool]
 # Scores, subspaces and probabilities.
-_Assessments: TypeAlias = tuple[Floats, Integers, Floats]
+type _Assessments = tuple[Floats, Integers, Floats]
 
 class DensityOptions:
     def __init__(

@@ -3,21 +3,21 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, dataclass_transform
 
-from outskirts._base.parameters import Kind, fitted, parameter, with_parameters
+from outskirts._base.parameters import fitted, parameter, with_parameters
 
 ESTIMATORS: dict[str, Any] = {}
 RECORDS: dict[str, Any] = {}
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(parameter, fitted))
-def estimator(kind: Kind) -> Kind:
+def estimator[Kind: type](kind: Kind) -> Kind:
     """Make a public estimator. A detector among them also becomes a method of `scan`."""
     ESTIMATORS[kind.__name__] = kind if "__init__" in vars(kind) else with_parameters(kind)
     return kind
 
 
 @dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
-def record(kind: Kind) -> Kind:
+def record[Kind: type](kind: Kind) -> Kind:
     """Make an immutable part of a fitted model. Its name and its fields are the saved format.
 
     Loading checks each field against its annotation, and then calls `check`, if there is one.

@@ -59,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
             **method_options(args),
             **table_options(args),
         )
+        found._work_ahead(writes=bool(args.output))
         summary = found.summary(args.top)
         # Of the three, this one takes long enough to be interrupted, so it goes first.
         if args.output and not to_stdout:

@@ -92,7 +92,7 @@ class CBOD(StreamingDetector):
         return fit._replace(attributes=attributes | {"labels_": labels})
 
     def _extend(
-        self, earlier: "_core.cluster.OnePass", sample: Floats, clipped: Floats, rows: Floats
+        self, earlier: _core.cluster.OnePass, sample: Floats, clipped: Floats, rows: Floats
     ) -> Fit:
         run = self._run()
         clustering, labels = earlier.extended(clipped, run)

@@ -21,7 +21,7 @@ class CovarianceDetector(OutlierDetector):
     support_fraction: float | None = parameter(between(0.5, 1) | NONE, default=None)
     reg_covar: float | None = parameter(NOT_NEGATIVE | NONE, default=None)
 
-    def _options(self, training: Training) -> "_core.statistical.CovarianceOptions":
+    def _options(self, training: Training) -> _core.statistical.CovarianceOptions:
         return _core.statistical.CovarianceOptions(
             bool(self.robust), self.support_fraction, self.reg_covar, training.seed
         )

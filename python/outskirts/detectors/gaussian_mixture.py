@@ -112,7 +112,7 @@ class GaussianMixture(StreamingDetector):
 
 
 def _described(
-    model: "_core.statistical.GaussianMixture", preparation: "_core.features.Preparation"
+    model: _core.statistical.GaussianMixture, preparation: _core.features.Preparation
 ) -> dict[str, Any]:
     weights, means, covariances = map(np.array, zip(*model.components, strict=True))
     units = Units.of(preparation)

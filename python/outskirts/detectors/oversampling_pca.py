@@ -128,6 +128,6 @@ class OversamplingPCA(StreamingDetector):
         require_fit(isinstance(rank, int) and 0 <= rank < max(count, 1))
 
 
-def _described(model: "_core.pca.OversamplingPca") -> dict[str, Any]:
+def _described(model: _core.pca.OversamplingPca) -> dict[str, Any]:
     count = int(model.count)
     return {"ratio_": model.ratio, "direction_": model.direction, "n_samples_seen_": count}

@@ -15,7 +15,7 @@ class Units(NamedTuple):
     scales: Any
 
     @classmethod
-    def of(cls, preparation: "_core.features.Preparation") -> "Units":
+    def of(cls, preparation: _core.features.Preparation) -> Units:
         scales = preparation.scales
         return cls(preparation.centres, scales) if scales.size else cls(0.0, 1.0)
 

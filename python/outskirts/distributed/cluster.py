@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from outskirts._base.extras import needs_extra
 from outskirts._base.native import tell
@@ -14,7 +14,6 @@ with needs_extra("dask", "Working on a cluster"):
 
     import distributed
 
-Result = TypeVar("Result")
 CONNECT_SECONDS = 10
 
 
@@ -45,7 +44,7 @@ def shared_value(value: Any) -> Any:
     return dask.delayed(value, traverse=False)
 
 
-def run_each(
+def run_each[Result](
     task: Callable[..., Result], calls: Sequence[Any], stage: str, progress: Progress | None
 ) -> list[Result]:
     """`task(*arguments)` for each of `calls`, in their order. A failure cancels the rest."""

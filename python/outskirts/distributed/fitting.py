@@ -201,5 +201,7 @@ def _draw(
     flags = draw(flagged, max(sample_rows // 4, in_proportion), random)
     count = sample_rows - len(flags)
     rest = draw(others, count + calibration_rows, random)
-    training = map(Picks, by_partition(flags, flagged), by_partition(rest[:count], others))
+    training = map(
+        Picks, by_partition(flags, flagged), by_partition(rest[:count], others), strict=True
+    )
     return list(training), [Picks(flags[:0], rows) for rows in by_partition(rest[count:], others)]

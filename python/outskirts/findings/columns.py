@@ -53,13 +53,13 @@ class _Coded:
         return text_array(self.texts)
 
     @classmethod
-    def of(cls, remarks: Remarks, n_rows: int) -> "_Coded":
+    def of(cls, remarks: Remarks, n_rows: int) -> _Coded:
         codes = np.zeros(n_rows, np.int64)
         codes[remarks.rows] = 1 + np.arange(len(remarks.rows))
         return cls(["", *remarks.texts], codes)
 
     @classmethod
-    def of_numbers(cls, numbers: Integers) -> "_Coded":
+    def of_numbers(cls, numbers: Integers) -> _Coded:
         """0 is a blank."""
         return cls(["", *map(str, range(1, numbers.max() + 1))], numbers)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias, TypedDict, cast
+from typing import Any, NamedTuple, TypedDict, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from outskirts._base.types import Floats, Mask, PathLike, Run
 from outskirts._base.wording import quoted
 from outskirts.findings.error_bars import with_error_roles
 from outskirts.findings.source import Source, source_of
-from outskirts.io.cells import in_one_piece, release_unused
+from outskirts.io.cells import release_unused
 from outskirts.io.reading import FileOptions
 from outskirts.io.spelling import text_of
 from outskirts.io.table import Table
@@ -27,9 +27,9 @@ from outskirts.tables.schema import Schema
 from outskirts.verdicts.entries import SKIP, in_force
 from outskirts.verdicts.log import Log
 
-Names: TypeAlias = str | int | Iterable[str | int] | None
+type Names = str | int | Iterable[str | int] | None
 # Files, or what a review holds.
-Verdicts: TypeAlias = PathLike | Sequence[PathLike] | Mapping[int, str] | None
+type Verdicts = PathLike | Sequence[PathLike] | Mapping[int, str] | None
 
 
 class TableOptions(TypedDict, total=False):
@@ -156,7 +156,8 @@ def prepare(
     if labels is not None:
         notes += _label_notes(labels) + leak_notes(rows, schema, labels.y, run)
     carried = [n for n in dict.fromkeys([*schema.carried, *kept]) if n != schema.identifier]
-    source = source._replace(table=_to_quote(table, schema, rows, carried, run))
+    source = source._replace(table=(table := _to_quote(table, schema, rows, carried, run)))
+    release_unused(table.n_rows)
     return Prepared(source, encoded, labels, notes, overrides, carried, judged, is_checked)
 
 
@@ -193,12 +194,13 @@ def _to_quote(table: Table, schema: Schema, rows: Floats, carried: list[str], ru
     kept |= set(carried)
     for name in table.columns.keys() - {*kept, schema.identifier}:
         del table.columns[name]
-    release_unused(table.n_rows)
-    # Taking a few rows of a column in chunks costs as much as taking them all.
+    # A view of the records would keep them all alive.
     for name, cells in table.columns.items():
-        table.columns[name] = cells if isinstance(cells, np.ndarray) else in_one_piece(cells)
+        table.columns[name] = (
+            np.ascontiguousarray(cells) if isinstance(cells, np.ndarray) else cells
+        )
     release_unused(table.n_rows)
-    return Table(table.columns, table.n_rows)
+    return Table(table.columns, table.n_rows).in_one_piece()
 
 
 def check_options(options: TableOptions, label: object) -> None:

@@ -11,6 +11,7 @@ from outskirts._audit import Certainty, SuspectLabels, audited, suspects_of
 from outskirts._base.files import check_outputs
 from outskirts._base.native import NO_ROWS, UNWEIGHTED
 from outskirts._base.rules import NONE, check, one_of, whole
+from outskirts._base.threads import meanwhile
 from outskirts._base.types import Floats, Integers, Mask, PathLike, Progress
 from outskirts._episodes import Stretches
 from outskirts._reasons import Explanation, explain_rows
@@ -149,10 +150,23 @@ class Findings:
     @cached_property
     def quality(self) -> Quality | None:
         """How well the flags are found, out of sample and forward in time; None without flags."""
+        return self._quality(None)
+
+    def _work_ahead(self, writes: bool) -> None:
+        """Wording the reasons keeps one core busy, so the quality is judged meanwhile."""
+
+        def judge(progress: Progress) -> None:
+            self.quality = self._quality(progress)
+
+        if self._prepared.times is not None and self._fitted._run()[0] != 1:
+            with meanwhile(judge):
+                _ = self._output if writes else self._worklist
+
+    def _quality(self, progress: Progress | None) -> Quality | None:
         flagged, unseen = self._cloud.flagged, self._unseen
         if unseen is None or self._certainty is None or flagged.all() or not flagged.any():
             return None
-        later = forward(self._fitted, self._prepared, unseen.y)
+        later = forward(self._fitted, self._prepared, unseen.y, progress)
         evidence = self._certainty.evidence_per_flag
         return quality_of(later or unseen, evidence, self._schema.time if later else None)
 
@@ -184,10 +198,8 @@ class Findings:
         from outskirts.io.writers import write_batches
 
         check_outputs([path], self._inputs)
-        output, starts = (
-            self._output,
-            range(0, len(self.ranking), _BATCH_ROWS),
-        )  # before any file is opened
+        output = self._output  # before any file is opened
+        starts = range(0, len(self.ranking), _BATCH_ROWS)
         parts = (self.ranking[at : at + _BATCH_ROWS] for at in starts)
         write_batches(
             path, parts, "csv", self._fitted._run()[0], lambda rows: output.columns(rows, True)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from threading import Event
 from typing import Any, cast
 
 import numpy as np
 
 from outskirts._base.arrays import several
 from outskirts._base.native import ONE_THREAD
-from outskirts._base.threads import lanes_for, mapped
+from outskirts._base.threads import mapped_in_core
 from outskirts._base.types import Floats, Integers, Run
 from outskirts._base.wording import Tally
 from outskirts._reasons import explain_rows
@@ -72,10 +71,7 @@ class Scorer:
     _is_adapted: bool = False
 
     def batches(self, model: Any, tables: Iterable[Table], first_row: int = 1) -> Iterator[Batch]:
-        model, unreadable, is_over = model._snapshot(), Tally("cell"), Event()
-        run = model._run()
-        if self.threads != 1:  # no signal reaches those threads
-            run = lanes_for(self.threads)[1], lambda *_: not is_over.is_set()
+        model, unreadable = model._snapshot(), Tally("cell")
 
         def in_order() -> Iterator[tuple[Table, Encoded, Integers]]:
             n_read = self.n_rows
@@ -84,14 +80,11 @@ class Scorer:
                 yield table, encoded, first_row + n_read + np.arange(table.n_rows)
                 n_read += table.n_rows
 
-        def judged(given: tuple[Table, Encoded, Integers]) -> tuple[Batch, Floats]:
+        def judged(given: tuple[Table, Encoded, Integers], run: Run) -> tuple[Batch, Floats]:
             return self._judged(model, *given, None, run), given[1].rows
 
-        try:
-            for batch, rows in mapped(judged, in_order(), self.threads):
-                yield self._counted(model, batch, rows)
-        finally:
-            is_over.set()
+        for batch, rows in mapped_in_core(judged, in_order(), self.threads, model._run()):
+            yield self._counted(model, batch, rows)
         self.notes += unreadable.notes()
         if self.watch:
             self.watch.judge(model)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outskirts import _core
-from outskirts._base.types import Floats, Integers, Mask
+from outskirts._base.types import Floats, Integers, Mask, Progress
 from outskirts.findings.preparation import Prepared
 from outskirts.model_selection import sample_with_flags
 from outskirts.tables.encoder import Encoded
@@ -44,7 +44,7 @@ def held_out(model: Any, prepared: Prepared, y: Floats, groups: Integers) -> Uns
     return Unseen(y, scores, alarms)
 
 
-def forward(model: Any, prepared: Prepared, y: Floats) -> Unseen | None:
+def forward(model: Any, prepared: Prepared, y: Floats, progress: Progress | None) -> Unseen | None:
     """The later rows, by a model of the earlier ones; None if the table cannot be cut so."""
     if (times := prepared.times) is None:
         return None
@@ -53,7 +53,7 @@ def forward(model: Any, prepared: Prepared, y: Floats) -> Unseen | None:
     earlier, later = np.flatnonzero(~is_later & ~np.isnan(times)), np.flatnonzero(is_later)
     if not all(_FEWEST_FLAGS <= (y[part] == -1).sum() < len(part) for part in (earlier, later)):
         return None
-    if (second := _fitted_on(model, prepared, y, earlier)) is None:
+    if (second := _fitted_on(model, prepared, y, earlier, progress)) is None:
         return None
     schema, new = prepared.schema, prepared.rows[later]
     # Dates and years must reach this model as they would reach one that was fitted back then.
@@ -72,14 +72,16 @@ def rank_shares(scores: Floats) -> Floats:
     return below / (2 * len(scores))
 
 
-def _fitted_on(model: Any, prepared: Prepared, y: Floats, positions: Integers) -> Any:
+def _fitted_on(
+    model: Any, prepared: Prepared, y: Floats, positions: Integers, progress: Progress | None = None
+) -> Any:
     """None if the method refuses these rows, or has a parameter with a value for each row."""
     kept = positions[sample_with_flags(y[positions], _MOST_ROWS, _MOST_ROWS // 4, 0)]
     times = None if prepared.times is None else prepared.times[kept]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # the scan's own fit has given them
         try:
-            second = type(model)(**model.get_params())
+            second = type(model)(**model.get_params() | {"progress": progress})
             return second.fit(Encoded(prepared.rows[kept], prepared.schema, times), y[kept])
         except ValueError:
             return None

@@ -29,7 +29,7 @@ class Worklist(NamedTuple):
         explanations: Sequence[Explanation],
         schema: Schema,
         typical: Floats,
-    ) -> "Worklist":
+    ) -> Worklist:
         kinds = [_kind(each.leading, schema, typical) for each in explanations]
         place_of = {kind: at for at, kind in enumerate(dict.fromkeys(kinds))}
         places = np.array([place_of[kind] for kind in kinds], np.int64)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from outskirts.io.spelling import text_of
 
 # A NumPy array of numbers, booleans, dates, durations or Python objects; or an Arrow array of
 # strings, whole or in chunks, in which a blank is empty text and never null.
-Cells: TypeAlias = Any
+type Cells = Any
 
 _ROWS_WORTH_RELEASING = 100_000
 

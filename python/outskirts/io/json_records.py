@@ -127,6 +127,6 @@ class _Records:
 def _parsed(text: str) -> dict[str, Any] | None:
     try:
         record = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return record if isinstance(record, dict) else None

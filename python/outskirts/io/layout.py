@@ -80,7 +80,8 @@ class Layout:
         for grid in grids:
             kinds = self._sorted(grid, reading)
             kept = np.flatnonzero(kinds <= int(_Kind.data_unless_last))
-            n_sure = np.flatnonzero(kinds[kept] != int(_Kind.data_unless_last)).max(initial=-1) + 1
+            sure = np.flatnonzero(kinds[kept] != int(_Kind.data_unless_last))
+            n_sure = int(sure.max(initial=-1)) + 1
             n_sure = len(kept) if len(held) + len(kept) - n_sure > _LONGEST_FOOTER else n_sure
             if n_sure:
                 ready = [*held, grid.take(kept[:n_sure])]

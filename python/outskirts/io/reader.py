@@ -42,7 +42,7 @@ class Reader:
         """How far the reading has come; 0 for a pipe, whose length is unknown."""
         try:
             return min(self._file.tell() / os.fstat(self._file.fileno()).st_size, 1.0)
-        except (OSError, ValueError, ZeroDivisionError):
+        except OSError, ValueError, ZeroDivisionError:
             return 0.0
 
     def row_group_sizes(self) -> list[int]:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from outskirts._base.wording import printable
 from outskirts.io.arrow import TEXT, as_bytes, joined, matching, pa, pc, text_array
 
 # Numbers and booleans come as NumPy arrays, in which NaN is a blank. Text comes in Arrow.
-Batch: TypeAlias = Mapping[str, Any]
+type Batch = Mapping[str, Any]
 
 _FORMATS = {
     **dict.fromkeys([".tsv", ".tab"], "tsv"),

@@ -29,11 +29,11 @@ class Checkpoint(NamedTuple):
         model.save(path)
 
     @classmethod
-    def start(cls, model: Any) -> "Checkpoint":
+    def start(cls, model: Any) -> Checkpoint:
         return cls(model, np.empty((0, model.n_features_in_)))
 
     @classmethod
-    def load(cls, path: str) -> "Checkpoint":
+    def load(cls, path: str) -> Checkpoint:
         model = load(path)
         schema = getattr(model, "schema_", None)
         goes_on = hasattr(model, "partial_fit") or (schema and schema.histories)

@@ -144,7 +144,7 @@ class NumberColumn(_Parsed):
             return super().one(cell)
         try:
             value = float(cell) / (1 / self.bare)
-        except (OverflowError, ValueError):
+        except OverflowError, ValueError:
             return UNREADABLE
         if abs(value) <= LARGEST:
             return math.nan if value in self._codes else value

@@ -76,7 +76,7 @@ class Encoded(NamedTuple):
     details: Floats | None = None  # what the reasons of context features need
     hindsight: Floats | None = None  # for the audit: how far each row lies among its entity's flags
 
-    def take(self, rows: slice) -> "Encoded":
+    def take(self, rows: slice) -> Encoded:
         parts = (None if own is None else own[rows] for own in (self.times, self.details))
         return Encoded(self.rows[rows], self.encoder, *parts)
 

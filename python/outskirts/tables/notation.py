@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from outskirts.tables.columns import DAY, LARGEST, Column, DateColumn, NumberCol
 from outskirts.tables.sample import Census, has_text, spread
 from outskirts.tables.transforms.dates import TEN_YEARS
 
-Columns: TypeAlias = dict[str, Column]
+type Columns = dict[str, Column]
 
 # For each role that has a notation: the field that holds it, the user's option, and the readings.
 _NOTATIONS = {"number": ("decimal", "decimal", ".,"), "date": ("order", "dates", ("dmy", "mdy"))}

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from outskirts.io.cells import Cells, as_list, distinct
 from outskirts.io.spelling import NO_VALUE_WORDS, key_of, plain_bytes, text_of
 from outskirts.tables.columns import NUMBER_TYPES, KeyColumn
 
-Census: TypeAlias = _core.tables.Census
+Census = _core.tables.Census
 
 SAMPLE_SIZE = 2_000
 _LONG_COLUMN = 50_000

@@ -143,7 +143,7 @@ class Training:
         preparation = self.preparation if self._has_fences else self._prepare(clips=True)
         return preparation.clip(self.rows, self.run)
 
-    def subset(self, kept: Integers) -> "Training":
+    def subset(self, kept: Integers) -> Training:
         """The rows at the positions `kept`, prepared afresh, as if they were the whole input."""
         part = copy.copy(self)
         for cached in ("presumed_normal", "bulk", "usual_values", "clipped"):
@@ -156,7 +156,7 @@ class Training:
         part.rows = part.preparation.transform(part.given, self.run)
         return part
 
-    def score_by(self, model: Any, part: "Training", positions: Integers) -> Floats:
+    def score_by(self, model: Any, part: Training, positions: Integers) -> Floats:
         """Some of these rows, scored by a `model` that was fitted on a `part` of them."""
         return part.preparation.score(model, self.given[positions], self.run)
 
@@ -164,7 +164,7 @@ class Training:
         rows = self.clipped[0] if gamma in (None, "scale") else self.rows
         return choose_gamma(gamma, rows, self.weights, factor)
 
-    def _prepare(self, clips: bool) -> "_core.features.Preparation":
+    def _prepare(self, clips: bool) -> _core.features.Preparation:
         scales, categorical = self.scale and not self._takes_given, self.encoder.categorical
         options = scales, clips, self._encodes, categorical, self._takes_given
         return _core.features.Preparation(self.given, self.weights, *options, self.run)

@@ -1,6 +1,6 @@
 """A table of values, each with an error bar."""
 
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from outskirts.tables.encoder import Encoder, Positional
 from outskirts.tables.schema import Schema
 
 # As the core takes them: values, errors, and whether the errors are uniform.
-Measured: TypeAlias = tuple[Floats, Floats, bool]
+type Measured = tuple[Floats, Floats, bool]
 
 
 class UncertainArray:
@@ -83,7 +83,7 @@ class UncertainArray:
     def __len__(self) -> int:
         return len(self._values)
 
-    def __getitem__(self, key: Any) -> "UncertainArray":
+    def __getitem__(self, key: Any) -> UncertainArray:
         rows, columns = key if isinstance(key, tuple) else (key, slice(None))
         rows, columns = _keeping_axis(rows), _keeping_axis(columns)
         part = UncertainArray(
@@ -109,7 +109,7 @@ class UncertainArray:
     def _measured(self) -> Measured:
         return self._values, self._errors, self._distribution == "uniform"
 
-    def _spatial_index(self, run: Run) -> "_core.uncertain.SpatialIndex":
+    def _spatial_index(self, run: Run) -> _core.uncertain.SpatialIndex:
         """Built by the first query, and kept for the next."""
         if self._index is None:
             self._index = _core.uncertain.SpatialIndex(self._measured(), run)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from outskirts.uncertain.array import Measured, UncertainArray
 from outskirts.uncertain.measured import MeasuredDetector, prepared
 from outskirts.uncertain.pairing import PATTERN, error_columns, require_valid_errors
 
-Subspace: TypeAlias = tuple[int | str, ...]
+type Subspace = tuple[int | str, ...]
 
 
 class _MeasuredTraining(Training):

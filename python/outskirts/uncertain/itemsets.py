@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,10 +9,8 @@ from outskirts import _core
 from outskirts._base.native import run_with
 from outskirts._base.rules import POSITIVE, check, whole
 
-Item = TypeVar("Item", bound=Hashable)
 
-
-def frequent_itemsets(
+def frequent_itemsets[Item: Hashable](
     transactions: Iterable[Mapping[Item, float]], min_support: float, *, max_itemsets: int = 200_000
 ) -> dict[frozenset[Item], float]:
     """Every itemset whose expected support is high enough.

@@ -22,7 +22,7 @@ class MeasuredDetector(FittedDetector):
     is_uniform: bool = False
 
     @property
-    def density(self) -> "_core.uncertain.DensityOutliers":
+    def density(self) -> _core.uncertain.DensityOutliers:
         return cast("_core.uncertain.DensityOutliers", self.model)
 
     def measured(self, rows: Floats, run: Run) -> Measured:
@@ -39,7 +39,7 @@ class MeasuredDetector(FittedDetector):
 
     def baseline(self) -> tuple[Floats, list[int]]:
         """A value never moves without its error, and the typical row is exact."""
-        usual = np.zeros((3, max(len(self.pairing), self.pairing.max() + 1)))
+        usual = np.zeros((3, max(len(self.pairing), int(self.pairing.max()) + 1)))
         carried, paired = np.arange(usual.shape[1]), np.flatnonzero(self.pairing >= 0)
         usual[:, : len(self.pairing)] = self.usual_values
         usual[:, self.pairing[paired]] = 0
@@ -54,7 +54,7 @@ class MeasuredDetector(FittedDetector):
         require_fit(self.pairing.shape == (count,), are_columns, is_density)
 
 
-def prepared(measured: Measured, preparation: "_core.features.Preparation", run: Run) -> Measured:
+def prepared(measured: Measured, preparation: _core.features.Preparation, run: Run) -> Measured:
     """Encode and scale the values, and the errors with them."""
     values, errors, uniform = measured
     errors = _core.uncertain.prepared_errors(errors, preparation, run)

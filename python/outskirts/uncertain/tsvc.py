@@ -78,7 +78,7 @@ class TSVC(TableEstimator):
 
     classes_: Any = fitted()
     support_: Integers = fitted()
-    _functions: "list[_core.uncertain.DecisionFunction]" = fitted()
+    _functions: list[_core.uncertain.DecisionFunction] = fitted()
     _scaling: Scaling = fitted()
 
     def fit(self, X: Any, y: Any) -> Self:

@@ -1,7 +1,7 @@
 """One line of a verdict file, and what many lines come to."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from outskirts._base.wording import quoted
 from outskirts.io.spelling import FALSE_WORDS, TRUE_WORDS, key_of
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     fingerprint: str = ""
 
 
-Placed: TypeAlias = tuple[int | None, Entry]  # with its row's position, if it fits one
+type Placed = tuple[int | None, Entry]  # with its row's position, if it fits one
 
 
 def verdict_in(cell: str, place: str) -> str:

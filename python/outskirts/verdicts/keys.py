@@ -36,7 +36,7 @@ class _Mark(NamedTuple):
     id: int
 
     @classmethod
-    def of(cls, entry: Entry) -> "_Mark":
+    def of(cls, entry: Entry) -> _Mark:
         for text in (entry.fingerprint, entry.key):
             if found := FINGERPRINT.fullmatch(text.strip().lower()):
                 return cls(int(found[1]), int(found[2], 16), int(found[3] or "0", 16))

@@ -49,7 +49,7 @@ class Cast:
     @classmethod
     def of(
         cls, table: Table, inferred: Inferred, overrides: Overrides, notes: list[str], run: Run
-    ) -> "Cast":
+    ) -> Cast:
         cast = cls(table, inferred.schema, overrides, notes, None, run)
         times = inferred.times
         if table.n_rows >= FEWEST_ROWS or overrides.entity or overrides.time:

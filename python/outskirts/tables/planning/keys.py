@@ -33,7 +33,7 @@ class Key(NamedTuple):
     pattern: int  # the same for keys that group the rows alike
 
     @classmethod
-    def of(cls, name: str, values: Floats) -> "Key":
+    def of(cls, name: str, values: Floats) -> Key:
         values = values[~np.isnan(values)]
         sizes = np.sort(np.unique(values, return_counts=True)[1]).astype(float)
         firsts = np.sort(np.unique(values[spread(len(values))], return_index=True)[1])
@@ -72,7 +72,9 @@ def are_names(name: str, cells: Cells) -> bool:
     own = _without_common_start(texts)
     letters = sum(sum(map(str.isalpha, text)) for text in own)
     lengths = np.bincount([len(text) for text in texts] or [0])
-    return letters > _LETTERS * sum(map(len, own)) and lengths.max() < _SAME_LENGTH * len(texts)
+    return letters > _LETTERS * sum(map(len, own)) and int(lengths.max()) < _SAME_LENGTH * len(
+        texts
+    )
 
 
 def _sample(cells: Cells) -> list[str]:

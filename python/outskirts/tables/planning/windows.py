@@ -29,7 +29,7 @@ class Extent(NamedTuple):
     rows: float
 
     @classmethod
-    def of(cls, times: Floats, share: float) -> "Extent":
+    def of(cls, times: Floats, share: float) -> Extent:
         """The `times` are of this share of the table."""
         known = times[~np.isnan(times)]
         low, high = np.quantile(known, [0.01, 0.99])

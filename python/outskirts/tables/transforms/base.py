@@ -1,19 +1,19 @@
 """What every transform is."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from outskirts._storage.registry import record, require_fit
 from outskirts.tables.columns import Column
 
 # Gives a row's raw cell, or a batch's cells, by the column's name.
-Cell: TypeAlias = Callable[[str], Any]
+type Cell = Callable[[str], Any]
 
 # Gives a value in the table's own words and units.
-Display: TypeAlias = Callable[[float], str]
+type Display = Callable[[float], str]
 
 # What a method makes of context: nothing; columns like any other; or each feature by its `Use`.
-Taking: TypeAlias = Literal["none", "columns", "uses"]
+type Taking = Literal["none", "columns", "uses"]
 
 _GROSS_WEIGHT = 0.3
 

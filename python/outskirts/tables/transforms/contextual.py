@@ -37,7 +37,7 @@ class Quantity(NamedTuple):
     display: Display
 
     @classmethod
-    def of(cls, names: list[str], columns: Mapping[str, Column]) -> "Quantity":
+    def of(cls, names: list[str], columns: Mapping[str, Column]) -> Quantity:
         display = columns[names[0]].display if len(names) == 1 else format_number
         return cls(" per ".join(names), names[0], display)
 
