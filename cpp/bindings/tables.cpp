@@ -1,4 +1,5 @@
 #include "bindings/convert.hpp"
+#include "outskirts/base/free_memory.hpp"
 #include "outskirts/tables/advice.hpp"
 #include "outskirts/tables/census.hpp"
 #include "outskirts/tables/even_rows.hpp"
@@ -6,10 +7,6 @@
 #include "outskirts/tables/notation.hpp"
 #include "outskirts/tables/row_sorter.hpp"
 #include "outskirts/tables/whole_numbers.hpp"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace outskirts::bindings {
 namespace {
@@ -153,11 +150,7 @@ const Area area("tables", [](py::module_& module) {
   bind_layout(module);
   bind_roles(module);
   bind_advice(module);
-  module.def("release_free_memory", [] {
-#ifdef __GLIBC__  // which keeps what is freed in the middle of its heap
-    malloc_trim(0);
-#endif
-  });
+  module.def("release_free_memory", release_free_memory);
 });
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "outskirts/base/errors.hpp"
+#include "outskirts/base/free_memory.hpp"
 #include "outskirts/base/parallel.hpp"
 #include "outskirts/base/random.hpp"
 #include "outskirts/ensemble/lesson.hpp"
@@ -89,6 +90,7 @@ class Teacher {
 
   // The pool's rows, and then its further ones.
   void bin_rows(View view) {
+    if (pool_.more.size() > 0) release_free_memory();
     binned_.emplace(views_.of(view, spread_indices(pool_.size(), kCutRows)),
                     pool_.size() + pool_.more.size(), context_);
     binned_->append(views_.in_place(view), context_);

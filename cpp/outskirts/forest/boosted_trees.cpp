@@ -6,6 +6,7 @@
 
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/statistics.hpp"
 
 namespace outskirts::forest {
 namespace {
@@ -55,10 +56,10 @@ class Booster {
     for (Index row : flagged) places_[row] = 1;
     for (Index row : examples_) targets_.push_back(places_[row]);
     odds_.assign(examples_.size(), odds);
-    chances_.resize(examples_.size());
+    errors_.resize(examples_.size());
     drawn_.resize(examples_.size());
     spare_.resize(examples_.size());
-    update_chances({1, 1});
+    update_errors({1, 1});
   }
 
   Nodes next_tree() {
@@ -107,32 +108,42 @@ class Booster {
     }
     Values factors;
     for (const Leaf& leaf : leaves) factors.push_back(std::exp(nodes.values[leaf.node]));
-    update_chances(factors);
+    update_errors(factors);
   }
 
-  void update_chances(const Values& factors) {
-    double errors = 0;
-    for (std::size_t i = 0; i < examples_.size(); ++i) {
-      const double odds = odds_[i] *= factors[places_[examples_[i]]];
-      chances_[i] = odds / (1 + odds);
-      errors += error(i);
+  // In plain loops and several sums, which compilers turn into vector code.
+  void update_errors(const Values& factors) {
+    const std::size_t count = examples_.size();
+    for (std::size_t i = 0; i < count; ++i)
+      errors_[i] = std::clamp(odds_[i] *= factors[places_[examples_[i]]], 1e-30, 1e30);
+    for (std::size_t i = 0; i < count; ++i)
+      errors_[i] = (targets_[i] + (1 - targets_[i]) * errors_[i]) / (1 + errors_[i]);
+    double sums[8] = {};
+    std::size_t i = 0;
+    for (; i + std::size(sums) <= count; i += std::size(sums)) {
+      for (std::size_t k = 0; k < std::size(sums); ++k) sums[k] += errors_[i + k];
     }
-    errors_ = errors;
+    for (; i < count; ++i) sums[0] += errors_[i];
+    total_error_ = sum(sums);
   }
-
-  double error(std::size_t i) const { return std::abs(targets_[i] - chances_[i]); }
 
   Leaf root(Nodes& nodes) {
     const std::size_t count = examples_.size();
     const bool thins = count > options_.most_rows;
-    const auto kept_share = [&, per_error = options_.most_rows / errors_](std::size_t i) {
-      return thins ? std::min(per_error * error(i), 1.0) : 1.0;
+    const auto kept_share = [&, per_error = options_.most_rows / total_error_](std::size_t i) {
+      return thins ? std::min(per_error * errors_[i], 1.0) : 1.0;
     };
     std::size_t drawn = 0;
     Random random = random_;
-    for (std::size_t i = 0; i < count; ++i) {
+    const double scale = options_.row_share * 0x1p32;
+    const auto draw = [&](std::size_t i, std::uint32_t bits) {
       spare_[drawn] = i;
-      drawn += random.uniform() < options_.row_share * kept_share(i);
+      drawn += bits < scale * kept_share(i);
+    };
+    for (std::size_t i = 0; i < count; i += 2) {
+      const std::uint64_t bits = random.bits();
+      draw(i, bits >> 32);
+      if (i + 1 < count) draw(i + 1, bits);
     }
     random_ = random;
 
@@ -142,8 +153,8 @@ class Booster {
     Pull total;
     for (Index k = 0; k < drawn; ++k) {
       const Index i = spare_[k];
-      const double weight = 1 / kept_share(i), chance = chances_[i];
-      total += pulls_[k] = {weight * (targets_[i] - chance), weight * (chance * (1 - chance))};
+      const double error = errors_[i], pull = error / kept_share(i);
+      total += pulls_[k] = {(2 * targets_[i] - 1) * pull, (1 - error) * pull};
       drawn_[k] = k;
       spare_[k] = examples_[i];
     }
@@ -250,9 +261,11 @@ class Booster {
   const BoostingOptions& options_;
   Random random_;
   Indices examples_;
-  // For each example: 1 if it is flagged, and the odds and chance of that under the trees so far.
-  Values targets_, odds_, chances_;
-  double errors_ = 0;
+  // For each example: 1 if it is flagged, the odds of that under the trees so far, and how far
+  // their chance is off.
+  std::vector<float> targets_, errors_;
+  Values odds_;
+  double total_error_ = 0;
   std::vector<Bin> places_;  // each row's leaf
   // The examples that were drawn for this tree: their positions, leaf by leaf, and their cells.
   Indices drawn_, spare_;

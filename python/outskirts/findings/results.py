@@ -23,7 +23,7 @@ from outskirts.findings.preparation import Prepared
 from outskirts.findings.quality import quality_of
 from outskirts.findings.unseen import Unseen, forward, held_out
 from outskirts.findings.worklist import Worklist
-from outskirts.io.cells import texts_of
+from outskirts.io.cells import release_unused, texts_of
 from outskirts.io.to_frames import FRAME_KINDS, as_frame
 from outskirts.pipeline import Answers
 from outskirts.report.notebook import notebook_table
@@ -166,6 +166,7 @@ class Findings:
         flagged, unseen = self._cloud.flagged, self._unseen
         if unseen is None or self._certainty is None or flagged.all() or not flagged.any():
             return None
+        release_unused(len(flagged))
         later = forward(self._fitted, self._prepared, unseen.y, progress)
         evidence = self._certainty.evidence_per_flag
         return quality_of(later or unseen, evidence, self._schema.time if later else None)
