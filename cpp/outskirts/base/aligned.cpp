@@ -13,7 +13,7 @@ namespace outskirts {
 namespace {
 
 constexpr std::align_val_t kLine{64};
-constexpr std::size_t kLeastKept = 1 << 16, kMostKept = 1 << 22, kMostKeptInAll = 1 << 24;
+constexpr std::size_t kLeastKept = 1 << 16, kMostKept = 1 << 23, kMostKeptInAll = 1 << 24;
 
 thread_local Recycling* recycling = nullptr;
 

@@ -9,7 +9,7 @@
 namespace outskirts::ensemble {
 namespace {
 
-constexpr std::size_t kBlockRows = 256;
+constexpr std::size_t kBlockRows = simd::kSievedRows;
 
 }  // namespace
 

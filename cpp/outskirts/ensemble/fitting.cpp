@@ -180,7 +180,7 @@ class Fitting {
   // A row goes to its fold's models if the boosted trees have seen it, or the pool holds its group.
   // The others are as new.
   Values score_unpooled() const {
-    constexpr std::size_t kBlockRows = 256;
+    constexpr std::size_t kBlockRows = simd::kSievedRows;
     const Index unseen = pool_.fold_count, pooled = unseen + 1;
     validation::Folds folds(table_.rows.rows, unseen);
     if (pool_.has_wide_groups()) folds = pool_.table_folds;

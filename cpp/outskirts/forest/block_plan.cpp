@@ -9,8 +9,8 @@
 namespace outskirts::forest {
 namespace {
 
-constexpr std::size_t kFewestSieved = 96;
-constexpr std::size_t kMostSievedNodes = 1 << 18;  // in one sieve, whose sets a cache must hold
+constexpr std::size_t kFewestSieved = 128;
+constexpr std::size_t kMostSievedNodes = 1 << 17;  // in one sieve, whose sets a cache must hold
 
 }  // namespace
 

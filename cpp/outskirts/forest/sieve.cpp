@@ -34,10 +34,9 @@ Sieve::Sieve(const Nodes& nodes, IndexSpan roots, std::size_t end, IndexSpan col
       if (const Index child = nodes.children[root + node] - root; child != node) {
         tree.forks.push_back({node, child, cut_of[root + node - begin]});
       } else if (nodes.values[root + node] != 0) {
-        tree.leaves.push_back({node, nodes.values[root + node]});
+        tree.leaves[nodes.values[root + node]].push_back(node);
       }
     }
-    std::ranges::stable_sort(tree.leaves, {}, &Leaf::value);
     largest_tree_ = std::max<std::size_t>(largest_tree_, size);
   }
 }
@@ -74,13 +73,9 @@ void Sieve::add(const float* block, std::size_t rows, AlignedVector<simd::RowSet
   for (const Tree& tree : trees_) {
     sets[0] = all;
     kernels.fork_sets(tree.forks.data(), tree.forks.size(), cuts, sets);
-    for (auto leaf = tree.leaves.begin(); leaf != tree.leaves.end();) {
-      const float value = leaf->value;
-      simd::RowSet reached{};
-      for (; leaf != tree.leaves.end() && leaf->value == value; ++leaf) {
-        for (std::size_t w = 0; w < std::size(reached.words); ++w)
-          reached.words[w] |= sets[leaf->node].words[w];
-      }
+    for (const auto& [value, leaves] : tree.leaves) {
+      simd::RowSet reached;
+      kernels.unite_sets(sets, leaves.data(), leaves.size(), &reached);
       for (std::size_t w = 0; w < std::size(reached.words); ++w) {
         for (std::uint64_t bits = reached.words[w]; bits != 0; bits &= bits - 1)
           totals[64 * w + std::countr_zero(bits)] += value;

@@ -4,6 +4,8 @@
 // split on it, as bits. A split then costs one AND for the whole block.
 #pragma once
 
+#include <map>
+
 #include "outskirts/base/aligned.hpp"
 #include "outskirts/base/matrix.hpp"
 #include "outskirts/simd/kernels.hpp"
@@ -29,13 +31,9 @@ class Sieve {
     Indices level_starts;
   };
   // Nodes count from their tree's root.
-  struct Leaf {
-    Index node;
-    float value;
-  };
   struct Tree {
     std::vector<simd::Fork> forks;
-    std::vector<Leaf> leaves;  // those that are not 0, by value
+    std::map<float, Indices> leaves;  // by value, apart from 0
   };
 
   void add_column(Index place, std::vector<float> thresholds);

@@ -55,6 +55,7 @@ constexpr Kernels OUTSKIRTS_KERNELS = {
     .route = route,
     .rows_at_most = rows_at_most,
     .fork_sets = fork_sets,
+    .unite_sets = unite_sets,
     .whitened_norms = whitened_norms,
     .add_scatter = add_scatter,
     .soft_max = soft_max,

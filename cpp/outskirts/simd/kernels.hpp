@@ -170,10 +170,10 @@ struct Routing {
   int leaf_bits;
 };
 
-inline constexpr std::size_t kSievedRows = 256, kLadderStep = 16;
+inline constexpr std::size_t kSievedRows = 512, kLadderStep = 16;
 
 // A bit for each row of a block.
-struct alignas(32) RowSet {
+struct alignas(64) RowSet {
   std::uint64_t words[kSievedRows / 64];
 };
 
@@ -245,9 +245,11 @@ struct Kernels {
   // Adds up each row's leaf values by trying every split on every row, which beats walking a small
   // tree.
   void (*route)(const Routing&, double* totals);
-  // For each threshold, the rows whose finite cell is at most that; and then one spare set.
+  // For each threshold, the rows whose finite cell is at most that; and then one spare set. The
+  // cells must be readable to the end of the block.
   void (*rows_at_most)(const Ladder&, const float* cells, std::size_t count, RowSet* sets);
   void (*fork_sets)(const Fork*, std::size_t count, const RowSet* cuts, RowSet* nodes);
+  void (*unite_sets)(const RowSet*, const std::uint32_t* picks, std::size_t count, RowSet* out);
 
   // |W z|² for each row z, at most kLargestNorm. W is square and lower triangular.
   void (*whitened_norms)(const CentredRun&, const double* whitener, double* out);

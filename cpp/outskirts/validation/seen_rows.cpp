@@ -5,6 +5,7 @@
 #include "outskirts/base/distinct_rows.hpp"
 #include "outskirts/base/errors.hpp"
 #include "outskirts/base/random.hpp"
+#include "outskirts/base/search.hpp"
 
 namespace outskirts::validation {
 namespace {
@@ -44,13 +45,16 @@ void SeenRows::restore() const {
 
 Values SeenRows::recalled(RowsView rows, Values scores) const {
   require(scores.size() == rows.rows, "Give one score per row.");
+  std::vector<std::int64_t> own(rows.rows);
   Pacer pacer;
-  for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(rows.columns + 16)) {
-    const std::int64_t hash = hash_of(rows[row], rows.columns);
-    const auto at = std::partition_point(hashes_.begin(), hashes_.end(),
-                                         [&](std::int64_t own) { return own < hash; });
-    if (at != hashes_.end() && *at == hash) scores[row] = scores_[at - hashes_.begin()];
-  }
+  for (std::size_t row = 0; row < rows.rows; ++row, pacer.passed(rows.columns))
+    own[row] = hash_of(rows[row], rows.columns);
+  for_each_place(
+      hashes_, rows.rows, [&](std::int64_t hash, std::size_t row) { return hash < own[row]; },
+      [&](std::size_t row, std::size_t at) {
+        if (at < hashes_.size() && hashes_[at] == own[row]) scores[row] = scores_[at];
+        pacer.passed(16);
+      });
   return scores;
 }
 

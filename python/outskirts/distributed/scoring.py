@@ -192,7 +192,9 @@ def _score(
     top: list[Row] = []
 
     def watched(batch: Batch) -> Batch:
-        top[:] = _highest(chain(top, _top_rows(batch)))
+        top[:] = _highest(
+            chain(top, _top_rows(batch, top[-1].score if len(top) == TOP_ROWS else -np.inf))
+        )
         return batch
 
     with reading(part, notes) as tables:
@@ -200,10 +202,11 @@ def _score(
     return Scored(scorer.n_rows, scorer.n_alarms, top, notes), watch.notes
 
 
-def _top_rows(batch: Any) -> Iterator[Row]:
+def _top_rows(batch: Any, to_beat: float) -> Iterator[Row]:
     names = list(batch)
     ids = batch[names[1]] if names[1] != "score" else None
-    for at in np.argsort(-batch["score"], kind="stable")[:TOP_ROWS].tolist():
+    high = np.flatnonzero(batch["score"] > to_beat)
+    for at in high[np.argsort(-batch["score"][high], kind="stable")[:TOP_ROWS]].tolist():
         yield Row(
             row=int(batch["row"][at]),
             id=None if ids is None else ids[at].as_py(),
