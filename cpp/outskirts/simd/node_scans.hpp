@@ -69,7 +69,7 @@ void move_above(const std::uint8_t* bins, std::uint8_t last, std::uint8_t from, 
   std::size_t i = 0;
   for (; i + kVectorBytes <= count; i += kVectorBytes) {
     const Bytes own = load_as<Bytes>(places + i);
-    store(places + i, (own == from) & (load_as<Bytes>(bins + i) > last) ? Bytes{} + to : own);
+    store(places + i, ((own == from) & (load_as<Bytes>(bins + i) > last)) ? Bytes{} + to : own);
   }
   for (; i < count; ++i) places[i] = places[i] == from && bins[i] > last ? to : places[i];
 }

@@ -52,7 +52,7 @@ class RowCopier {
     unsigned separators = rest_.back() == separator_, spaces = 0;
     for (std::size_t at = 1; at < rest_.size(); ++at) {
       separators += rest_[at - 1] == separator_;
-      spaces += (rest_[at - 1] == separator_) & (rest_[at] == ' ');
+      spaces += unsigned{rest_[at - 1] == separator_} & unsigned{rest_[at] == ' '};
     }
     if (spaces > 0) return false;
     const std::size_t filled = rest_.find_last_not_of(separator_) + 1;

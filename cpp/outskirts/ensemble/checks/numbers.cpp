@@ -21,9 +21,7 @@ Numbers::Numbers(const Matrix& cells, IndexSpan given) {
     const Values filled = without_nan(column_values(cells, c, rows));
     if (filled.empty()) continue;
     const auto [low, high] = std::ranges::minmax(filled);
-    const auto is_between = [low = low, high = high](double cell) {
-      return low < cell && cell < high;
-    };
+    const auto is_between = [&](double cell) { return low < cell && cell < high; };
     const double spread = robust_spread(filled);
     if (std::ranges::none_of(filled, is_between) || !(spread > 1 / kMaxMagnitude)) continue;
     kept.push_back(c);
