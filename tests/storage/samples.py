@@ -51,7 +51,7 @@ def _context_sample():
         card, size = int(random.integers(25)), int(random.integers(3))
         rows.append(
             {
-                "at": str(np.datetime64("2024-01-01T00:00") + 360 * number),
+                "at": str(np.datetime64("2024-01-01T00:00") + np.timedelta64(360 * number, "m")),
                 "card": f"card-{card}",
                 "size": "SML"[size],
                 "amount": round(random.lognormal(3 * size, 0.2), 2),
