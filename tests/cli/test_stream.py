@@ -26,7 +26,7 @@ def make_lines(count=400):
     for row in range(count):
         size = rng.normal()
         weight = 20 + 3 * size + rng.normal() + 40 * (row == 300)
-        time = np.datetime64("2024-03-13T08:00") + row
+        time = np.datetime64("2024-03-13T08:00") + np.timedelta64(row, "m")
         site = rng.choice(["Zürich", "Oslo"])
         lines.append(f"P-{row},{time},{site},{900 + 50 * size:.2f},{weight:.2f}")
     return lines

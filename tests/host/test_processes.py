@@ -12,7 +12,11 @@ on_linux = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="reads g
 unsanitized = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan replaces malloc")
 
 
-@pytest.mark.parametrize("method", [*multiprocessing.get_all_start_methods(), "joblib"])
+# Once joblib is imported, the list holds its own methods too, which a Pool cannot use.
+START_METHODS = {"fork", "forkserver", "spawn"} & {*multiprocessing.get_all_start_methods()}
+
+
+@pytest.mark.parametrize("method", [*sorted(START_METHODS), "joblib"])
 def test_workers_fit_and_score_as_their_parent_does(method, run_script):
     assert run_script("workers", method) == f"{len(FITTABLE)} agree\n"
 
