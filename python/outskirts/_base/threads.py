@@ -1,16 +1,17 @@
 """Threads for steps that spend most of their time in Arrow or the core, which release the GIL."""
 
-import concurrent.futures
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from threading import Event
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from outskirts._base.native import build_info
 from outskirts._base.types import Progress, Run
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 # One thread makes the items, and cannot keep more busy.
 _MOST_THREADS = 4
@@ -86,13 +87,15 @@ def _stopping() -> Iterator[Progress]:
 @contextmanager
 def _pool(lanes: int) -> Iterator[Callable[..., Future[Any]]]:
     """Its threads last for all the items, since Arrow is slow to reuse an ended thread's memory."""
+    from concurrent import futures  # slow to load, and a service that scores rows needs none
+
     pools: list[Executor] = []
 
     def start(work: Callable[[Any], Any], item: Any) -> Future[Any]:
-        job = [(future := Future[Any](), work, item)]
+        job = [(future := futures.Future[Any](), work, item)]
         try:
             if not pools:
-                pools.append(concurrent.futures.ThreadPoolExecutor(lanes))
+                pools.append(futures.ThreadPoolExecutor(lanes))
             pools[0].submit(_do_once, job)
         except RuntimeError:
             # The system has no more threads, or the host's main thread has ended. The job may be
