@@ -125,7 +125,9 @@ class OutlierDetector(TableEstimator):
     def p_value_of(self, scores: Any) -> Floats:
         """As `p_value`, for `scores` that are already computed."""
         calibrator, values = self._fitted().calibrator, as_floats(scores, "scores")
-        return calibrator.p_values(values.ravel(), self._run()).reshape(np.shape(scores))[()]
+        found = calibrator.p_values(values.ravel(), self._run())
+        shaped: Floats = found.reshape(np.shape(scores))[()]
+        return shaped
 
     def select(self, X: Any, false_discovery_rate: float = 0.1) -> Mask:
         """Pick outliers so that few of those picked are normal (Benjamini-Hochberg).

@@ -34,7 +34,7 @@ def by_their_times(tables: Iterable[Table], scorer: Scorer) -> Iterator[Table]:
         for table in tables:
             times = scorer.times_of(table := scorer.adapted(table))
             is_in_order &= not (times < latest).any()
-            latest, count = np.fmax.reduce(times, initial=latest), count + 1
+            latest, count = float(np.fmax.reduce(times, initial=latest)), count + 1
             pickle.dump(table, spool)
         if not is_in_order:
             scorer.forgets = False

@@ -34,7 +34,7 @@ def tables(stream: Any, path: str, reading: Reading) -> Iterator[Table]:
 
         def size(name: str) -> int:
             sheets[name] = _cells_of(book, name)
-            return int(np.not_equal(sheets[name][0], None).sum())  # type: ignore[call-overload]
+            return int(np.not_equal(sheets[name][0], None).sum())
 
         shown = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
         visible = [own.name for own in book.sheets_metadata if (own.visible, own.typ) == shown]
@@ -70,7 +70,7 @@ def _cells_of(book: Any, name: str) -> tuple[Any, Integers]:
             # Across a row without values, a merged cell is a title or a group's name.
             is_data = not all(isinstance(cell, str | None) for cell in cells[top])
             cells[top:bottom, left : right if is_data else left + 1] = cells[top, left]
-    is_filled = np.not_equal(cells, None).any(axis=1)  # type: ignore[call-overload]
+    is_filled = np.not_equal(cells, None).any(axis=1)
     return cells[is_filled], origin[0] + 1 + np.flatnonzero(is_filled)
 
 

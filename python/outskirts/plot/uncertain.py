@@ -128,7 +128,7 @@ def _draw_shapes(ax: Axes, measured: Measured, picked: list[int], marked: Any) -
     angles = np.linspace(0, 2 * np.pi, 40)
     outline = np.column_stack([np.cos(angles), np.sin(angles)])
     if measured[2]:
-        outline = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+        outline = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
     others = np.flatnonzero(~marked)
     others = others[:: len(others) // _MOST_SHAPES + 1]
     for rows, colour, alpha in ((others, BLUE, 0.2), (marked, RED, 0.9)):

@@ -69,7 +69,8 @@ class Queues:
 
     def chances_of(self, rows: Integers) -> Floats:
         """By the audit alone."""
-        return np.asarray(self._probabilities)[rows]
+        chances: Floats = np.asarray(self._probabilities)[rows]
+        return chances
 
     def most_like(self, row: int, verdicts: Mapping[int, str], count: int) -> Integers:
         """Other rows that have a verdict."""

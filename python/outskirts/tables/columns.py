@@ -154,7 +154,8 @@ class NumberColumn(_Parsed):
 
     def _typed(self, cells: Cells) -> Floats | None:
         if cells.dtype.kind in "biuf":
-            return np.asarray(cells, np.float64) / (1 / self.bare)
+            amounts: Floats = np.asarray(cells, np.float64) / (1 / self.bare)
+            return amounts
         return super()._typed(cells) if self.unit in ("", "s") else None
 
     def display(self, value: float) -> str:
@@ -191,7 +192,8 @@ class DateColumn(_Parsed):
 
     def _typed(self, cells: Cells) -> Floats | None:
         if cells.dtype.kind == "M":
-            return np.where(np.isnat(cells), np.nan, cells.astype("M8[us]").astype(np.int64) / 1e6)
+            seconds: Floats = cells.astype("M8[us]").astype(np.int64) / 1e6
+            return np.where(np.isnat(cells), np.nan, seconds)
         return self.format.from_numbers(cells) if cells.dtype.kind in "iuf" else None
 
     def display(self, value: float) -> str:

@@ -69,7 +69,7 @@ def fit_schema(
     encoded = schema.encode_table(table, unreadable, run, records, outputs)
     notes += unreadable.notes()
     if schema.context and schema.histories and encoded.times is not None:
-        schema.context.forget(np.fmax.reduce(encoded.times), run)
+        schema.context.forget(float(np.fmax.reduce(encoded.times)), run)
         return encoded._replace(hindsight=_hindsight(schema.context, records, teaching.y, run))
     if overrides.label_delay is not None and overrides.time is not False and overrides.entity != []:
         notes.append(

@@ -2,7 +2,7 @@
 
 import copy
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -124,7 +124,7 @@ class Training:
         if not warming or times is None or np.isnan(times[self.bulk]).all():
             return np.ones(self.count, bool)
         first, middle = np.nanquantile(times[self.bulk], [0.01, 0.5], method="lower")
-        return cast(Mask, ~(times < min(first + warming, middle)))
+        return ~(times < min(first + warming, middle))
 
     @cached_property
     def dependence(self) -> Dependence:
