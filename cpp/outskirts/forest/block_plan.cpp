@@ -9,8 +9,7 @@
 namespace outskirts::forest {
 namespace {
 
-constexpr std::size_t kFewestSieved = 128;
-constexpr std::size_t kMostSievedNodes = 1 << 17;  // in one sieve, whose sets a cache must hold
+constexpr std::size_t kFewestSieved = 64;
 
 }  // namespace
 
@@ -59,12 +58,11 @@ BlockPlan::BlockPlan(const Nodes& nodes, IndexSpan roots, std::size_t columns) {
   const double walking = 35 * trees * std::log2(1 + count / trees);
   const double routing = 150 * count / square(lanes);
   const double sieving =
-      (20 + 160 / lanes) * split_columns_.size() * std::ceil(count / kMostSievedNodes) +
-      count / 25 + 60 * trees;
+      (20 + 160 / lanes) * split_columns_.size() + count / (4 * lanes) + 60 * trees;
   if (routing < std::min(walking, sieving)) {
     plan_routes(forest, places);
   } else if (sieving < walking) {
-    plan_sieves(forest, places);
+    sieve_.emplace(nodes, roots, places);
   }
 }
 
@@ -101,28 +99,19 @@ void BlockPlan::plan_routes(const Forest& forest, IndexSpan column_places) {
   }
 }
 
-void BlockPlan::plan_sieves(const Forest& forest, IndexSpan column_places) {
-  const IndexSpan roots = forest.roots;
-  for (std::size_t first = 0, last = 0; first < roots.size(); first = ++last) {
-    while (last + 1 < roots.size() && forest.end_of(last + 1) - roots[first] <= kMostSievedNodes)
-      ++last;
-    sieves_.emplace_back(forest.nodes, roots.subspan(first, last + 1 - first), forest.end_of(last),
-                         column_places);
-  }
-}
-
 bool BlockPlan::add(const Narrowing& narrowing, GridView rows, double* totals) const {
-  if (routes_.empty() && (sieves_.empty() || rows.rows < kFewestSieved)) return false;
+  if (routes_.empty() && (!sieve_ || rows.rows < kFewestSieved)) return false;
   const std::size_t step = routes_.empty() ? simd::kSievedRows : simd::kRoutedRows;
   AlignedVector<float> cells(split_columns_.size() * step);
   if (rows.rows < step) std::ranges::fill(cells, 0.0f);
-  AlignedVector<simd::RowSet> scratch;
   for (std::size_t first = 0; first < rows.rows; first += step) {
     const GridView part = rows.slice(first, std::min(first + step, rows.rows));
     for (std::size_t i = 0; i < split_columns_.size(); ++i)
       narrowing.apply_to_column(part, split_columns_[i], &cells[i * step]);
-    for (const Sieve& sieve : sieves_) sieve.add(cells.data(), part.rows, scratch, totals + first);
-    if (routes_.empty()) continue;
+    if (sieve_) {
+      sieve_->add(cells.data(), part.rows, totals + first);
+      continue;
+    }
     double steps[simd::kRoutedRows] = {};
     simd::kernels().route({cells.data(), routes_.data(), routes_.size(), turns_.data(), leaf_bits_},
                           steps);

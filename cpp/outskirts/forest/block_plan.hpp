@@ -2,6 +2,8 @@
 // are large. Both give the same exact sums as walking each row down each tree.
 #pragma once
 
+#include <optional>
+
 #include "outskirts/base/grid.hpp"
 #include "outskirts/forest/sieve.hpp"
 
@@ -21,13 +23,12 @@ class BlockPlan {
   struct Forest;
 
   void plan_routes(const Forest& forest, IndexSpan column_places);
-  void plan_sieves(const Forest& forest, IndexSpan column_places);
 
   Indices split_columns_;  // a small part of a wide table; a block holds these alone
   std::vector<simd::Route> routes_;
   std::vector<simd::Turn> turns_;
   int leaf_bits_ = 0;
-  std::vector<Sieve> sieves_;
+  std::optional<Sieve> sieve_;
 };
 
 }  // namespace outskirts::forest

@@ -16,32 +16,30 @@ struct Nodes;
 
 class Sieve {
  public:
-  // For the trees at `roots`, whose nodes lie in order and up to `end`. `column_places` says where
-  // a block holds each column.
-  Sieve(const Nodes& nodes, IndexSpan roots, std::size_t end, IndexSpan column_places);
+  // `column_places` says where a block holds each column.
+  Sieve(const Nodes& nodes, IndexSpan roots, IndexSpan column_places);
 
   // Adds up the leaf values of the first `rows` of a block, which is columns by simd::kSievedRows.
-  // `scratch` may be kept for the next call.
-  void add(const float* block, std::size_t rows, AlignedVector<simd::RowSet>& scratch,
-           double* totals) const;
+  void add(const float* block, std::size_t rows, double* totals) const;
 
  private:
   struct Column {
     Index place, first_cut, thresholds;
     Indices level_starts;
   };
-  // Nodes count from their tree's root.
+  // All rows start in the first slot.
   struct Tree {
     std::vector<simd::Fork> forks;
-    std::map<float, Indices> leaves;  // by value, apart from 0
+    std::map<float, Indices> leaves;  // their slots by value, apart from 0
   };
 
   void add_column(Index place, std::vector<float> thresholds);
+  void add_tree(const Nodes& nodes, Index root, IndexSpan cut_of);
 
   std::vector<Column> columns_;
   AlignedVector<float> keys_;
   std::vector<Tree> trees_;
-  std::size_t cuts_ = 0, largest_tree_ = 0;
+  std::size_t cuts_ = 0, most_sets_ = 0, most_slots_ = 0;
 };
 
 }  // namespace outskirts::forest

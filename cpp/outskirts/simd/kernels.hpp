@@ -185,9 +185,15 @@ struct Ladder {
   std::size_t levels, thresholds;
 };
 
-// The rows of `node` that are in the set `cut` go to `child`, and the others to the one after it.
+// A block's rows part at few of a column's thresholds, so runs of thresholds share a set of rows.
+// For 32 thresholds: those that start a new set, and the last set before them.
+struct SetStarts {
+  std::uint32_t bits, before;
+};
+
+// Of the rows in the slot `right`, those that pass the threshold `cut` move to the slot `left`.
 struct Fork {
-  std::uint32_t node, child, cut;
+  std::uint32_t left, right, cut;
 };
 
 // A part of a row-major matrix.
@@ -245,10 +251,12 @@ struct Kernels {
   // Adds up each row's leaf values by trying every split on every row, which beats walking a small
   // tree.
   void (*route)(const Routing&, double* totals);
-  // For each threshold, the rows whose finite cell is at most that; and then one spare set. The
-  // cells must be readable to the end of the block.
-  void (*rows_at_most)(const Ladder&, const float* cells, std::size_t count, RowSet* sets);
-  void (*fork_sets)(const Fork*, std::size_t count, const RowSet* cuts, RowSet* nodes);
+  // For each threshold, the `rows` whose finite cell is at most that. Adds the distinct ones to the
+  // `used` sets, and returns how many are then used. The cells must be readable to the block's end.
+  std::uint32_t (*rows_at_most)(const Ladder&, const float* cells, const RowSet& rows, SetStarts*,
+                                RowSet* sets, std::uint32_t used);
+  void (*fork_sets)(const Fork*, std::size_t count, const SetStarts*, const RowSet* sets,
+                    RowSet* slots);
   void (*unite_sets)(const RowSet*, const std::uint32_t* picks, std::size_t count, RowSet* out);
 
   // |W z|² for each row z, at most kLargestNorm. W is square and lower triangular.
