@@ -17,9 +17,19 @@ constexpr double kDeviationsPerQuartiles = 1 / 1.349;
 // Flags count only if they gather in some keys, by this many standard errors. That compares so
 // many parts of each key's rows, in which copies stay together.
 constexpr double kLeastAgreement = 3;
-constexpr std::size_t kParts = 16;
+constexpr std::size_t kParts = 4 * kFolds;
 // Shares start from the table's own, as if from this many verdicts or rows.
 constexpr double kPriorVerdicts = 2, kPriorShareRows = 20;
+
+std::vector<std::uint8_t> parts_of(RowsView records, Context& context) {
+  std::vector<std::uint8_t> parts(records.rows);
+  parallel_for(records.rows, block_for(5.0 * records.columns), context,
+               [&](std::size_t begin, std::size_t end) {
+                 for (std::size_t row = begin; row < end; ++row)
+                   parts[row] = fold_of(content_of(records[row], records.columns), kParts);
+               });
+  return parts;
+}
 
 }  // namespace
 
@@ -33,6 +43,7 @@ Peers::Peers(RowsView records, Index key, const std::vector<Quantity>& quantitie
     samples_.push_back({quantity});
   }
   const KeyGroups groups(records, key, context);
+  const auto parts = parts_of(records.slice(0, verdicts.size()), context);
   const double flag_share = std::ranges::count(verdicts, kFlag) / std::max<double>(records.rows, 1);
   double agreement = 0, variance = 0;  // of a key's parts, in having more flags than their share
   Pacer pacer;
@@ -58,10 +69,9 @@ Peers::Peers(RowsView records, Index key, const std::vector<Quantity>& quantitie
     Index flags[kFolds] = {}, given[kFolds] = {};
     double excesses[kParts] = {};
     for (Index row : rows) {
-      const double content = content_of(records[row], cells_);
-      flags[fold_of(content, kFolds)] += verdicts[row] == kFlag;
-      given[fold_of(content, kFolds)] += !std::isnan(verdicts[row]);
-      excesses[fold_of(content, kParts)] += (verdicts[row] == kFlag) - flag_share;
+      flags[parts[row] % kFolds] += verdicts[row] == kFlag;
+      given[parts[row] % kFolds] += !std::isnan(verdicts[row]);
+      excesses[parts[row]] += (verdicts[row] == kFlag) - flag_share;
     }
     double total = 0, squares = 0;
     for (const double excess : excesses) {

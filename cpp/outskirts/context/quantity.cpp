@@ -31,14 +31,16 @@ struct Pairs {
 };
 
 Pairs pairs_of(RowsView records, Index key, Context& context) {
-  const KeyGroups groups(records, key, context);
+  const Indices sample = Random(0).sample(records.rows, kSampleRows);
+  const Values keys = column_values(records, key, sample);
+  const KeyGroups groups({keys.data(), keys.size(), 1}, 0, context);
   Random random(0);
   Pairs all;
   for (std::size_t group = 0; group < groups.size(); ++group) {
     const IndexSpan rows = groups[group];
     for (std::size_t i = 0; i < rows.size() && rows.size() > 1; ++i) {
-      all.first.push_back(rows[i]);
-      all.mate.push_back(rows[(i + 1 + random.below(rows.size() - 1)) % rows.size()]);
+      all.first.push_back(sample[rows[i]]);
+      all.mate.push_back(sample[rows[(i + 1 + random.below(rows.size() - 1)) % rows.size()]]);
     }
   }
   Pairs pairs;
@@ -47,7 +49,7 @@ Pairs pairs_of(RowsView records, Index key, Context& context) {
     if (content(all.first[i]) == content(all.mate[i])) continue;
     pairs.first.push_back(all.first[i]);
     pairs.mate.push_back(all.mate[i]);
-    pairs.stranger.push_back(random.below(records.rows));
+    pairs.stranger.push_back(sample[random.below(sample.size())]);
   }
   return pairs;
 }
@@ -142,12 +144,11 @@ void Quantity::require_within(std::size_t cells) const {
   require(knee >= 0 && knee <= kMaxMagnitude && spread > 0, "A quantity has no scale.");
 }
 
-std::vector<Quantity> quantities_by(RowsView all, Index key, IndexSpan numbers, Context& context) {
-  require_records(all, all.columns);
-  require_columns_exist(numbers, all.columns);
-  const Matrix sample =
-      all.rows > kSampleRows ? gather(all, Random(0).sample(all.rows, kSampleRows)) : Matrix();
-  const RowsView records = sample.rows > 0 ? sample : all;
+std::vector<Quantity> quantities_by(RowsView records, Index key, IndexSpan numbers,
+                                    Context& context) {
+  require_records(records, records.columns);
+  require_columns_exist({&key, 1}, records.columns);
+  require_columns_exist(numbers, records.columns);
   const Pairs pairs = pairs_of(records, key, context);
   std::vector<Quantity> found;
   Indices positive;

@@ -77,6 +77,8 @@ KeyGroups::KeyGroups(RowsView records, Index key, Context& context) {
   require(key == kNoColumn || key < records.columns, "The key's column does not exist.");
   Indices kept;
   Values cells;
+  kept.reserve(records.rows);
+  cells.reserve(records.rows);
   Pacer pacer;
   for (Index row = 0; row < records.rows; ++row, pacer.passed()) {
     const double cell = key == kNoColumn ? 0 : records[row][key];

@@ -62,12 +62,10 @@ double Cbod::threshold(double outlier_share, ValueSpan scores) const {
   require_finite(scores, "scores");
   require(!scores.empty(), "A threshold needs at least one score.");
   const double wanted = outlier_share * scores.size();
-  Values ranked(scores.begin(), scores.end());
-  const auto last_wanted = ranked.end() - std::max(std::lround(std::ceil(wanted - 1e-9)), 1L);
-  nth_lowest(ranked, last_wanted - ranked.begin());
+  const std::size_t rank = scores.size() - std::max(std::lround(std::ceil(wanted - 1e-9)), 1L);
   // The scores of that row's cluster or, if it is in none, just its own.
-  const double border = *last_wanted,
-               fringe = fringe_term(clustering_.radius(), clustering_.radius());
+  const double border = nth_lowest(Values(scores.begin(), scores.end()), rank);
+  const double fringe = fringe_term(clustering_.radius(), clustering_.radius());
   double low = border, high = border;
   for (double factor : factors_) {
     if (border < factor || border > factor + fringe) continue;

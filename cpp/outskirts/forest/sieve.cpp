@@ -14,7 +14,7 @@ using simd::kLadderStep;
 
 Sieve::Sieve(const Nodes& nodes, IndexSpan roots, IndexSpan column_places) {
   std::vector<Indices> splits(column_places.size());
-  for (Index node = 0; node < nodes.size(); ++node) {
+  for (Index node = roots[0]; node < nodes.size(); ++node) {
     if (nodes.children[node] != node) splits[nodes.columns[node]].push_back(node);
   }
   Indices cut_of(nodes.size());

@@ -46,10 +46,11 @@ double sum_leaves(const Nodes& nodes, IndexSpan roots, const float* row) {
 }  // namespace
 
 std::size_t NarrowRows::partition(std::span<Index> picks, Index column, float threshold) const {
+  constexpr std::size_t kAhead = 32;
   std::size_t left = 0;
-  for (Index& place : picks) {
-    const Index pick = place;
-    place = picks[left];
+  for (std::size_t i = 0; i < picks.size(); ++i) {
+    __builtin_prefetch((*this)[picks[std::min(i + kAhead, picks.size() - 1)]] + column);
+    const Index pick = std::exchange(picks[i], picks[left]);
     picks[left] = pick;
     left += (*this)[pick][column] <= threshold;
   }

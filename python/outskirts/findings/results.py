@@ -200,6 +200,7 @@ class Findings:
 
         check_outputs([path], self._inputs)
         output = self._output  # before any file is opened
+        release_unused(len(self.ranking))
         starts = range(0, len(self.ranking), _BATCH_ROWS)
         parts = (self.ranking[at : at + _BATCH_ROWS] for at in starts)
         write_batches(

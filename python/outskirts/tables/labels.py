@@ -36,10 +36,8 @@ def with_verdicts(labels: Labels | None, verdicts: Mapping[int, str], n_rows: in
     ]
     if not codes.any():
         return labels
-    y, (_, finds, cleared) = (
-        np.array([np.nan, -1, 1])[codes],
-        np.bincount(codes, minlength=3).tolist(),
-    )
+    y = np.array([np.nan, -1, 1])[codes]
+    _, finds, cleared = np.bincount(codes, minlength=3).tolist()
     told = f"Verdicts: {counted(finds, 'outlier')} and {counted(cleared, 'normal row')}."
     if labels is None:
         return Labels("verdict", texts, codes, y, told)

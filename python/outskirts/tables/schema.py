@@ -319,14 +319,8 @@ class Schema(Encoder):
         if self.context:
             require_fit(self.by_name.keys() >= self.context.places.keys(), self.outputs)
         for each in self.transforms:
-            require_fit(
-                *map(
-                    isinstance,
-                    (self.by_name[name] for name in each.sources),
-                    each.reads,
-                    strict=False,
-                )
-            )
+            columns = (self.by_name[name] for name in each.sources)
+            require_fit(*map(isinstance, columns, each.reads, strict=False))
 
     def __repr__(self) -> str:
         return f"Schema({self.roles})"

@@ -71,10 +71,8 @@ def are_names(name: str, cells: Cells) -> bool:
     texts = sorted(set(_sample(cells)))
     own = _without_common_start(texts)
     letters = sum(sum(map(str.isalpha, text)) for text in own)
-    lengths = np.bincount([len(text) for text in texts] or [0])
-    return letters > _LETTERS * sum(map(len, own)) and int(lengths.max()) < _SAME_LENGTH * len(
-        texts
-    )
+    same_length = int(np.bincount([len(text) for text in texts] or [0]).max())
+    return letters > _LETTERS * sum(map(len, own)) and same_length < _SAME_LENGTH * len(texts)
 
 
 def _sample(cells: Cells) -> list[str]:
