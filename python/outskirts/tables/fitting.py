@@ -12,7 +12,7 @@ from outskirts._base.wording import Tally
 from outskirts.io.cells import release_unused
 from outskirts.io.table import Table
 from outskirts.tables.clock import Clock, delay_in
-from outskirts.tables.columns import CategoryColumn, NumberColumn
+from outskirts.tables.columns import CategoryColumn, Column, NumberColumn
 from outskirts.tables.context import NO_VERDICTS, TIME, Context
 from outskirts.tables.encoder import Encoded
 from outskirts.tables.inference import Overrides, infer_schema, nothing_varies
@@ -63,8 +63,6 @@ def fit_schema(
         schema, records, outputs = _ContextFit(cast, teaching).run(unreadable)
     if not schema.count:
         raise nothing_varies(schema.roles)
-    if schema.context and records is not None:
-        _drop_text(table, schema, schema.context, records, run)
     release_unused(table.n_rows)
     encoded = schema.encode_table(table, unreadable, run, records, outputs)
     notes += unreadable.notes()
@@ -79,19 +77,6 @@ def fit_schema(
     if schema.context and not schema.context.transforms:
         schema = replace(schema, context=None)
     return encoded._replace(encoder=schema, times=inferred.times)
-
-
-def _drop_text(table: Table, schema: Schema, context: Context, records: Floats, run: Run) -> None:
-    lossy = set(_core.tables.find_lossy_columns(records, run))
-    named = {*schema.carried, *context.named}
-    for (name,) in (each.sources for each in schema.transforms if type(each) is Value):
-        column, place = schema.by_name[name], context.places[name]
-        if isinstance(column, CategoryColumn):
-            is_plain = not column.pooled and name not in named
-        else:
-            is_plain = isinstance(column, NumberColumn) and column.bare == 1 and not column.unit
-        if is_plain and place not in lossy and has_text(table.columns[name]):
-            table.columns[name] = records[:, place]
 
 
 def _hindsight(context: Context, records: Any, y: Any, run: Run) -> Floats | None:
@@ -121,6 +106,9 @@ class _ContextFit:
         release_unused(cast.table.n_rows)
         self.context, self.records = cast.recorded(cast.table, unreadable)
         histories = self._histories(cast.clock) if cast.clock else []
+        self._drop_text(
+            lambda own: isinstance(own, NumberColumn) and own.bare == 1 and not own.unit
+        )
         release_unused(cast.table.n_rows)
         keys = [getattr(each, "key", "") for each in histories]
         peers = fit_peers(cast, self.context, self.records, self.verdicts, keys)
@@ -131,12 +119,27 @@ class _ContextFit:
         if not context.histories:
             context = replace(context, clock=None, naming=None)
         schema = replace(cast.schema, context=context)
+        quoted = {*schema.carried, *context.named}
+        self._drop_text(
+            lambda own: (
+                isinstance(own, CategoryColumn) and not own.pooled and own.name not in quoted
+            )
+        )
         outputs = {
             at: self.remembered[id(each.model)][:, schema.outputs[at]]
             for at, each in enumerate(chosen)
             if id(each.model) in self.remembered
         }
         return schema, self.records, outputs
+
+    def _drop_text(self, is_plain: Callable[[Column], bool]) -> None:
+        """A plain column's values say all that its text does, in less memory."""
+        schema, cells = self.cast.schema, self.cast.table.columns
+        lossy = set(_core.tables.find_lossy_columns(self.records, self.cast.run))
+        for (name,) in (each.sources for each in schema.transforms if type(each) is Value):
+            place = self.context.places[name]
+            if is_plain(schema.by_name[name]) and place not in lossy and has_text(cells[name]):
+                cells[name] = self.records[:, place]
 
     def _categories_have_peers(self) -> bool:
         """Most tables have categories and no context, which a sample shows at little cost."""
