@@ -1,8 +1,8 @@
-"""Measures the context features: their speed beside Polars, how they scale, and one row's time.
+"""Measures the context features: speed beside Polars, growth, one row's time, and memory.
 
-    python bench/context.py [polars] [scale] [latency]
+    python bench/context.py [polars] [scale] [latency] [memory]
 
-`polars` and `latency` read the Fraud Detection Handbook's table from OUTSKIRTS_DATA.
+All but `scale` read the Fraud Detection Handbook's table from OUTSKIRTS_DATA.
 """
 
 import copy
@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import psutil
 
 import outskirts
 from harness import best_time, data_folder, print_table
@@ -123,9 +124,26 @@ def latency() -> None:
     )
 
 
+def memory() -> None:
+    model, lines = outskirts.scan(handbook(), LABEL, label_delay=DELAY).model, []
+    for each in model.schema_.context.histories:
+        state, rows = each.model.state(), each.model.size()[0]
+        before = resident_bytes()
+        loaded = each.model.from_state(state)
+        sizes = resident_bytes() - before, sum(array.nbytes for array in state.values())
+        lines.append([each.key, f"{rows:,}", *(round(size / rows) for size in sizes)])
+        del loaded
+    print_table(["history", "rows", "bytes for each", "saved bytes for each"], lines)
+
+
+def resident_bytes() -> int:
+    outskirts._core.tables.release_free_memory()
+    return psutil.Process().memory_info().rss
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
-    for part in chosen_parts(__doc__, polars, scale, latency):
+    for part in chosen_parts(__doc__, polars, scale, latency, memory):
         part()
 
 

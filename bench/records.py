@@ -1,12 +1,14 @@
 """Measures `scan` on raw records with entities, times and text, with default settings.
 
-    python bench/records.py [payments sales cards pumps messages plain]
+    python bench/records.py [payments example sales cards pumps messages plain]
 
 It reads the `records` and `tables` folders of OUTSKIRTS_DATA, and needs pandas and scikit-learn.
 """
 
+import runpy
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -46,6 +48,22 @@ def payments() -> Figures:
         pair = is_fraud[is_tested], pd.concat(scores)[is_tested[is_tested].index]
         both = f"{roc_auc_score(*pair):.3f} / {average_precision_score(*pair):.3f}"
         yield f"Handbook, {name}: AUC / average precision", both
+        alarms = pair[1][~pair[0]] > model.threshold_
+        yield f"Handbook, {name}: false alarms where 1% is asked", f"{alarms.mean():.1%}"
+
+
+def example() -> Figures:
+    """The example's last third is scored. Its shops turn honest again after 20 days of fraud."""
+    make = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "make_payments.py"))
+    shares = []
+    for seed in range(10):
+        columns, kinds = make["payments"](30_000, seed)
+        rows = pd.DataFrame(columns)
+        model = outskirts.scan(rows[:20_000], "fraud").model
+        alarms = model.observe_labels(rows[20_000:]).predict(rows[20_000:]) == -1
+        shares.append(alarms[kinds[20_000:] == ""].mean())
+    figure = f"{np.mean(shares):.1%} ({min(shares):.1%} to {max(shares):.1%})"
+    yield "Example payments, ten tables: false alarms where 1% is asked", figure
 
 
 def sales() -> Figures:
@@ -149,7 +167,7 @@ def plain() -> Figures:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    tasks = chosen_parts(__doc__, payments, sales, cards, pumps, messages, plain)
+    tasks = chosen_parts(__doc__, payments, example, sales, cards, pumps, messages, plain)
     print_table(["Task", "Figure"], [line for task in tasks for line in task()])
 
 

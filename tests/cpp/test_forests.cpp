@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "harness.hpp"
 #include "outskirts/base/state.hpp"
@@ -61,7 +62,16 @@ TEST(an_isolation_forest_ranks_outliers_first_and_typical_rows_near_a_half) {
 }
 
 TEST(a_block_of_rows_scores_as_each_row_does_alone_for_trees_of_any_size) {
-  const Matrix rows = normal_rows(3000, 5), queries = normal_rows(700, 5, 1);
+  Matrix rows = normal_rows(3000, 5), queries = normal_rows(700, 5, 1);
+  // A flag, many categories, and an amount that is often zero.
+  for (Matrix* table : {&rows, &queries}) {
+    for (std::size_t row = 0; row < table->rows; ++row) {
+      double* cells = (*table)[row];
+      cells[0] = cells[0] > 1;
+      cells[1] = std::round(12 * cells[1]);
+      cells[2] = std::max(cells[2], 0.0);
+    }
+  }
   const Indices flagged = indices_where(rows.rows, [](Index row) { return row % 3 == 0; });
   Context context(3);
   for (std::size_t leaves : {1, 6, 200, 5000}) {
@@ -69,7 +79,7 @@ TEST(a_block_of_rows_scores_as_each_row_does_alone_for_trees_of_any_size) {
         .trees = 20, .least_leaf_rows = 2, .most_leaves = leaves};
     const auto trees = forest::ExtraTrees::fit(rows, flagged, options, context).model;
     const Values together = trees.score(queries, context);
-    for (Index row : spread_indices(queries.rows, 150)) {
+    for (Index row : all_indices(queries.rows)) {
       CHECK(together[row] == trees.score(RowsView(queries).slice(row, row + 1), context)[0]);
     }
   }

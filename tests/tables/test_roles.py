@@ -68,6 +68,7 @@ def test_a_role_depends_on_its_column_alone(name, cells, role):
     ("name", "cells", "words"),
     [
         ("x", np.sort(WHOLE), "moves on with time"),
+        ("paid", 45_352 + np.arange(N) / 7, "as day numbers do, use `time=`"),
         ("x", WHOLE + 100_000_000, "taken as a quantity. If it is an identifier"),
         ("x", np.arange(N), "left out as an identifier. If it is a quantity"),
         ("door_number", WHOLE % 5, "taken as a code. If it is a count"),

@@ -1,4 +1,4 @@
-// How a forest scores many rows at once: by routes if its trees are small, and by sieves if they
+// How a forest scores many rows at once: by routes if its trees are small, and by a sieve if they
 // are large. Both give the same exact sums as walking each row down each tree.
 #pragma once
 

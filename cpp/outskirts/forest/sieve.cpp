@@ -11,6 +11,7 @@
 namespace outskirts::forest {
 
 using simd::kLadderStep;
+constexpr std::size_t kRun = simd::SetStarts::kThresholds;
 
 Sieve::Sieve(const Nodes& nodes, IndexSpan roots, IndexSpan column_places) {
   std::vector<Indices> splits(column_places.size());
@@ -54,7 +55,7 @@ void Sieve::add_tree(const Nodes& nodes, Index root, IndexSpan cut_of) {
 void Sieve::add_column(Index place, std::vector<float> thresholds) {
   Column& column = columns_.emplace_back(
       Column{place, static_cast<Index>(cuts_), static_cast<Index>(thresholds.size()), {}});
-  cuts_ += round_up(thresholds.size() + 1, 32);
+  cuts_ += round_up(thresholds.size() + 1, kRun);
   most_sets_ += std::min(thresholds.size() + 1, simd::kSievedRows) + 1;
   std::vector<float> level = std::move(thresholds);
   level.push_back(INFINITY);
@@ -70,7 +71,7 @@ void Sieve::add_column(Index place, std::vector<float> thresholds) {
 
 void Sieve::add(const float* block, std::size_t rows, double* totals) const {
   const simd::Kernels& kernels = simd::kernels();
-  AlignedVector<simd::SetStarts> starts(cuts_ / 32);
+  AlignedVector<simd::SetStarts> starts(cuts_ / kRun);
   AlignedVector<simd::RowSet> sets(most_sets_), slots(most_slots_);
   simd::RowSet all{};
   for (std::size_t row = 0; row < rows; ++row) all.words[row / 64] |= std::uint64_t{1} << row % 64;
@@ -78,8 +79,8 @@ void Sieve::add(const float* block, std::size_t rows, double* totals) const {
   for (const Column& column : columns_) {
     used = kernels.rows_at_most(
         {keys_.data(), column.level_starts.data(), column.level_starts.size(), column.thresholds},
-        block + column.place * simd::kSievedRows, all, &starts[column.first_cut / 32], sets.data(),
-        used);
+        block + column.place * simd::kSievedRows, all, &starts[column.first_cut / kRun],
+        sets.data(), used);
   }
   for (const Tree& tree : trees_) {
     slots[0] = all;

@@ -186,8 +186,10 @@ struct Ladder {
 };
 
 // A block's rows part at few of a column's thresholds, so runs of thresholds share a set of rows.
-// For 32 thresholds: those that start a new set, and the last set before them.
+// For some thresholds: a bit for each that starts a new set, and the last set before them.
 struct SetStarts {
+  static constexpr std::uint32_t kThresholds = 32;
+
   std::uint32_t bits, before;
 };
 

@@ -9,9 +9,11 @@ namespace {
 
 typedef std::uint64_t SetBits __attribute__((vector_size(sizeof(RowSet)), may_alias));
 constexpr std::size_t kSetWords = kSievedRows / 64;
+constexpr std::uint32_t kRun = SetStarts::kThresholds;
 
 OUTSKIRTS_INLINE std::uint32_t set_of(std::uint32_t cut, const SetStarts* starts) {
-  return starts[cut / 32].before + __builtin_popcount(starts[cut / 32].bits << (31 - cut % 32));
+  return starts[cut / kRun].before +
+         __builtin_popcount(starts[cut / kRun].bits << (kRun - 1 - cut % kRun));
 }
 
 // A block's cells of one column. A common value, as of a category or a flag, stands once.
@@ -90,10 +92,10 @@ std::uint32_t rows_at_most(const Ladder& ladder, const float* cells, const RowSe
   const FewerCells fewer(cells, rows);
   std::uint32_t places[kSievedRows];
   climb(ladder, fewer.values, fewer.count, places);
-  const std::size_t words = ladder.thresholds / 32 + 1;
+  const std::size_t words = ladder.thresholds / kRun + 1;
   __builtin_memset(starts, 0, words * sizeof(SetStarts));
   for (std::size_t i = 0; i < fewer.count; ++i)
-    starts[places[i] / 32].bits |= std::uint32_t{1} << places[i] % 32;
+    starts[places[i] / kRun].bits |= std::uint32_t{1} << places[i] % kRun;
   std::uint32_t last = used;  // the first set is empty
   for (std::size_t word = 0; word < words; ++word) {
     starts[word].before = last;

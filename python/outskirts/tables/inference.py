@@ -126,6 +126,8 @@ def infer_schema(
                 f"Column {quoted(name)} moves on with time, so only an absurd value in it counts. "
                 "To score it as a quantity, use `numeric=`."
             )
+            if time is None and overrides.time is None:
+                doubts[name] += " If it says when each row came, as day numbers do, use `time=`."
     notes += doubts.values()
     return Inferred(Schema(roles, used, transforms, identifier, index, time), times)
 
